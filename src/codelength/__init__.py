@@ -1,0 +1,1 @@
+"""Inference by shortest code (MDL and MML) in exponential families."""
