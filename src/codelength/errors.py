@@ -3,3 +3,17 @@
 
 class DataError(ValueError):
     """The data cannot be used. The message names the value, where it is, and the cure."""
+
+
+class BadValue(DataError):
+    """A `DataError` about one value, which a command can restate with the row of its file."""
+
+    def __init__(self, what: str, index: int, cure: str) -> None:
+        super().__init__(what, index, cure)
+        self.what, self.index, self.cure = what, index, cure
+
+    def at(self, place: str) -> str:
+        return f"{self.what} at {place}. {self.cure}"
+
+    def __str__(self) -> str:
+        return self.at(f"index {self.index}")

@@ -1,11 +1,12 @@
 """Names for array types."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-# NumPy's stubs lose the dtype in most arithmetic, so floats are not pinned to float64.
-Floats = NDArray[Any]
+# To the type checker, SciPy's functions and much NumPy arithmetic give Any. The union lets a formula
+# be returned as it stands, while uses of the result are still checked as an array's.
+Floats: TypeAlias = NDArray[Any] | Any
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]

@@ -1,0 +1,5 @@
+"""`python -m codelength`."""
+
+from codelength.cli import main
+
+main()

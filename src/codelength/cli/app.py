@@ -1,0 +1,56 @@
+"""The commands, gathered into one program."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from codelength.cli.output import note
+
+# Each is the function of that name in the module of that name.
+COMMANDS = ("rank", "predict", "codes", "segment", "monitor", "summarize")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"codelength {version('codelength')}")
+        raise typer.Exit
+
+
+def _overview(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Which distribution fits, what comes next, where it changed, and is this value unusual?"""
+
+
+def build(arguments: list[str]) -> typer.Typer:
+    """The program. When a command is named, only its module is imported."""
+    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(_overview)
+    for name in [name for name in COMMANDS if name in arguments[:1]] or COMMANDS:
+        app.command(name)(getattr(import_module(f"codelength.cli.{name}"), name))
+    return app
+
+
+def run(arguments: list[str] | None = None) -> None:
+    """Run and exit. Bad data or usage exits 2 with one message."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        try:
+            build(arguments)(arguments, prog_name="codelength")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        # Else Python fails again when it flushes on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(0)
+    except (ValueError, OSError) as error:
+        note(f"Error: {error}")
+        sys.exit(2)

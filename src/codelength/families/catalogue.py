@@ -1,0 +1,93 @@
+"""Finding a family by its name."""
+
+import difflib
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from codelength.families.family import Family
+
+CONTINUOUS = ("exponential", "gamma", "weibull", "lognormal", "inverse_gaussian", "normal")
+COUNTS = ("poisson", "geometric", "negative_binomial", "bernoulli")
+SETS = {"continuous": CONTINUOUS, "counts": COUNTS}
+
+FamilyLike = str | Family | type[Family]
+Families = FamilyLike | Iterable[FamilyLike] | None
+
+# What other tools call them, where the spelling alone would not suggest ours.
+_OTHER_NAMES = {
+    "exp": "exponential",
+    "gaussian": "normal",
+    "gauss": "normal",
+    "nbinom": "negative_binomial",
+    "negbin": "negative_binomial",
+    "invgauss": "inverse_gaussian",
+    "wald": "inverse_gaussian",
+}
+
+
+@cache
+def exported() -> dict[str, type[Family]]:
+    """Every family that the package exports, by title."""
+    from codelength import families
+
+    found = (getattr(families, name) for name in families.__all__)
+    return {
+        each.title: each
+        for each in found
+        if isinstance(each, type) and issubclass(each, Family) and hasattr(each, "title")
+    }
+
+
+def resolve(family: FamilyLike) -> Family:
+    """A family from its object, its class or its name, such as `gamma` or `gamma(shape=2)`."""
+    if isinstance(family, Family):
+        return family
+    if isinstance(family, str):
+        return _by_name(family)
+    if isinstance(family, type) and issubclass(family, Family):
+        return family()
+    raise TypeError(f"A family is a name or an object from codelength.families, not {family!r}.")
+
+
+def resolve_all(families: FamilyLike | Iterable[FamilyLike]) -> list[Family]:
+    """One family, several, or a set's name, without repeats."""
+    named = [families] if isinstance(families, str | Family | type) else list(families)
+    expanded = [one for each in named for one in SETS.get(set_name(each), [each])]
+    if not expanded:
+        raise ValueError("No family was named. Leave the argument out to try the usual ones.")
+    return list({family.name: family for family in map(resolve, expanded)}.values())
+
+
+def set_name(families: Families) -> str:
+    """`continuous` or `counts` if that is what was asked for, else nothing."""
+    name = families.strip().lower() if isinstance(families, str) else ""
+    return name if name in SETS else ""
+
+
+@cache
+def _by_name(name: str) -> Family:
+    title, _, rest = name.strip().lower().partition("(")
+    title = re.sub(r"[\s-]+", "_", title.strip()).replace("log_normal", "lognormal")
+    if title not in exported():
+        choices = {**{each: each for each in (*exported(), *SETS)}, **_OTHER_NAMES}
+        close = difflib.get_close_matches(title, choices, n=1)
+        hint = (
+            f" Did you mean {choices[close[0]]!r}?"
+            if close and close[0] not in SETS.keys() & {title}
+            else ""
+        )
+        raise ValueError(
+            f"Unknown family {name!r}.{hint} The families are {', '.join(exported())}."
+        )
+    try:
+        pairs = (pair.split("=") for pair in rest.removesuffix(")").split(",") if pair.strip())
+        known = {key.strip(): float(value) for key, value in pairs}
+    except ValueError:
+        raise ValueError(
+            f"Cannot read {name!r}. Write a known value as in gamma(shape=2)."
+        ) from None
+    try:
+        return exported()[title](**known)
+    except TypeError as error:
+        raise ValueError(f"Cannot build the family {name!r}: {error}.") from None

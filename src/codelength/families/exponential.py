@@ -1,0 +1,81 @@
+"""The exponential family of Schmidt and Makalic's paper."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from codelength.families.batch import Batch
+from codelength.families.family import Estimate, Family, scipy_stats
+from codelength.families.law import HazardLaw, Law
+from codelength.families.support import NON_NEGATIVE
+from codelength.numerics.arrays import Floats
+from codelength.numerics.special import gamma_volume
+
+
+@dataclass
+class ExponentialLaw(HazardLaw):
+    rate: Floats
+    support = NON_NEGATIVE
+
+    def log_density(self, x: Floats) -> Floats:
+        return np.log(self.rate) - self.rate * x
+
+    def log_survival(self, x: Floats) -> Floats:
+        return -self.rate * x
+
+    def at_hazard(self, hazard: Floats) -> Floats:
+        return hazard / self.rate
+
+    def mean(self) -> Floats:
+        return 1 / self.rate
+
+
+@dataclass
+class LomaxLaw(HazardLaw):
+    """The paper's (6): the next value after n events in a total time."""
+
+    n: Floats
+    total: Floats
+    support = NON_NEGATIVE
+
+    def log_density(self, x: Floats) -> Floats:
+        return np.log(self.n / (self.total + x)) + self.log_survival(x)
+
+    def log_survival(self, x: Floats) -> Floats:
+        return -self.n * np.log1p(x / self.total)
+
+    def at_hazard(self, hazard: Floats) -> Floats:
+        return self.total * np.expm1(hazard / self.n)
+
+    def mean(self) -> Floats:
+        return self.total / (self.n - 1)
+
+
+class Exponential(Family):
+    """Waiting times at a constant `rate`."""
+
+    title = "exponential"
+    parameters = ("rate",)
+    support = NON_NEGATIVE
+    takes_censoring = True
+    unbounded_reason = "every value is 0, so its rate would be infinite"
+
+    def law(self, **params: Floats) -> Law:
+        return ExponentialLaw(params["rate"])
+
+    def to_scipy(self, **params: float) -> Any:
+        return scipy_stats().expon(scale=1 / params["rate"])
+
+    def estimate(self, batch: Batch) -> Estimate:
+        n, mean, _ = batch.statistics(self)
+        if batch.running is not None:
+            mean = mean + batch.running.total(batch.running.values) / n
+        rate = 1 / mean
+        return Estimate({"rate": rate}, n * (np.log(rate) - 1), ExponentialLaw(rate), mean == 0)
+
+    def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
+        return gamma_volume(size)
+
+    def predictive(self, batch: Batch, estimate: Estimate) -> Law:
+        return LomaxLaw(batch.n, batch.n / estimate.params["rate"])

@@ -1,0 +1,140 @@
+"""What every family provides."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from codelength.families.batch import Batch, Points, Statistics
+from codelength.families.law import Law
+from codelength.families.support import Support
+from codelength.numerics.arrays import Bools, Floats
+
+
+class Estimate(NamedTuple):
+    """The maximum-likelihood fit of each group in a batch."""
+
+    params: dict[str, Floats]
+    log_likelihood: Floats
+    law: Law
+    unbounded: Bools | None = None
+    """Where the likelihood keeps rising towards the edge of the parameter space."""
+    workings: Any = None
+    """Whatever the family wants back when it integrates."""
+
+
+class Model(ABC):
+    """The three things that the codes and `predict` need."""
+
+    @abstractmethod
+    def estimate(self, batch: Batch) -> Estimate: ...
+
+    @abstractmethod
+    def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
+        """log ∫ (L/L̂)^(size/n)·√det F₁ dθ, for sizes of shape (any, groups).
+
+        Dividing by the maximum L̂ keeps this near −(k/2)·log(size) however large n is.
+        """
+
+    @abstractmethod
+    def predictive(self, batch: Batch, estimate: Estimate) -> Law:
+        """The posterior predictive, under the prior that makes its limits most nearly exact."""
+
+
+class Family(Model):
+    """A parametric family of distributions."""
+
+    title: str
+    """The name without any known parameters."""
+    parameters: tuple[str, ...]
+    """The free parameters."""
+    support: Support
+    known: dict[str, float] = {}  # noqa: RUF012 (replaced, never changed)
+    proper_prior = False
+    """Whether Jeffreys' prior integrates, so that the codes need no artificial values."""
+    needs_values = False
+    """Whether it lacks a sufficient statistic of fixed size."""
+    smooth = True
+    """Whether a sketch can stand in for the values without loss."""
+    takes_censoring = False
+    unbounded_reason = "it has no finite fit: the likelihood keeps rising towards the edge"
+    predicts_unbounded = False
+    """Whether the predictive is sound even where there is no finite fit."""
+
+    @property
+    def name(self) -> str:
+        if not self.known:
+            return self.title
+        return f"{self.title}({', '.join(f'{k}={v:.15g}' for k, v in self.known.items())})"
+
+    @property
+    def dimension(self) -> int:
+        """The number of free parameters."""
+        return len(self.parameters)
+
+    @property
+    def artificial_values(self) -> int:
+        """How many values at the sample's own mean statistic make the prior proper."""
+        return 0 if self.proper_prior else self.dimension
+
+    @property
+    def needs_spread(self) -> bool:
+        """Whether a sample of one repeated value has an infinite likelihood."""
+        return self.dimension > 1
+
+    @abstractmethod
+    def law(self, **params: Floats) -> Law:
+        """The distribution at these free parameters."""
+
+    @abstractmethod
+    def to_scipy(self, **params: float) -> Any:
+        """The same distribution, frozen, from `scipy.stats`."""
+
+    def statistics(self, points: Points) -> Statistics:
+        return Statistics(points.n, points.mean)
+
+    def merge(self, parts: Sequence[Statistics]) -> Statistics:
+        """The statistics of pooled parts. A part may be empty in some groups."""
+        sizes = np.array([part.n for part in parts])
+        centres = np.array([part.centre for part in parts])
+        centres = np.where(sizes > 0, centres, centres[sizes.argmax(0), np.arange(sizes.shape[1])])
+        points = Points(centres, sizes)
+        between = self.statistics(points)
+        within = (
+            np.where(sizes > 0, gaps, 0.0) for gaps in zip(*(p.gaps for p in parts), strict=True)
+        )
+        gaps = (
+            gap + points.average(inner) for gap, inner in zip(between.gaps, within, strict=True)
+        )
+        return between._replace(gaps=tuple(gaps))
+
+    def model(self, batch: Batch) -> Model:
+        """What fits this batch: the family itself, unless censoring breaks its closed forms."""
+        return self
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Family) and (type(self), self.name) == (type(other), other.name)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+
+def known_value(name: str, value: object, *, positive: bool = True) -> float:
+    """Check a parameter that the user has fixed."""
+    if not isinstance(value, Real) or not math.isfinite(value) or (positive and value <= 0):
+        kind = "a positive" if positive else "a finite"
+        raise ValueError(f"The known {name} must be {kind} number, not {value!r}.")
+    return float(value)
+
+
+def scipy_stats() -> Any:
+    """`scipy.stats`, which takes a second to import and is rarely needed."""
+    from scipy import stats
+
+    return stats

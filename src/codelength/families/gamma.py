@@ -1,0 +1,144 @@
+"""The gamma family, with its shape free or known."""
+
+from typing import Any
+
+import numpy as np
+
+from codelength.families.batch import Batch, Points, Statistics
+from codelength.families.censoring import Censored, Chart
+from codelength.families.compound import POSTERIOR_GRID, Mixture
+from codelength.families.family import Estimate, Family, Model, known_value, scipy_stats
+from codelength.families.gamma_laws import BetaPrimeLaw, GammaLaw
+from codelength.families.law import Law
+from codelength.families.support import POSITIVE
+from codelength.numerics.arrays import Floats
+from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest, integrate, tempered
+from codelength.numerics.special import digamma_gap, gamma_volume, trigamma_gap
+
+
+def matching_shape(log_gap: Floats) -> Floats:
+    """The shape α with log α − ψ(α) = `log_gap`."""
+    # The start is within 1.5%, and the equation is nearly linear in 1/α.
+    root = np.sqrt((log_gap - 3) ** 2 + 24 * log_gap)
+    shape = np.where(log_gap < 3, (3 - log_gap + root) / (12 * log_gap), 2 / (root + log_gap - 3))
+    for _ in range(2):
+        shape = shape / (1 + (log_gap - digamma_gap(shape)) / (shape * trigamma_gap(shape)))
+    return shape
+
+
+def _log_shape_prior(shape: Floats, predictive: bool) -> Floats:
+    """Over log α. Jeffreys' is √(α·ψ′(α) − 1) over α; the one that predicts has √α less."""
+    information = shape * shape * trigamma_gap(shape)
+    return 0.5 * np.log(information if predictive else information * shape)
+
+
+class GammaChart(Chart):
+    """Outer is the log of the shape, and inner moves the log of the mean."""
+
+    def __init__(self, events: Statistics, pooled: Statistics) -> None:
+        super().__init__(events, pooled)
+        self._pooled_shape = matching_shape(pooled.gaps[0])
+
+    def _shape_and_stride(self, outer: Floats) -> tuple[Floats, Floats]:
+        shape = self._pooled_shape * np.exp(outer)
+        return shape, (1 / shape + 1 / np.sqrt(shape) + 1 / np.sqrt(self._pooled_shape)) / 2
+
+    def law(self, outer: Floats, inner: Floats) -> GammaLaw:
+        shape, stride = self._shape_and_stride(outer)
+        return GammaLaw(shape, self.pooled.centre, stride * inner)
+
+    def params(self, outer: Floats, inner: Floats) -> dict[str, Floats]:
+        law = self.law(outer, inner)
+        return {"shape": law.shape, "rate": law.shape / law.mean()}
+
+    def spread_cost(self, outer: Floats, inner: Floats) -> Floats:
+        return (self._pooled_shape * np.exp(outer) - 1) * self.events.gaps[0]
+
+    def log_prior(self, outer: Floats, inner: Floats, predictive: bool) -> Floats:
+        shape, stride = self._shape_and_stride(outer)
+        return _log_shape_prior(shape, predictive) + np.log(stride)
+
+
+class _GammaBase(Family):
+    title = "gamma"
+    support = POSITIVE
+
+    def law(self, **params: Floats) -> Law:
+        shape = np.asarray(params.get("shape", self.known.get("shape")))
+        return GammaLaw(shape, shape / params["rate"])
+
+    def to_scipy(self, **params: float) -> Any:
+        return scipy_stats().gamma((self.known | params)["shape"], scale=1 / params["rate"])
+
+    def statistics(self, points: Points) -> Statistics:
+        return Statistics(points.n, points.mean, (points.log_gap,))
+
+    def _log_likelihood(self, batch: Batch, shape: Floats) -> Floats:
+        n, mean, (log_gap,) = batch.statistics(self)
+        return -n * (gamma_volume(shape) + np.log(mean) + (shape - 1) * log_gap)
+
+
+class Gamma(_GammaBase):
+    """The gamma family, by shape and rate. `Gamma(shape=2)` fixes the shape."""
+
+    parameters = ("shape", "rate")
+    takes_censoring = True
+
+    def __new__(cls, shape: float | None = None) -> Any:
+        return super().__new__(cls) if shape is None else KnownShapeGamma(shape)
+
+    def model(self, batch: Batch) -> Model:
+        return self if batch.running is None else Censored(self, GammaChart)
+
+    def estimate(self, batch: Batch) -> Estimate:
+        _, mean, (log_gap,) = batch.statistics(self)
+        shape = matching_shape(log_gap)
+        params = {"shape": shape, "rate": shape / mean}
+        return Estimate(params, self._log_likelihood(batch, shape), GammaLaw(shape, mean))
+
+    def _shape_rule(
+        self, batch: Batch, estimate: Estimate, size: Floats, grid: Grid, predictive: bool = False
+    ) -> Rule:
+        """Over log(α/α̂), with the rate integrated out."""
+        best, log_gap = estimate.params["shape"], batch.statistics(self).gaps[0]
+        least_cost = gamma_volume(best) + best * log_gap
+
+        def log_integrand(t: Floats) -> Floats:
+            shape = best * np.exp(t)
+            profile = least_cost - gamma_volume(shape) - shape * log_gap
+            return size * profile + gamma_volume(size * shape) + _log_shape_prior(shape, predictive)
+
+        # The information in log α falls from 1 to ½ as α grows.
+        scale = np.sqrt((2 - 1 / (1 + best * 2)) / size)
+        return integrate(log_integrand, np.zeros(1), scale, grid)
+
+    def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
+        return tempered(lambda size, grid: self._shape_rule(batch, estimate, size, grid), size)
+
+    def predictive(self, batch: Batch, estimate: Estimate) -> Law:
+        size = np.minimum(batch.n, GAUSSIAN_SIZE)
+        rule = self._shape_rule(batch, estimate, size, POSTERIOR_GRID, predictive=True)
+        weights, t = heaviest(rule.weights, rule.nodes)
+        shapes = estimate.params["shape"] * np.exp(t)
+        components = BetaPrimeLaw(shapes, batch.n, batch.statistics(self).centre)
+        return Mixture(components, weights, estimate.law)
+
+
+class KnownShapeGamma(_GammaBase):
+    parameters = ("rate",)
+
+    def __init__(self, shape: float) -> None:
+        self.known = {"shape": known_value("shape", shape)}
+
+    def estimate(self, batch: Batch) -> Estimate:
+        shape, mean = np.full(1, self.known["shape"]), batch.statistics(self).centre
+        log_likelihood = self._log_likelihood(batch, shape)
+        return Estimate({"rate": shape / mean}, log_likelihood, GammaLaw(shape, mean))
+
+    def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
+        shape = self.known["shape"]
+        return gamma_volume(size * shape) + 0.5 * np.log(shape)
+
+    def predictive(self, batch: Batch, estimate: Estimate) -> Law:
+        shape = np.full_like(batch.n, self.known["shape"])
+        return BetaPrimeLaw(shape, batch.n, batch.statistics(self).centre)

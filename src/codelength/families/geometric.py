@@ -1,0 +1,40 @@
+"""The geometric family, from 0: the negative binomial of size 1."""
+
+from typing import Any
+
+import numpy as np
+
+from codelength.families.batch import Batch
+from codelength.families.count_laws import BetaGeometricLaw, NegativeBinomialLaw
+from codelength.families.family import Estimate, Family, scipy_stats
+from codelength.families.law import Law
+from codelength.families.negative_binomial import volume_at_size
+from codelength.families.support import COUNTS
+from codelength.numerics.arrays import Floats
+
+_ONE = np.ones(1)
+
+
+class Geometric(Family):
+    """Failures before the first success, when each try succeeds with chance `p`."""
+
+    title = "geometric"
+    parameters = ("p",)
+    support = COUNTS
+
+    def law(self, **params: Floats) -> Law:
+        return NegativeBinomialLaw((1 - params["p"]) / params["p"], np.ones(()))
+
+    def to_scipy(self, **params: float) -> Any:
+        return scipy_stats().geom(params["p"], loc=-1)
+
+    def estimate(self, batch: Batch) -> Estimate:
+        n, mean, _ = batch.statistics(self)
+        cost = np.log1p(mean) + mean * np.log1p(1 / np.maximum(mean, 1e-300))
+        return Estimate({"p": 1 / (1 + mean)}, -n * cost, NegativeBinomialLaw(mean, _ONE))
+
+    def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
+        return volume_at_size(_ONE, estimate.law.mean(), size)
+
+    def predictive(self, batch: Batch, estimate: Estimate) -> Law:
+        return BetaGeometricLaw(batch.n, batch.n * estimate.law.mean() + 0.5)

@@ -1,0 +1,164 @@
+"""The negative binomial family, which is an exponential family only once its size is fixed."""
+
+from typing import Any
+
+import numpy as np
+
+from codelength.families.batch import Batch, Points, Statistics
+from codelength.families.censoring import flattened
+from codelength.families.compound import POSTERIOR_GRID, Mixture
+from codelength.families.count_laws import NegativeBinomialLaw
+from codelength.families.family import Estimate, Family, known_value, scipy_stats
+from codelength.families.law import Law
+from codelength.families.poisson import density_gap
+from codelength.families.support import COUNTS
+from codelength.numerics.arrays import Floats
+from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest, integrate
+from codelength.numerics.search import peak
+from codelength.numerics.special import exp_gap, gamma_volume, half_gamma_volume
+
+# The integrand over the log of the size has a plateau, and then tails as slow as e^(t/2).
+_SIZE_GRID = Grid(step=0.4, left=20, right=18, stretch=2.5)
+
+
+def volume_at_size(size: Floats, mean: Floats, count: Floats) -> Floats:
+    """The log volume over the mean, for `count` values of a known size."""
+    ends = gamma_volume(count * size) + half_gamma_volume(count * mean)
+    return 0.5 * np.log(size) + ends - half_gamma_volume(count * (size + mean))
+
+
+def _mean_rule(
+    size: Floats, mean: Floats, n: Floats, grid: Grid, log_weights: Floats | None = None
+) -> Rule:
+    """Jeffreys' posterior over the log of the mean, at one size or at weighted sizes."""
+    a, b = n * size, n * mean + 0.5
+    centre = np.log(b / n) + np.zeros_like(a)
+    log_height = gamma_volume(a + b) - gamma_volume(a) - gamma_volume(b)
+    if log_weights is not None:
+        log_height = log_height + log_weights
+
+    def log_posterior(log_mean: Floats) -> Floats:
+        t = log_mean - centre
+        moved = np.log1p(np.expm1(t) * (b / (a + b)))
+        return log_height - a * exp_gap(-moved) - b * exp_gap(t - moved)
+
+    scale = np.minimum(np.sqrt(1 / a + 1 / b), 2.0)
+    return integrate(log_posterior, centre, scale, grid, nested=log_weights is not None)
+
+
+class _NegativeBinomialBase(Family):
+    title = "negative_binomial"
+    support = COUNTS
+
+    def law(self, **params: Floats) -> Law:
+        size = np.asarray(params.get("size", self.known.get("size")))
+        return NegativeBinomialLaw(params["mean"], size)
+
+    def to_scipy(self, **params: float) -> Any:
+        size = (self.known | params)["size"]
+        return scipy_stats().nbinom(size, size / (size + params["mean"]))
+
+
+class NegativeBinomial(_NegativeBinomialBase):
+    """Counts with variance mean + mean²/size. `NegativeBinomial(size=3)` fixes the size.
+
+    The prior is Jeffreys' for the mean at each size. For the size it is flat in log(size) between
+    1 and the sample mean, as the gamma's is for its shape: x̄/((1 + size)·(x̄ + size)).
+    """
+
+    parameters = ("mean", "size")
+    needs_values = True
+    unbounded_reason = "it has no finite fit: the counts vary no more than a Poisson's would"
+    predicts_unbounded = True
+
+    def __new__(cls, size: float | None = None) -> Any:
+        return super().__new__(cls) if size is None else KnownSizeNegativeBinomial(size)
+
+    @staticmethod
+    def _profile(events: Points, log_size: Floats) -> Floats:
+        def term(log_size: Floats) -> Floats:
+            return NegativeBinomialLaw(events.mean, np.exp(log_size)).log_density(events.values)
+
+        return events.total_at(term, log_size) / events.n
+
+    def estimate(self, batch: Batch) -> Estimate:
+        events = batch.events
+        mean = events.mean
+        # The variance's excess over a Poisson's, as a share of it.
+        excess = events.average((events.values - mean) ** 2) / mean - 1
+        unbounded = ~(excess > 1e-9)
+        start = np.log(mean / np.maximum(excess, 1e-9))
+        # Where the profile is too flat for finite differences, the moments' answer is as good.
+        flat = ~(excess > 1e-3)
+
+        def profile(log_size: Floats) -> Floats:
+            return np.where(flat, -((log_size - start) ** 2), self._profile(events, log_size))
+
+        found = peak(profile, start)
+        height = self._profile(events, found.at) if flat.any() else found.height
+        params = {"mean": mean, "size": np.exp(found.at)}
+        width = np.where(flat, 1 / np.maximum(excess, 1e-9), found.width)
+        return Estimate(params, batch.n * height, self.law(**params), unbounded, width)
+
+    def _size_rule(
+        self, batch: Batch, estimate: Estimate, count: Floats, grid: Grid, predictive: bool = False
+    ) -> Rule:
+        """Over the log of the size, with the mean integrated out."""
+        mean, height = estimate.params["mean"], estimate.log_likelihood / batch.n
+
+        def log_integrand(log_size: Floats) -> Floats:
+            size = np.exp(log_size)
+            prior = -np.log1p(1 / size) - np.log1p(size / mean)
+            if predictive:
+                # As for the gamma, limits hold better without the √size of the mean's prior.
+                prior = prior + 0.5 * np.log(1 / size + 1 / mean)
+            fit = count * (self._profile(batch.events, log_size) - height)
+            return fit + volume_at_size(size, mean, count) + prior
+
+        # Near the Poisson limit the mass lies where an excess variance could just be seen.
+        centre = np.log(np.minimum(estimate.params["size"], mean * np.sqrt(count / 2)))
+        scale = np.minimum(estimate.workings / np.sqrt(count), 1.0)
+        return integrate(log_integrand, centre, scale, grid)
+
+    def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
+        capped = np.minimum(size, GAUSSIAN_SIZE)
+        rule = self._size_rule(batch, estimate, capped, _SIZE_GRID)
+        return rule.log_total - np.log(size / capped)
+
+    def predictive(self, batch: Batch, estimate: Estimate) -> Law:
+        n = np.minimum(batch.n, GAUSSIAN_SIZE)
+        grid = POSTERIOR_GRID._replace(stretch=4.0, tolerance=3e-3, most_nodes=100)
+        sizes = self._size_rule(batch, estimate, n, grid, predictive=True)
+        means = _mean_rule(
+            np.exp(sizes.nodes), estimate.params["mean"], batch.n, grid, np.log(sizes.weights)
+        )
+        weights, log_size, log_mean = flattened(sizes, means)
+        components = NegativeBinomialLaw(np.exp(log_mean), np.exp(log_size))
+        return Mixture(components, weights, estimate.law)
+
+
+class KnownSizeNegativeBinomial(_NegativeBinomialBase):
+    parameters = ("mean",)
+
+    def __init__(self, size: float) -> None:
+        self.known = {"size": known_value("size", size)}
+
+    def statistics(self, points: Points) -> Statistics:
+        return density_gap(self.law(mean=points.mean), points)
+
+    def estimate(self, batch: Batch) -> Estimate:
+        n, mean, (gap,) = batch.statistics(self)
+        law = self.law(mean=mean)
+        return Estimate({"mean": mean}, n * (law.log_density(mean) + gap), law)
+
+    def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
+        return volume_at_size(np.asarray(self.known["size"]), estimate.params["mean"], size)
+
+    def predictive(self, batch: Batch, estimate: Estimate) -> Law:
+        n, mean, size = batch.n, estimate.params["mean"], np.asarray(self.known["size"])
+        grid = Grid(step=0.3, left=30, right=30, stretch=10.0, tolerance=1e-6)
+        rule = _mean_rule(size, mean, n, grid)
+        weights, log_mean = heaviest(rule.weights, rule.nodes, loss=1e-14)
+        expectation = np.where(n * size > 1, size * (n * mean + 0.5) / (n * size - 1), np.inf)
+        components = NegativeBinomialLaw(np.exp(log_mean), size)
+        return Mixture(components, weights, estimate.law, expectation)

@@ -1,0 +1,182 @@
+"""One family, fitted by maximum likelihood."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from codelength import codes, contest
+from codelength.contest import Entry, Heat
+from codelength.display.report import Report, Result, number, parameters
+from codelength.errors import DataError
+from codelength.families import resolve
+from codelength.families.catalogue import FamilyLike
+from codelength.grouped import Contested
+from codelength.intake import intake
+from codelength.numerics.arrays import Floats
+from codelength.numerics.parallel import quiet
+from codelength.reading import Reading
+
+
+def complexities(entry: Entry, code: str | codes.Code) -> Floats:
+    """For each group of the entry; an error that names the other codes if this one is not exact."""
+    code = codes.resolve(code)
+    family, _, batch, estimate = entry
+    if obstacle := code.obstacle(family, batch):
+        usable = [name for name, each in codes.CODES.items() if not each.obstacle(family, batch)]
+        raise ValueError(
+            f"There is no {code.name} length for {family.name} here: {obstacle}. "
+            f"These codes can be computed: {', '.join(usable)}."
+        )
+    with quiet():
+        return code.complexity(family, batch, estimate)
+
+
+class Fit(Result):
+    """A family's maximum-likelihood fit, and the length of the data under each code, in nats."""
+
+    def __init__(self, heat: Heat, name: str, row: int) -> None:
+        self._heat, self._entry, self._row = heat, heat.entries[name], row
+        self._place = int(self._entry.rows.searchsorted(row))
+        self.family = self._entry.family
+        self.log_likelihood = float(self._entry.estimate.log_likelihood[self._place])
+        self._complexities: dict[codes.Code, float] = {}
+        if heat.code is not None:
+            self._complexities[heat.code] = float(heat.complexities[name][self._place])
+
+    @cached_property
+    def reading(self) -> Reading:
+        """How the data was read: its size, censoring, zeros and unit."""
+        return Reading.of(self._heat, self._row)
+
+    @cached_property
+    def entry(self) -> Entry:
+        """The fit for this group alone, with its data."""
+        with quiet():
+            return self._entry.take(np.array([self._place]))
+
+    @property
+    def n(self) -> int:
+        """The number of values, counting weights and units still running."""
+        return self.reading.n
+
+    @property
+    def params(self) -> dict[str, Any]:
+        """The free parameters, by name. Any known ones are in `family.known`."""
+        params = self._entry.estimate.params
+        return {name: value[..., self._place].tolist() for name, value in params.items()}
+
+    def complexity(self, code: str | codes.Code = "bayes") -> float:
+        """The length plus the log-likelihood: what it costs not to know the parameters."""
+        code = codes.resolve(code)
+        if code not in self._complexities:
+            value = float(complexities(self.entry, code)[0])
+            if not np.isfinite(value):
+                raise DataError(
+                    f"The {code.name} length for {self.family.name} is not finite for these values."
+                )
+            self._complexities[code] = value
+        return self._complexities[code]
+
+    def length(self, code: str | codes.Code = "bayes") -> float:
+        """The length of the data in nats."""
+        return self.complexity(code) - self.log_likelihood
+
+    def to_scipy(self) -> Any:
+        """The fitted distribution, frozen, from `scipy.stats`. For limits, use `predict`."""
+        return self.family.to_scipy(**self.params)
+
+    def to_dict(self) -> dict[str, Any]:
+        figures = {
+            "params": self.params,
+            "log_likelihood": self.log_likelihood,
+            "length": self.length(),
+        }
+        return {"family": self.family.name, **self.reading.to_dict(), **figures}
+
+    def report(self) -> Report:
+        row = [parameters(self.params), f"{self.log_likelihood:.2f}", f"{self.length():.2f}"]
+        title = f"{self.family.name} fitted to {self.reading.subject}"
+        header = ["parameters", "log-likelihood", "length (nats)"]
+        return Report(title, header, "lrr", [row], self.reading.sentences())
+
+
+class Fits(Contested[Fit]):
+    """One family's fit to each group. Its arrays have NaN for the groups in `reasons`."""
+
+    def __init__(self, heats: list[Heat]) -> None:
+        super().__init__(heats)
+        self.family = heats[0].families[0]
+
+    def _one(self, heat: Heat, row: int) -> Fit:
+        return Fit(heat, self.family.name, row)
+
+    def _gather(self, figure: Any) -> Floats:
+        column = np.full(len(self), np.nan)
+        for heat in self.heats:
+            for entry in heat.entries.values():
+                column[heat.groups[entry.rows]] = figure(entry)
+        return column
+
+    @property
+    def params(self) -> dict[str, Floats]:
+        return {
+            name: self._gather(lambda entry, name=name: entry.estimate.params[name])
+            for name in self.family.parameters
+        }
+
+    @property
+    def log_likelihood(self) -> Floats:
+        return self._gather(lambda entry: entry.estimate.log_likelihood)
+
+    def complexity(self, code: str | codes.Code = "bayes") -> Floats:
+        return self._gather(lambda entry: complexities(entry, code))
+
+    def length(self, code: str | codes.Code = "bayes") -> Floats:
+        return self.complexity(code) - self.log_likelihood
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._columns(
+            family=self.winners(),
+            **self.params,
+            log_likelihood=self.log_likelihood,
+            length=self.length(),
+        )
+
+    def report(self) -> Report:
+        columns = [*self.params.values(), self.log_likelihood]
+        return self._report(
+            f"{self.family.name} fitted to",
+            [*self.family.parameters, "log-likelihood"],
+            "r" * len(columns),
+            lambda at: [number(column[at]) for column in columns],
+        )
+
+
+def fit(
+    x: Any,
+    family: FamilyLike,
+    *,
+    censored: Any = None,
+    weights: Any = None,
+    by: Any = None,
+    nan_policy: str = "raise",
+    step: float | None = None,
+    unit: str | None = None,
+) -> Any:
+    """Fit one family by maximum likelihood.
+
+    Returns a `Fit` or, with `by`, a `Fits` mapping. The other arguments are as for `rank`.
+    """
+    data, field = intake(
+        x,
+        resolve(family),
+        censored=censored,
+        weights=weights,
+        by=by,
+        nan_policy=nan_policy,
+        step=step,
+        unit=unit,
+    )
+    heats = contest.run(data, field, None)
+    return Fit(heats[0], field.families[0].name, 0) if data.labels is None else Fits(heats)

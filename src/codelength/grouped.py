@@ -1,0 +1,186 @@
+"""One result for each group, kept as arrays until a group is asked for."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from codelength.contest import Heat
+from codelength.display.report import MAX_ROWS, Report, Result
+from codelength.errors import DataError
+from codelength.numerics.arrays import Floats
+from codelength.reading import counted, omission
+
+One = TypeVar("One")
+
+
+class Unfitted(Result):
+    """Stands for a group that could not be fitted. Asking it for a figure raises the reason."""
+
+    def __init__(self, reason: str, skipped: dict[str, str] | None = None) -> None:
+        self.reason, self.skipped = reason, skipped or {}
+
+    def __bool__(self) -> bool:
+        return False
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        raise _NotFitted(self.reason)
+
+    def __getitem__(self, key: object) -> Any:
+        raise DataError(self.reason)
+
+    def report(self) -> Report:
+        return Report(self.reason)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"reason": self.reason, "skipped": self.skipped}
+
+
+class _NotFitted(DataError, AttributeError):
+    """Also an `AttributeError`, so that `hasattr` works on an unfitted group."""
+
+
+class ByGroup(Result, Mapping[Any, One | Unfitted]):
+    """A mapping from each label, in sorted order, to its result."""
+
+    def __init__(self, labels: list[Any]) -> None:
+        self.labels = labels
+
+    @abstractmethod
+    def at(self, index: int) -> One | Unfitted:
+        """The result of the group at this position."""
+
+    @cached_property
+    def _positions(self) -> dict[Any, int]:
+        return {label: index for index, label in enumerate(self.labels)}
+
+    def __getitem__(self, label: Any) -> One | Unfitted:
+        return self.at(self._positions[label])
+
+    def __contains__(self, label: object) -> bool:
+        return label in self._positions
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.labels)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+
+class Contested(ByGroup[One]):
+    """The groups of a contest between families."""
+
+    def __init__(self, heats: list[Heat]) -> None:
+        self.data = heats[0].data
+        super().__init__(self.data.labels or [])
+        self.heats = heats
+        self._heat = self.column(lambda heat: 0, dtype=np.int64)
+        for index, heat in enumerate(heats):
+            self._heat[heat.groups] = index
+        self._row = self.column(lambda heat: np.arange(len(heat.groups)), dtype=np.int64)
+
+    @abstractmethod
+    def _one(self, heat: Heat, row: int) -> One: ...
+
+    def at(self, index: int) -> One | Unfitted:
+        heat, row = self.heats[self._heat[index]], int(self._row[index])
+        failure = heat.failure(row)
+        return Unfitted(failure, heat.skipped(row)) if failure else self._one(heat, row)
+
+    def column(self, of: Callable[[Heat], Any], dtype: type = float) -> Floats:
+        column: Floats = np.empty(len(self.labels), dtype=dtype)
+        for heat in self.heats:
+            column[heat.groups] = of(heat)
+        return column
+
+    @cached_property
+    def reasons(self) -> dict[Any, str]:
+        """For each group that could not be fitted, why."""
+        failed = np.flatnonzero(self.column(lambda heat: heat.lengths.min(0)) == np.inf)
+        return {
+            self.labels[at]: self.heats[self._heat[at]].failure(self._row[at]) or ""
+            for at in failed
+        }
+
+    def _columns(self, **figures: Floats) -> dict[str, Any]:
+        """Lists of one length. A figure that a group lacks is None."""
+        running = self.column(lambda heat: heat.batch.extent.running) + self.data.unstarted
+        n = self.column(lambda heat: heat.batch.n) + running
+        columns = {"n": np.rint(n).astype(np.int64)}
+        if running.any():
+            columns["censored"] = np.rint(running).astype(np.int64)
+        columns |= figures
+        zeros = self.column(lambda heat: heat.zeros)
+        if zeros.any():
+            read_as = self.column(lambda heat: heat.zero_read_as)
+            columns |= {
+                "zeros": np.rint(zeros).astype(np.int64),
+                "zero_read_as": np.where(zeros > 0, read_as, np.nan),
+            }
+        if self.data.unit:
+            columns["unit"] = np.full(len(self), self.data.unit)
+        listed = {name: _listed(column) for name, column in columns.items()}
+        return {
+            "group": list(self.labels),
+            **listed,
+            "reason": list(map(self.reasons.get, self.labels)),
+        }
+
+    def winners(self) -> Floats:
+        """The name of each group's best family, or None."""
+
+        def names(heat: Heat) -> Floats:
+            choices = np.array([family.name for family in heat.families], dtype=object)
+            return np.where(
+                heat.lengths.min(0) < np.inf, choices[heat.lengths.argmin(0)], np.array(None)
+            )
+
+        return self.column(names, dtype=object)
+
+    def _report(
+        self,
+        title: str,
+        header: Sequence[str],
+        align: str,
+        cells: Callable[[int], Sequence[str]],
+        sentences: Sequence[str] = (),
+    ) -> Report:
+        """A row for each of the first groups; `cells` is asked only for those that were fitted."""
+        n = self._columns()["n"]
+        rows = [
+            [
+                str(label),
+                f"{n[at]:,}",
+                *(["-"] * len(header) if label in self.reasons else cells(at)),
+            ]
+            for at, label in enumerate(self.labels[:MAX_ROWS])
+        ]
+        notes = list(sentences)
+        if len(self) > MAX_ROWS:
+            notes.append(
+                f"These are the first {MAX_ROWS}. The full table is in --output or to_dict()."
+            )
+        if self.reasons:
+            notes.append(f"{counted(len(self.reasons), 'group')} could not be fitted:")
+            notes += [f"  {label}: {reason}" for label, reason in list(self.reasons.items())[:10]]
+        zeros = self.column(lambda heat: heat.zeros).sum()
+        if zeros:
+            notes.append(
+                f"The continuous families read {counted(zeros, 'zero')} as half the recording step."
+            )
+        unit = f" (times in {self.data.unit})" if self.data.unit else ""
+        title = f"{title} each of {counted(len(self), 'group')}{unit}"
+        return Report(
+            title, ["group", "n", *header], "lr" + align, rows, notes + omission(self.data.omitted)
+        )
+
+
+def _listed(column: Floats) -> list[Any]:
+    if column.dtype.kind == "f" and np.isnan(column).any():
+        column = np.where(np.isnan(column), np.array(None), column)
+    listed: list[Any] = column.tolist()
+    return listed

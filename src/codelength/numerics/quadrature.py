@@ -1,0 +1,117 @@
+"""Many one-dimensional integrals at once, each centred and scaled on its own integrand."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from codelength.numerics.arrays import Floats
+
+# A log-likelihood times N carries rounding noise in proportion to N. At this N the noise and the
+# departure from a Gaussian are both near 1e-7, so larger samples are scaled from here.
+GAUSSIAN_SIZE = 1e7
+
+
+class Grid(NamedTuple):
+    """The first rule to try: nodes at stretch·sinh(j·step/stretch) scales from the centre.
+
+    j runs from −left to right. The trapezoid rule's error squares when its step halves, so the
+    result is good to about `tolerance` squared, where the rule on every other node must agree to
+    `tolerance`.
+    """
+
+    step: float = 0.5
+    left: int = 16
+    right: int = 16
+    stretch: float = 3.0
+    tolerance: float = 1e-4
+    most_nodes: int = 5000
+
+
+class Rule(NamedTuple):
+    """Nodes and weights along axis 0. The weights sum to 1, and `log_total` is the integral."""
+
+    nodes: Floats
+    weights: Floats
+    log_total: Floats
+
+
+@lru_cache(maxsize=256)
+def _offsets(grid: Grid, ndim: int) -> tuple[Floats, Floats]:
+    u = np.arange(-grid.left, grid.right + 1).reshape((-1,) + (1,) * ndim) * grid.step
+    u /= grid.stretch
+    return grid.stretch * np.sinh(u), np.log(grid.step * np.cosh(u))
+
+
+def integrate(
+    log_integrand: Callable[[Floats], Floats],
+    centre: Floats,
+    scale: Floats,
+    grid: Grid,
+    *,
+    nested: bool = False,
+) -> Rule:
+    """Integrate exp(`log_integrand`) over the real line, widening and refining as needed.
+
+    An integral that does not settle is NaN. With `nested`, the integrals along the first axis of
+    `centre` are the terms of an outer integral, and each one's error is judged against their sum.
+    """
+    while True:
+        offsets, log_widths = _offsets(grid, max(centre.ndim, scale.ndim))
+        nodes = centre + scale * offsets
+        # Far nodes can overflow to NaN where the integrand is nil.
+        terms = np.fmax(log_integrand(nodes) + log_widths, -1e300)
+        top = np.maximum.reduce(terms)
+        weights = np.exp(terms - top)
+        total = np.add.reduce(weights)
+        weights /= total
+        log_total = np.log(total * scale) + top
+        errors = np.array([np.abs(2 * np.add.reduce(weights[::2]) - 1), weights[0], weights[-1]])
+        errors[1:] /= grid.tolerance
+        if nested:
+            log_total = np.fmax(log_total, -1e300)
+            errors *= np.exp(log_total - log_total.max(0))
+        failed = (errors > grid.tolerance) & (top > -1e299)
+        if not np.count_nonzero(failed):
+            break
+        if len(nodes) > grid.most_nodes:
+            # Slow convergence still gives a usable value, but a divergent integral must not.
+            hopeless = (errors[0] > 0.05) | (errors[1:].max(0) * grid.tolerance > 1e-3)
+            log_total[hopeless] = np.nan
+            break
+        coarse, left, right = failed.reshape(3, -1).any(1).tolist()
+        more = round(0.5 * grid.stretch / grid.step)
+        if left or right:
+            grid = grid._replace(left=grid.left + more * left, right=grid.right + more * right)
+        # A cut-off tail shows as a ripple no larger than its last weight.
+        if coarse and (errors[0] > grid.tolerance * (1 + errors[1] + errors[2])).any():
+            grid = grid._replace(step=grid.step / 2, left=2 * grid.left, right=2 * grid.right)
+    if not nested:
+        log_total[top < -1e299] = np.nan
+    return Rule(nodes, weights, log_total)
+
+
+def heaviest(weights: Floats, *arrays: Floats, loss: float = 1e-11) -> list[Floats]:
+    """Drop the lightest nodes along axis 0, up to a total weight of `loss` in each column."""
+    order = np.argsort(weights, axis=0)
+    light = np.cumsum(np.take_along_axis(weights, order, 0), axis=0) <= loss
+    kept = order[int(light.all(1).sum()) :]
+    weights, *rest = (np.take_along_axis(array, kept, 0) for array in (weights, *arrays))
+    return [weights / weights.sum(0), *rest]
+
+
+_WIDE = Grid(step=0.5, left=16, right=12)
+_NARROW = Grid(step=0.6, left=10, right=9, stretch=4.0, tolerance=2e-4)
+
+
+def tempered(rule: Callable[[Floats, Grid], Rule], size: Floats) -> Floats:
+    """The log integral of a two-parameter likelihood at sizes of shape (any, groups)."""
+    capped = np.minimum(size, GAUSSIAN_SIZE)
+    if size.shape[1] < 16:
+        # For a few groups the cost is in the calls, not in the nodes.
+        totals = rule(capped, _WIDE).log_total
+    else:
+        rules = (rule(row, _NARROW if row.min() > 20 else _WIDE) for row in capped)
+        totals = np.array([each.log_total for each in rules])
+    return totals - np.log(size / capped)

@@ -1,0 +1,113 @@
+"""Replace many values by a few weighted ones that give the same sum of any smooth function.
+
+The sorted values are cut into narrow bins, and each bin is replaced by its own four-point Gauss
+rule, which keeps its first eight moments. A sketch is itself a weighted sample, so sketches merge
+by joining them and sketching again.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from codelength.numerics.arrays import Floats, Ints
+from codelength.numerics.parallel import in_parallel
+
+NODES = 4
+BINS_PER_OCTAVE = 8
+BINS_PER_LOGIT = 4
+BLOCK = 1 << 18
+# Up to this many distinct values are kept as they are.
+EXACT_UP_TO = 1024
+
+
+def sketch(values: Floats, weights: Floats | None = None) -> tuple[Floats, Floats]:
+    """Sorted stand-ins for the values, and their weights."""
+
+    def of_block(start: int) -> tuple[Floats, Floats]:
+        part = slice(start, start + BLOCK)
+        return _of_block(values[part], None if weights is None else weights[part])
+
+    parts = in_parallel(of_block, range(0, len(values), BLOCK))
+    if len(parts) == 1:
+        return parts[0]
+    return sketch(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _of_block(values: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
+    if weights is None:
+        values = np.sort(values).astype(float, copy=False)
+    else:
+        order = np.argsort(values)
+        values, weights = values[order].astype(float, copy=False), weights[order]
+    is_new = values[1:] != values[:-1]
+    if np.count_nonzero(is_new) < EXACT_UP_TO:
+        starts = np.append(0, np.flatnonzero(is_new) + 1)
+        return values[starts], _bin_totals(weights, starts, len(values))
+    return _gauss_rules(values, weights, _bin_starts(values, weights))
+
+
+def _bin_totals(weights: Floats | None, starts: Ints, size: int) -> Floats:
+    if weights is None:
+        return np.diff(starts, append=size).astype(float)
+    return np.add.reduceat(weights, starts)
+
+
+@cache
+def _octave_edges() -> Floats:
+    positive = np.exp2(np.arange(-1074 * BINS_PER_OCTAVE, 1024 * BINS_PER_OCTAVE) / BINS_PER_OCTAVE)
+    return np.concatenate([-positive[::-1], [0.0], positive])
+
+
+def _bin_starts(values: Floats, weights: Floats | None) -> Ints:
+    """Bins that are narrow both against the value itself and against the local spread."""
+    edges = _octave_edges()
+    edges = edges[slice(*np.searchsorted(edges, values[[0, -1]], side="right"))]
+    logits = np.arange(-30 * BINS_PER_LOGIT, 30 * BINS_PER_LOGIT) / BINS_PER_LOGIT
+    shares = 1 / (1 + np.exp(logits))
+    if weights is None:
+        by_rank = (shares * len(values)).astype(np.int64)
+    else:
+        cumulative = np.cumsum(weights)
+        by_rank = np.searchsorted(cumulative, shares * cumulative[-1])
+    cuts = np.concatenate([[0], np.searchsorted(values, edges), by_rank])
+    # Ties stay together, so that a bin of one repeated value keeps it exactly.
+    return np.unique(np.searchsorted(values, values[np.minimum(cuts, len(values) - 1)]))
+
+
+def _gauss_rules(values: Floats, weights: Floats | None, starts: Ints) -> tuple[Floats, Floats]:
+    counts = np.diff(starts, append=len(values))
+    low, high = values[starts], values[starts + counts - 1]
+    radius = (high - low) / 2
+    middle = low + radius
+    offset = values - np.repeat(middle, counts)
+    offset /= np.repeat(np.where(radius > 0, radius, 1.0), counts)
+    totals = _bin_totals(weights, starts, len(values))
+    moments = np.ones((2 * NODES, len(starts)))
+    power = offset.copy() if weights is None else offset * weights
+    for order in range(1, 2 * NODES):
+        if order > 1:
+            power *= offset
+        moments[order] = np.add.reduceat(power, starts) / totals
+    nodes, vectors = np.linalg.eigh(_jacobi_matrices(moments))
+    nodes = np.clip(middle[:, None] + radius[:, None] * nodes, low[:, None], high[:, None])
+    shares = vectors[:, 0, :] ** 2
+    kept = shares > 1e-20
+    return nodes[kept], (shares * totals[:, None])[kept]
+
+
+def _jacobi_matrices(moments: Floats) -> Floats:
+    """Chebyshev's recurrence, from moments on [−1, 1]. It stops where a bin runs out of values."""
+    matrices = np.zeros((moments.shape[1], NODES, NODES))
+    alive = np.ones(moments.shape[1], dtype=bool)
+    earlier, current = np.zeros_like(moments), moments
+    diagonal, coupling = moments[1], np.zeros(moments.shape[1])
+    matrices[:, 0, 0] = diagonal
+    for k in range(1, NODES):
+        following = np.roll(current, -1, axis=0) - diagonal * current - coupling * earlier
+        alive &= following[k] > 1e-13
+        coupling = np.where(alive, following[k] / current[k - 1], 0.0)
+        diagonal = np.where(alive, following[k + 1] / following[k] - current[k] / current[k - 1], 0)
+        matrices[:, k, k] = diagonal
+        matrices[:, k, k - 1] = np.sqrt(coupling)
+        earlier, current = current, following
+    return matrices

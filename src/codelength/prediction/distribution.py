@@ -1,0 +1,145 @@
+"""The methods of `scipy.stats`, over the predictives of one group or many."""
+
+import copy
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from codelength.errors import DataError
+from codelength.families.compound import Remaining
+from codelength.families.law import Law
+from codelength.numerics.arrays import Floats
+from codelength.numerics.parallel import in_parallel, quiet
+from codelength.prediction.mixing import Part
+from codelength.sample.columns import as_numbers
+from codelength.sample.events import in_unit
+
+
+class Distribution:
+    """With groups, an argument broadcasts against an array that has one entry for each group."""
+
+    def __init__(self, parts: list[Part], groups: int | None, unit: str | None) -> None:
+        self._parts, self._groups, self.unit = parts, groups, unit
+        self.age: Any = None
+        """The age that `after` has conditioned on, if any."""
+
+    def _numbers(self, argument: ArrayLike) -> Floats:
+        given = np.asarray(argument)
+        flat = as_numbers(given.ravel(), "The argument", times=self.unit is not None)
+        if flat.dtype.kind == "M":
+            raise DataError("The prediction is of a wait, so give a duration and not a date.")
+        numbers = in_unit(flat, self.unit) if self.unit and flat.dtype.kind == "m" else flat
+        return numbers.astype(float, copy=False).reshape(given.shape)
+
+    def _against_groups(self, x: Floats) -> Floats:
+        if self._groups is None:
+            return x[..., None]
+        if x.ndim and x.shape[-1] not in (1, self._groups):
+            raise ValueError(
+                f"Give one value, or one for each of the {self._groups} groups, not {x.shape[-1]}. "
+                "For several values in every group, pass a column such as [[0.5], [0.99]]."
+            )
+        return np.broadcast_to(x, (*x.shape[:-1], self._groups))
+
+    def _each(self, formula: Callable[[Law, Floats], Floats], argument: ArrayLike) -> Any:
+        x = self._against_groups(self._numbers(argument))
+        result = np.full(x.shape, np.nan)
+
+        def fill(part: Part) -> None:
+            where = part.groups if self._groups is not None else slice(None)
+            result[..., where] = formula(part.law, x[..., where])
+
+        if x.size:
+            in_parallel(fill, self._parts)
+        return result if self._groups is not None else result[..., 0][()]
+
+    def _levels(self, q: ArrayLike) -> Floats:
+        levels = self._numbers(q)
+        outside = ~((levels >= 0) & (levels <= 1))
+        if outside.any():
+            raise ValueError(
+                f"A probability lies between 0 and 1, such as 0.99, not {levels[outside][0]:g}."
+            )
+        return levels
+
+    def logpdf(self, x: ArrayLike) -> Any:
+        """The log of the density; for counts, of the probability."""
+        return self._each(Law.logpdf, x)
+
+    def pdf(self, x: ArrayLike) -> Any:
+        """The density; for counts, the probability."""
+        return np.exp(self.logpdf(x))
+
+    def logpmf(self, k: ArrayLike) -> Any:
+        """The log of the probability of a count."""
+        if not all(part.law.support.discrete for part in self._parts):
+            raise ValueError("This prediction is continuous, so it has a pdf and no pmf.")
+        return self.logpdf(k)
+
+    def pmf(self, k: ArrayLike) -> Any:
+        """The probability of a count."""
+        return np.exp(self.logpmf(k))
+
+    def cdf(self, x: ArrayLike) -> Any:
+        """The chance of a value of at most `x`."""
+        return self._each(lambda law, x: law.beyond(x, False), x)
+
+    def sf(self, x: ArrayLike) -> Any:
+        """The chance of a value above `x`."""
+        return self._each(lambda law, x: law.beyond(x, True), x)
+
+    def ppf(self, q: ArrayLike) -> Any:
+        """The limit that the next value stays at or below with chance `q`."""
+        return self._each(lambda law, q: law.inverse(q, False), self._levels(q))
+
+    def isf(self, q: ArrayLike) -> Any:
+        """The limit that the next value exceeds with chance `q`."""
+        return self._each(lambda law, q: law.inverse(q, True), self._levels(q))
+
+    def interval(self, confidence: ArrayLike = 0.95) -> tuple[Any, Any]:
+        """The central range that holds the next value with this chance."""
+        tail = (1 - self._levels(confidence)) / 2
+        return self.ppf(tail), self.isf(tail)
+
+    def median(self) -> Any:
+        return self.ppf(0.5)
+
+    def mean(self) -> Any:
+        """Often infinite, because a few values cannot rule out a very long tail."""
+        return self._each(lambda law, _: law.mean(), 0.0)
+
+    def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Any = None) -> Any:
+        """Independent draws of the next value. With groups, they are on an extra last axis."""
+        rng = np.random.default_rng(random_state)
+        shape = () if size is None else tuple(np.atleast_1d(size).tolist())
+        draws = np.full((*shape, self._groups or 1), np.nan)
+        with quiet():
+            for groups, law in self._parts:
+                where = groups if self._groups is not None else slice(None)
+                draws[..., where] = law.sample(rng, (*shape, len(groups)))
+        return draws if self._groups is not None else draws[..., 0][()]
+
+    def after(self, age: ArrayLike) -> Self:
+        """The remaining life of a unit that has survived to `age`.
+
+        `after(age).cdf(horizon)` is its chance of failing within the horizon.
+        """
+        ages = self._numbers(age)
+        if ages.ndim > (self._groups is not None) or not ((ages >= 0) & (ages < np.inf)).all():
+            raise ValueError(f"An age is one finite number of 0 or more, not {age!r}.")
+        each, aged = self._against_groups(ages), copy.copy(self)
+        aged.age, aged._parts = (ages + (0 if self.age is None else self.age)).tolist(), []
+        for groups, law in self._parts:
+            at = each[groups] if self._groups is not None else each
+            if law.support.discrete and (at != np.floor(at)).any():
+                raise ValueError(
+                    "This prediction is of counts. For ages, use families='continuous'."
+                )
+            with quiet():
+                remaining = Remaining(law, at)
+            if self._groups is None and not remaining.survived[0] > 1e-290:
+                raise DataError(f"The data gives no unit any chance of reaching the age {at[0]:g}.")
+            aged._parts.append(Part(groups, remaining))
+        return aged

@@ -1,0 +1,60 @@
+"""From a contest to one predictive distribution for each group."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from codelength.contest import Entry, Heat
+from codelength.families.compound import Blend, Remaining, Share
+from codelength.families.law import Law
+from codelength.numerics.arrays import Floats, Ints
+
+# A family this improbable changes no figure, and its predictive is not worked out.
+NEGLIGIBLE = 1e-14
+
+
+class Part(NamedTuple):
+    """The predictive of some groups, by their positions among all the groups."""
+
+    groups: Ints
+    law: Law
+
+
+def mixing_weights(heat: Heat, plugin: bool) -> Floats:
+    """Of shape (families, groups): the winner alone, or all the families of its kind."""
+    shares, winners = heat.probabilities(), heat.lengths.argmin(0)
+    if plugin:
+        shares = np.ceil(shares) * (np.arange(len(shares))[:, None] == winners)
+    discrete = np.array([family.support.discrete for family in heat.families])
+    shares = np.where((discrete[:, None] == discrete[winners]) & (shares > NEGLIGIBLE), shares, 0.0)
+    return shares / np.maximum(shares.sum(0), NEGLIGIBLE)
+
+
+def parts(heat: Heat, plugin: bool) -> list[Part]:
+    """Counts, lifetimes and signed values each get a part, since their supports differ."""
+    weights = mixing_weights(heat, plugin)
+    extent = heat.batch.extent
+    discrete = np.array([family.support.discrete for family in heat.families]) @ weights > 0
+    signed = np.minimum(extent.least, extent.least_running) < 0
+    kinds = np.where(weights.any(0), 2 * discrete + signed, -1)
+    found = []
+    for kind in sorted(set(kinds.tolist()) - {-1}):
+        member = kinds == kind
+        places, shares = np.cumsum(member) - 1, []
+        # Else most small positive samples get a negative lower limit from the normal.
+        cut_at_zero = kind == 0 and not (plugin or heat.field.listed)
+        for family, weight in zip(heat.families, weights * member, strict=True):
+            if np.count_nonzero(weight):
+                entry = heat.entries[family.name]
+                entry = entry.take(np.flatnonzero(weight[entry.rows]))
+                law = entry.estimate.law if plugin else _predictive(entry)
+                if cut_at_zero and law.support.low < 0:
+                    law = Remaining(law, np.zeros(1))
+                shares.append(Share(law, places[entry.rows], weight[entry.rows]))
+        law = shares[0].law if len(shares) == 1 else Blend(shares, int(places[-1]) + 1)
+        found.append(Part(heat.groups[member], law))
+    return found
+
+
+def _predictive(entry: Entry) -> Law:
+    return entry.family.model(entry.batch).predictive(entry.batch, entry.estimate)

@@ -1,0 +1,206 @@
+"""What comes next?"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from codelength import codes, contest
+from codelength.contest import Heat
+from codelength.display.report import Report, Result, distinct_numbers, number, percent
+from codelength.families.catalogue import Families
+from codelength.grouped import Contested
+from codelength.intake import intake
+from codelength.numerics.parallel import in_parallel, quiet
+from codelength.prediction import mixing
+from codelength.prediction.distribution import Distribution
+from codelength.ranking import chance, listing, skipped_sentences, verdict
+from codelength.reading import Reading
+from codelength.sample.events import SECONDS
+
+LEVELS = (0.01, 0.05, 0.5, 0.95, 0.99)
+METHODS = ("universal", "plugin")
+PLUGIN_CAUTION = (
+    "These limits plug in the best AIC fit, so they are exceeded more often than stated."
+)
+
+
+def _all_levels(extra: Iterable[float]) -> list[float]:
+    return sorted({*LEVELS, *map(float, extra)})
+
+
+class Predictive(Distribution, Result):
+    """The distribution of the next value, with the methods of `scipy.stats`."""
+
+    def __init__(self, heat: Heat, method: str) -> None:
+        with quiet():
+            super().__init__(mixing.parts(heat, method == "plugin"), None, heat.data.unit)
+        self._heat, self.method = heat, method
+        self.reading = Reading.of(heat, 0)
+        self.n = self.reading.n
+        self.discrete = self._parts[0].law.support.discrete
+
+    @property
+    def probabilities(self) -> dict[str, float]:
+        """The weight of each family in the mixture, heaviest first."""
+        weights = mixing.mixing_weights(self._heat, self.method == "plugin")[:, 0]
+        heaviest = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
+        return {self._heat.families[at].name: float(weights[at]) for at in heaviest}
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        """Why each family that could not be fitted was left out."""
+        return self._heat.skipped(0)
+
+    def to_dict(self, levels: Iterable[float] = (), horizon: float | None = None) -> dict[str, Any]:
+        """With quantiles at any extra `levels`, and the chance of a value within `horizon`."""
+        levels = _all_levels(levels)
+        figures: dict[str, Any] = {
+            "method": self.method,
+            "quantiles": dict(zip(map(str, levels), self.ppf(levels).tolist(), strict=True)),
+            "probabilities": self.probabilities,
+            "skipped": self.skipped,
+        }
+        if self.age is not None:
+            figures["age"] = self.age
+        if horizon is not None:
+            figures |= {"horizon": horizon, "chance_within_horizon": float(self.cdf(horizon))}
+        return self.reading.to_dict() | figures
+
+    def _amount(self, value: float, shown: str) -> str:
+        """With its unit and, for a small fraction of that, in a unit that reads better."""
+        if self.unit is None:
+            return shown
+        seconds = value * SECONDS[self.unit]
+        better = max(
+            (u for u in SECONDS if SECONDS[u] <= seconds), key=SECONDS.__getitem__, default=""
+        )
+        also = (
+            f" ({number(seconds / SECONDS[better], 3)} {better})" if better and value < 0.5 else ""
+        )
+        return f"{shown} {self.unit}{also}"
+
+    def report(self, levels: Iterable[float] = (), horizon: float | None = None) -> Report:
+        asked = list(levels)
+        levels = _all_levels(asked)
+        limits = self.ppf(levels).tolist()
+        shown = distinct_numbers(limits, 3)
+        amounts = dict(zip(levels, map(self._amount, limits, shown), strict=True))
+        below = "at or below" if self.discrete else "below"
+        if self.age is None:
+            title, who = f"What comes after {self.reading.subject}?", "future values"
+            claims = [f"should fall {below} {amounts[level]}" for level in asked or [0.99]]
+        else:
+            title = f"Remaining life at age {number(self.age, 6)}, from {self.reading.subject}"
+            who = "units of this age"
+            claims = [f"should fail within a further {amounts[level]}" for level in asked or [0.99]]
+        sentences = [
+            f"{percent(level)} of {who} {claim}."
+            for level, claim in zip(asked or [0.99], claims, strict=True)
+        ]
+        if horizon is not None:
+            event = f"a value of at most {number(horizon, 6)}"
+            if self.age is not None or self.reading.censored:
+                event = (
+                    f"failure within {'a further ' * (self.age is not None)}{number(horizon, 6)}"
+                )
+            sentences.append(f"The chance of {event} is {number(100 * self.cdf(horizon), 3)}%.")
+        rows = [[percent(level), limit] for level, limit in zip(levels, shown, strict=True)]
+        header = ["chance", f"of a value {below}" if self.age is None else "of failing within"]
+        return Report(title, header, "rr", rows, sentences + self._basis())
+
+    def _basis(self) -> list[str]:
+        weights = self.probabilities
+        main = [f"{name} {chance(share)}" for name, share in weights.items() if share >= 0.01]
+        if len(main) == 1:
+            basis = [f"This rests on the {next(iter(weights))} family."]
+        else:
+            basis = [verdict(weights), f"The limits weigh {listing(main)}."]
+        basis += [PLUGIN_CAUTION] * (self.method == "plugin")
+        return (
+            basis
+            + self.reading.sentences()
+            + skipped_sentences(self.skipped, self._heat.field.listed)
+        )
+
+
+class Predictives(Distribution, Contested[Predictive]):
+    """A prediction for each group. Its arrays have NaN for the groups in `reasons`."""
+
+    def __init__(self, heats: list[Heat], method: str) -> None:
+        Contested.__init__(self, heats)
+        found = in_parallel(lambda heat: mixing.parts(heat, method == "plugin"), heats)
+        Distribution.__init__(
+            self, [part for parts in found for part in parts], len(self), self.data.unit
+        )
+        self.method = method
+
+    def _one(self, heat: Heat, row: int) -> Predictive:
+        with quiet():
+            one = Predictive(heat.alone(row), self.method)
+        if self.age is None:
+            return one
+        return one.after(np.broadcast_to(self.age, len(self))[heat.groups[row]])
+
+    def to_dict(self, levels: Iterable[float] = (), horizon: float | None = None) -> dict[str, Any]:
+        """A row for each group, with a column such as `q0.99` for each quantile."""
+        figures = {f"q{level}": self.ppf(level) for level in _all_levels(levels)}
+        if horizon is not None:
+            figures["chance_within_horizon"] = self.cdf(horizon)
+        return self._columns(family=self.winners(), **figures)
+
+    def report(self, levels: Iterable[float] = (), horizon: float | None = None) -> Report:
+        levels, winners = _all_levels(levels), self.winners()
+        within = [] if horizon is None else [f"within {number(horizon, 6)}"]
+
+        def cells(at: int) -> list[str]:
+            # Only the groups on show are worked out.
+            one = self.at(at)
+            chances = [f"{number(100 * one.cdf(horizon), 3)}%" for _ in within]  # type: ignore[arg-type]
+            return [winners[at], *distinct_numbers(one.ppf(levels).tolist(), 3), *chances]
+
+        header = ["best family", *map(percent, levels), *within]
+        subject = "future values" if self.age is None else "remaining lives"
+        sentences = [
+            f"Each column gives the limit that this share of a group's {subject} should not pass."
+        ]
+        sentences += [PLUGIN_CAUTION] * (self.method == "plugin")
+        title = "What comes next in" if self.age is None else "Remaining life in"
+        return self._report(title, header, "l" + "r" * (len(header) - 1), cells, sentences)
+
+
+def predict(
+    x: Any,
+    families: Families = None,
+    *,
+    method: str = "universal",
+    censored: Any = None,
+    weights: Any = None,
+    by: Any = None,
+    nan_policy: str = "raise",
+    step: float | None = None,
+    unit: str | None = None,
+) -> Any:
+    """The distribution of the next value, allowing for what the data leaves unknown.
+
+    `method="universal"` mixes each family's predictive by its probability. `"plugin"` is the usual
+    practice, for comparison: the ML fit with the least AIC. The other arguments are as for `rank`.
+
+    Returns a `Predictive` or, with `by`, a `Predictives` mapping.
+    """
+    if method not in METHODS:
+        raise ValueError(f"Unknown method {method!r}. The methods are {', '.join(METHODS)}.")
+    data, field = intake(
+        x,
+        families,
+        censored=censored,
+        weights=weights,
+        by=by,
+        nan_policy=nan_policy,
+        step=step,
+        unit=unit,
+    )
+    code = codes.resolve("aic" if method == "plugin" else "bayes")
+    lone = len(field.families) == 1 and method == "universal"
+    heats = contest.run(data, field, None if lone else code, predicting=True)
+    return Predictive(heats[0], method) if data.labels is None else Predictives(heats, method)

@@ -1,0 +1,231 @@
+"""Which distribution fits?"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from codelength import codes, contest
+from codelength.contest import Heat
+from codelength.display.report import Report, Result, parameters
+from codelength.families.catalogue import Families
+from codelength.fitting import Fit
+from codelength.grouped import Contested
+from codelength.intake import intake
+from codelength.numerics.arrays import Floats
+from codelength.reading import Reading
+
+# A rival with more than this share of the best family's probability is not ruled out.
+CLOSE = 0.1
+
+
+def chance(share: float) -> str:
+    if share < 0.001:
+        return "<0.1%"
+    return ">99.9%" if 0.999 < share < 1 else f"{share:.1%}"
+
+
+def listing(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def verdict(probabilities: Mapping[str, float]) -> str:
+    """One sentence on families in order of probability."""
+    best, top = next(iter(probabilities.items()))
+    close = [name for name, share in probabilities.items() if share > CLOSE * top]
+    if len(probabilities) == 1:
+        return f"Only {best} was in the running."
+    if len(close) == 1:
+        return f"Of these, {best} fits best."
+    return f"The data cannot tell {listing(close)} apart."
+
+
+def skipped_sentences(skipped: Mapping[str, str], everything: bool) -> list[str]:
+    """Unless `everything` is wanted, a count family's absence from other data goes unsaid."""
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in skipped.items():
+        plain = reason.startswith(("it is for counts", "it does not take", "it competes only"))
+        if everything or not (plain or name == "bernoulli"):
+            by_reason.setdefault(reason, []).append(name)
+    return [f"Skipped {listing(names)}: {reason}." for reason, names in by_reason.items()]
+
+
+class Ranking(Result):
+    """Fits, shortest first, by position or by name."""
+
+    def __init__(self, heat: Heat, row: int) -> None:
+        assert heat.code is not None
+        self._heat, self._row, self.code = heat, row, heat.code
+        lengths = heat.lengths[:, row]
+        self._order = [at for at in lengths.argsort(kind="stable").tolist() if lengths[at] < np.inf]
+        self._fits = [Fit(heat, heat.families[at].name, row) for at in self._order]
+
+    def __getitem__(self, key: Any) -> Any:
+        if not isinstance(key, str):
+            return self._fits[key]
+        for fit in self._fits:
+            if fit.family.name == key:
+                return fit
+        why = f"was skipped: {self.skipped[key]}" if key in self.skipped else "was not ranked"
+        raise KeyError(f"{key} {why}")
+
+    def __contains__(self, name: object) -> bool:
+        return any(name in (fit, fit.family, fit.family.name) for fit in self._fits)
+
+    def __iter__(self) -> Iterator[Fit]:
+        return iter(self._fits)
+
+    def __len__(self) -> int:
+        return len(self._fits)
+
+    @property
+    def reading(self) -> Reading:
+        return self._fits[0].reading
+
+    @property
+    def n(self) -> int:
+        return self.reading.n
+
+    @property
+    def probabilities(self) -> dict[str, float]:
+        """Each family's share of exp(−length), best first."""
+        lengths = self._heat.lengths[self._order, self._row]
+        odds = np.exp(lengths[0] - lengths)
+        return dict(
+            zip((fit.family.name for fit in self), (odds / odds.sum()).tolist(), strict=True)
+        )
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        """Why each of the other families was left out."""
+        return self._heat.skipped(self._row)
+
+    def to_dict(self) -> dict[str, Any]:
+        ranking = [
+            {
+                "family": fit.family.name,
+                "length": fit.length(self.code),
+                "probability": probability,
+                "log_likelihood": fit.log_likelihood,
+                "complexity": fit.complexity(self.code),
+                "params": fit.params,
+            }
+            for fit, probability in zip(self, self.probabilities.values(), strict=True)
+        ]
+        return {
+            **self.reading.to_dict(),
+            "code": self.code.name,
+            "ranking": ranking,
+            "skipped": self.skipped,
+        }
+
+    def report(self) -> Report:
+        probabilities = self.probabilities
+        rows = [
+            [name, chance(share), f"{fit.length(self.code):.2f}", parameters(fit.params)]
+            for fit, (name, share) in zip(self, probabilities.items(), strict=True)
+        ]
+        sentences = [
+            verdict(probabilities),
+            "A shorter length (in nats) is a better fit, after paying for the parameters.",
+            *self.reading.sentences(),
+            *skipped_sentences(self.skipped, self._heat.field.listed),
+        ]
+        header = ["family", "probability", "length", "parameters"]
+        return Report(
+            f"Which distribution fits {self.reading.subject}?", header, "lrrl", rows, sentences
+        )
+
+
+class Rankings(Contested[Ranking]):
+    """A ranking for each group."""
+
+    def _one(self, heat: Heat, row: int) -> Ranking:
+        return Ranking(heat, row)
+
+    @property
+    def probabilities(self) -> dict[str, Floats]:
+        """For each family that was fitted anywhere, its probability in each group."""
+        columns: dict[str, Floats] = {}
+        for heat in self.heats:
+            for family, shares in zip(heat.families, heat.probabilities(), strict=True):
+                if family.name in heat.entries:
+                    columns.setdefault(family.name, np.zeros(len(self)))[heat.groups] = shares
+        return columns
+
+    def to_dict(self) -> dict[str, Any]:
+        """A row for each group: its best family, with that fit, and every family's probability."""
+        best = {
+            name: np.full(len(self), np.nan) for name in ("probability", "length", "log_likelihood")
+        }
+        for heat in self.heats:
+            winners, shares = heat.lengths.argmin(0), heat.probabilities()
+            for index, family in enumerate(heat.families):
+                entry = heat.entries.get(family.name)
+                if entry is None or not (won := winners[entry.rows] == index).any():
+                    continue
+                figures = {
+                    "probability": shares[index, entry.rows],
+                    "length": heat.lengths[index, entry.rows],
+                    "log_likelihood": entry.estimate.log_likelihood,
+                    **entry.estimate.params,
+                }
+                for name, values in figures.items():
+                    column = best.setdefault(name, np.full(len(self), np.nan))
+                    column[heat.groups[entry.rows[won]]] = values[won]
+        rivals = {f"probability_{name}": shares for name, shares in self.probabilities.items()}
+        return self._columns(family=self.winners(), **best, **rivals)
+
+    def report(self) -> Report:
+        def cells(at: int) -> list[str]:
+            ranking = self.at(at)
+            (best, top), *rest = ranking.probabilities.items()
+            close = sum(share > CLOSE * top for _, share in rest)
+            return [best, chance(top), str(close), parameters(ranking[0].params)]
+
+        header = ["best family", "probability", "close rivals", "parameters"]
+        note = "The data cannot tell a close rival from the best family."
+        return self._report("Which distribution fits", header, "lrrl", cells, [note])
+
+
+def rank(
+    x: Any,
+    families: Families = None,
+    *,
+    code: str | codes.Code = "bayes",
+    censored: Any = None,
+    weights: Any = None,
+    by: Any = None,
+    nan_policy: str = "raise",
+    step: float | None = None,
+    unit: str | None = None,
+) -> Any:
+    """Rank families by the length of the data under each, shortest first.
+
+    Args:
+        x: Numbers, durations, the dates of events, a Dask collection or a `Summary`.
+        families: One, a list, `"continuous"` or `"counts"`. By default, those that suit the data.
+        code: The name of a code, or an object from `codelength.codes`.
+        censored: True where a unit was still running at `x`.
+        weights: How many times each row occurred.
+        by: A group label for each value.
+        nan_policy: `"omit"` skips and counts rows with a missing value, in place of an error.
+        step: The precision that the data was recorded to. It is inferred by default.
+        unit: The unit of time for dates and durations; days by default.
+
+    Returns:
+        A `Ranking` or, with `by`, a `Rankings` mapping from label to `Ranking`.
+    """
+    code = codes.resolve(code)
+    data, field = intake(
+        x,
+        families,
+        censored=censored,
+        weights=weights,
+        by=by,
+        nan_policy=nan_policy,
+        step=step,
+        unit=unit,
+    )
+    heats = contest.run(data, field, code)
+    return Ranking(heats[0], 0) if data.labels is None else Rankings(heats)

@@ -1,0 +1,62 @@
+"""How one group's data was read, for results to state."""
+
+from typing import Any, NamedTuple
+
+from codelength.contest import Heat
+from codelength.display.report import number
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun}{'s' * (count != 1)}"
+
+
+class Reading(NamedTuple):
+    n: int
+    censored: int
+    omitted: int
+    zeros: int
+    zero_read_as: float
+    unit: str | None
+
+    @classmethod
+    def of(cls, heat: Heat, row: int) -> "Reading":
+        data, extent = heat.data, heat.batch.extent
+        running = round(extent.running[row] + data.unstarted[heat.groups[row]])
+        return cls(
+            round(extent.n[row]) + running,
+            running,
+            data.omitted if data.labels is None else 0,
+            round(heat.zeros[row]),
+            float(heat.zero_read_as[row]),
+            data.unit,
+        )
+
+    @property
+    def subject(self) -> str:
+        """Such as `38 units (27 still running)`."""
+        if self.censored:
+            return f"{counted(self.n, 'unit')} ({self.censored:,} still running)"
+        return counted(self.n, "value") + (f" (times in {self.unit})" if self.unit else "")
+
+    def sentences(self) -> list[str]:
+        sentences = []
+        if self.zeros:
+            sentences.append(
+                f"The continuous families read {counted(self.zeros, 'zero')} as "
+                f"{number(self.zero_read_as)}: half the recording step."
+            )
+        return sentences + omission(self.omitted)
+
+    def to_dict(self) -> dict[str, Any]:
+        zeros = {"count": self.zeros, "read_as": self.zero_read_as} if self.zeros else None
+        return {
+            "n": self.n,
+            "censored": self.censored,
+            "omitted": self.omitted,
+            "zeros": zeros,
+            "unit": self.unit,
+        }
+
+
+def omission(omitted: int) -> list[str]:
+    return [f"Skipped {counted(omitted, 'row')} with a missing value."] if omitted else []

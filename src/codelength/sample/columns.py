@@ -1,0 +1,129 @@
+"""Anything array-like into a NumPy column, or a clear error."""
+
+import datetime
+from collections.abc import Iterator, KeysView, Mapping, Set, ValuesView
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from codelength.errors import BadValue, DataError
+from codelength.numerics.arrays import Bools, Floats
+
+Column = NDArray[Any]
+
+
+def as_column(data: Any, name: str, length: int | None = None) -> Column:
+    """A one-dimensional array, sharing the caller's memory where it can."""
+    if isinstance(data, str | bytes | Mapping):
+        raise DataError(
+            f"{name} must be a column of values, not {type(data).__name__}: {data!r:.40}."
+        )
+    if isinstance(data, Iterator | Set | KeysView | ValuesView):
+        data = list(data)
+    try:
+        column = np.atleast_1d(_unmasked(data))
+    except ValueError:
+        raise DataError(f"{name} must be one column, but it holds nested lists.") from None
+    if column.ndim != 1:
+        raise DataError(
+            f"{name} must be one-dimensional, but its shape is {column.shape}. "
+            "Pass one column; for several groups, stack them and label the rows with by=."
+        )
+    if length is not None and len(column) != length:
+        raise DataError(f"{name} has {len(column):,} entries for {length:,} values. Give one each.")
+    return column
+
+
+def _unmasked(data: Any) -> Column:
+    if getattr(getattr(data, "dtype", None), "tz", None) is not None:
+        # Otherwise pandas makes an object of each time.
+        return np.asarray(data, dtype="datetime64[us]")
+    if isinstance(data, np.ndarray) and hasattr(data, "mask") and np.any(data.mask):
+        return np.where(data.mask, None, np.asarray(data, dtype=object))  # type: ignore[call-overload]
+    column = np.asarray(data)
+    # NumPy turns every number in a list into text if one entry is text.
+    return (
+        np.asarray(data, dtype=object)
+        if column.dtype.kind in "US" and isinstance(data, list | tuple)
+        else column
+    )
+
+
+def is_missing(value: Any) -> bool:
+    try:
+        return value is None or bool(value != value)
+    except TypeError:  # pandas.NA has no truth value
+        return True
+
+
+def as_numbers(data: Any, name: str, length: int | None = None, *, times: bool = False) -> Column:
+    """Numbers with NaN for what is missing; with `times`, perhaps dates or durations with NaT."""
+    column = as_column(data, name, length)
+    kind = column.dtype.kind
+    if kind in "iufb" or (times and kind in "mM"):
+        return column
+    if kind in "mMc":
+        raise DataError(f"{name} must hold real numbers, not {column.dtype}.")
+    entries = column.tolist()
+    present = [(index, entry) for index, entry in enumerate(entries) if not is_missing(entry)]
+    wanted, dtype = _kind_of(present[0][1] if present and times else 0.0)
+    result = np.full(len(entries), None, dtype=dtype)
+    for index, entry in present:
+        if not isinstance(entry, wanted):
+            what = "the text" if isinstance(entry, str | bytes) else "the value"
+            cure = "Convert it to a number." if dtype == "f8" else "Give times of one kind only."
+            raise BadValue(f"{name} has {what} {entry!r:.60}", index, cure)
+        if isinstance(entry, datetime.datetime) and entry.tzinfo is not None:
+            entry = entry.astimezone(datetime.UTC).replace(tzinfo=None)
+        try:
+            result[index] = entry
+        except OverflowError:
+            raise BadValue(f"{name} has a number past 1e308", index, "Rescale it.") from None
+    return result
+
+
+def _kind_of(entry: Any) -> tuple[tuple[type, ...], str]:
+    for types, dtype in (
+        ((datetime.date, np.datetime64), "datetime64[us]"),
+        ((datetime.timedelta, np.timedelta64), "timedelta64[us]"),
+    ):
+        if isinstance(entry, types):
+            return types, dtype
+    return (Real, Decimal, np.bool_), "f8"
+
+
+def refuse(bad: Bools, column: Column, what: str, cure: str) -> None:
+    """Raise for the first bad entry. `what` has a {} for its value."""
+    if bad.any():
+        index, others = int(bad.argmax()), int(bad.sum()) - 1
+        value = column[index]
+        shown = (
+            f"{value:.15g}" if isinstance(value, np.number) and value.dtype.kind != "m" else value
+        )
+        more = f"There {'are' if others > 1 else 'is'} {others:,} more like it. " * (others > 0)
+        raise BadValue(what.format(shown), index, more + cure)
+
+
+def as_flags(data: Any, length: int) -> Column:
+    flags = as_numbers(data, "censored", length)
+    if flags.dtype.kind != "b":
+        bad = (flags != 0) & (flags != 1) & (flags == flags)
+        refuse(
+            bad, flags, "censored is {}", "Use true or 1 for a unit still running, else false or 0."
+        )
+    return flags
+
+
+def as_frequencies(data: Any, length: int) -> Floats:
+    weights = as_numbers(data, "weights", length).astype(float, copy=False)
+    bad = ((weights < 0) | (weights != np.floor(weights)) | (weights > 2.0**53)) & (
+        weights == weights
+    )
+    cure = (
+        "Weights are frequencies: whole numbers from 0 to 2^53, saying how often a value occurred."
+    )
+    refuse(bad, weights, "The weight is {}", cure)
+    return weights

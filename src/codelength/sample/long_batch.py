@@ -1,0 +1,99 @@
+"""One long group, read in blocks so that no full-size work array is made."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from codelength.families.batch import Batch, Extent, Points, Statistics, Summarises
+from codelength.numerics.arrays import Bools, Floats, Ints
+from codelength.numerics.sketch import sketch
+from codelength.numerics.step import Recording, recording_step
+from codelength.sample.ragged import column_points
+
+BLOCK = 1 << 17
+
+
+def blocks(length: int) -> Iterator[slice]:
+    return (slice(start, start + BLOCK) for start in range(0, length, BLOCK))
+
+
+def least_and_greatest(values: Floats) -> tuple[float, float]:
+    """Both in one pass over memory; NaN if any value is."""
+    if len(values) <= BLOCK:
+        return float(values.min()), float(values.max())
+    ends = np.array([(values[part].min(), values[part].max()) for part in blocks(len(values))])
+    return float(ends.min()), float(ends.max())
+
+
+class LongBatch(Batch):
+    """With `shared_sketch`, some family needs the sketch, and so all take their sums from it."""
+
+    def __init__(
+        self,
+        extent: Extent,
+        rows: tuple[Floats, Floats | None],
+        running: Points | None,
+        running_rows: tuple[Floats, Floats | None] | None,
+        shared_sketch: bool,
+        zero: float = 0.0,
+    ) -> None:
+        super().__init__(extent, None, running)
+        self.rows, self.running_rows = rows, running_rows
+        self.shared_sketch, self.zero = shared_sketch, zero
+
+    def _points(self, values: Floats, weights: Floats | None) -> Points:
+        return column_points(
+            np.where(values == 0, self.zero, values) if self.zero else values, weights
+        )
+
+    def _parts(self) -> Iterator[tuple[Floats, Floats | None]]:
+        values, weights = self.rows
+        for part in blocks(len(values)):
+            yield values[part], None if weights is None else weights[part]
+
+    @property
+    def events(self) -> Points:
+        if self._events is None:
+            self._events = self._points(*sketch(*self.rows))
+        return self._events
+
+    def original(self) -> Points:
+        return self._points(*self.rows)
+
+    def _statistics(self, family: Summarises) -> Statistics:
+        # A sketch's values are rounded like any others, which shows when the spread is tiny.
+        spread_out = self.extent.greatest - self.extent.least > 1e-4 * np.abs(self.extent.greatest)
+        if self.shared_sketch and family.smooth and spread_out[0]:
+            return family.statistics(self.events)._replace(n=self.n)
+        return family.merge([family.statistics(self._points(*part)) for part in self._parts()])
+
+    def take(self, groups: Ints) -> Batch:
+        return self
+
+    def whole(self) -> Bools:
+        if self.rows[0].dtype.kind != "f":
+            return np.array([True])
+        return np.array([all((values == np.floor(values)).all() for values, _ in self._parts())])
+
+    def zeros(self) -> Floats:
+        counts = (
+            np.count_nonzero(values == 0) if weights is None else weights[values == 0].sum()
+            for values, weights in self._parts()
+        )
+        return np.array([float(sum(counts))])
+
+    def recording(self) -> Recording:
+        found = recording_step(self.rows[0][:, None])
+        if self.running_rows is None:
+            return found
+        return found.joined(recording_step(self.running_rows[0][:, None]))
+
+    def reading_zeros_as(self, value: Floats) -> Batch:
+        least = min(
+            part[part != 0].min(initial=np.inf)
+            for part in (v.astype(float) for v, _ in self._parts())
+        )
+        extent = self.extent.reading_zeros_as(value, np.array([least]))
+        return LongBatch(
+            extent, self.rows, self.running, self.running_rows, self.shared_sketch, value[0]
+        )
