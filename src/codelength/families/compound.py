@@ -77,7 +77,8 @@ def _choose(rng: np.random.Generator, weights: Floats, shape: tuple[int, ...]) -
     offsets = np.arange(groups)
     edges = (np.cumsum(weights, 0) / weights.sum(0) + offsets).T.ravel()
     found = np.searchsorted(edges, rng.random(shape) + offsets, side="right")
-    return np.minimum(found - offsets * count, count - 1)
+    rows: Ints = np.minimum(found - offsets * count, count - 1)
+    return rows
 
 
 class Share(NamedTuple):

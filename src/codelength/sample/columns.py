@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from codelength.errors import BadValue, DataError
 from codelength.numerics.arrays import Bools, Floats
 
-Column = NDArray[Any]
+Column = NDArray[Any] | Any
 
 
 def as_column(data: Any, name: str, length: int | None = None) -> Column:
