@@ -10,6 +10,7 @@ from codelength.errors import DataError
 from codelength.families import catalogue
 from codelength.families.batch import Batch
 from codelength.families.family import Estimate, Family
+from codelength.families.support import Support
 from codelength.numerics.arrays import Bools, Floats, Ints
 from codelength.numerics.parallel import in_parallel
 from codelength.sample import Data
@@ -77,13 +78,15 @@ class Heat:
         self.entries: dict[str, Entry] = {}
         self.complexities: dict[str, Floats] = {}
         self._reasons: dict[str, list[tuple[Bools, Reason]]] = {}
+        self._outside: dict[Support, Bools] = {}
         self._rows = np.arange(len(groups))
         extent = batch.extent
-        self._least = np.minimum(extent.least, extent.least_running)
+        self._least = extent.lowest
         self._constant = extent.greatest - extent.least <= _ROUNDING * np.abs(extent.greatest)
         self._everywhere = self._rows >= 0
         self._empty = extent.n == 0
         self._survey_counts()
+        self._no_counts = any(where.all() for where, _ in self._not_counts)
         self._read_zeros()
         self.families = list(field.families)
         if not field.listed and "laplace" in catalogue.exported() and self._least.min() < 0:
@@ -139,18 +142,22 @@ class Heat:
             return [*found, (self._everywhere, "it does not take units that are still running")]
         if support.discrete:
             found += self._not_counts
+            if self._no_counts:
+                return found
         elif not self.field.chosen:
             found.append((self._as_counts, "these counts vary too little for a continuous family"))
         if family.title == "laplace" and not self.field.listed:
             found.append((self._least >= 0, "it competes only when some values are negative"))
-        least = np.minimum(extent.least, extent.least_running)
+        least = extent.lowest
 
         def outside(row: int) -> str:
             low = least[row] <= support.low and not (least[row] == support.low and not support.open)
             end = f"least is {least[row]:.6g}" if low else f"greatest is {extent.greatest[row]:.6g}"
             return f"it needs {support}, and the {end}"
 
-        found.append((~support.spans(least, extent.greatest), outside))
+        if support not in self._outside:
+            self._outside[support] = ~support.spans(least, extent.greatest)
+        found.append((self._outside[support], outside))
         if not self.field.chosen and support.high > 1:
             found.append((self._binary, "every value is 0 or 1"))
         if family.needs_spread:
@@ -169,9 +176,11 @@ class Heat:
         batch = self.batch if family.support.discrete else self.continuous
         name, rows = family.name, self._rows
         reasons = self._reasons[name] = self._obstacles(family, batch)
-        barred = np.logical_or.reduce([where for where, _ in reasons])
-        if np.count_nonzero(barred):
-            rows = rows[~barred]
+        barred = [np.count_nonzero(where) for where, _ in reasons]
+        if len(rows) in barred:
+            return
+        if any(barred):
+            rows = rows[~np.logical_or.reduce([where for where, _ in reasons])]
             if not len(rows):
                 return
             batch = batch.take(rows)
@@ -195,13 +204,15 @@ class Heat:
         overflow = "its fit is beyond the range of floating-point numbers"
         if not drop(~np.isfinite(entry.estimate.log_likelihood), overflow):
             return
-        complexity = np.zeros(len(entry.rows))
-        if self.code is not None:
+        if self.code is None:
+            complexity = np.zeros(len(entry.rows))
+        else:
             complexity = self.code.complexity(family, entry.batch, entry.estimate)
             failed = ~np.isfinite(complexity)
             if not drop(failed, f"its {self.code.name} length is not finite for these values"):
                 return
-            complexity = complexity[~failed]
+            if len(complexity) > len(entry.rows):
+                complexity = complexity[~failed]
         self.entries[name], self.complexities[name] = entry, complexity
         lengths[entry.rows] = complexity - entry.estimate.log_likelihood
 

@@ -24,7 +24,7 @@ class Points:
     def __init__(self, values: Floats, weights: Floats | None = None) -> None:
         self.values, self.weights = values, weights
         self.n: Floats = (
-            np.full(values.shape[-1], float(len(values))) if weights is None else weights.sum(0)
+            np.full(values.shape[-1], float(values.shape[-2])) if weights is None else weights.sum(0)
         )
         self._mean: Floats | None = None
         self._logs: Floats | None = None
@@ -40,8 +40,10 @@ class Points:
     def total_at(self, term: Callable[..., Floats], *nodes: Floats) -> Floats:
         """The weighted sum of `term(*nodes)`, for nodes of shape (..., groups), in small blocks.
 
-        `term` gets nodes of shape (block, 1, groups), to broadcast against the values.
+        `term` gets nodes of shape (..., 1, groups), to broadcast against the values.
         """
+        if len(nodes) == 1 and nodes[0].size * len(self.values) <= CACHE_BLOCK:
+            return self.total(term(nodes[0][..., None, :]))
         shaped = np.broadcast_arrays(*nodes) if len(nodes) > 1 else nodes
         flat = [array.reshape(-1, 1, array.shape[-1]) for array in shaped]
         block = max(1, CACHE_BLOCK // self.values.size)
@@ -125,21 +127,11 @@ class Extent:
     running: Floats
     least: Floats
     greatest: Floats
-    least_running: Floats
+    lowest: Floats
+    """The least of the events and the running ages together."""
 
     def take(self, groups: Ints) -> "Extent":
         return Extent(*(array[groups] for array in vars(self).values()))
-
-    def reading_zeros_as(self, value: Floats, least_other: Floats) -> "Extent":
-        least = np.where(value > 0, np.minimum(value, least_other), self.least)
-        greatest = np.where(value > 0, np.maximum(value, self.greatest), self.greatest)
-        return Extent(
-            self.n,
-            self.running,
-            least,
-            greatest,
-            np.where(self.running > 0, self.least_running, least),
-        )
 
 
 class Batch:
@@ -155,7 +147,9 @@ class Batch:
         least, greatest = events.values.min(0), events.values.max(0)
         if running is None:
             return cls(Extent(events.n, 0 * events.n, least, greatest, least), events, None)
-        extent = Extent(events.n, running.n, least, greatest, running.values.min(0))
+        extent = Extent(
+            events.n, running.n, least, greatest, np.minimum(least, running.values.min(0))
+        )
         return cls(extent, events, running)
 
     @property

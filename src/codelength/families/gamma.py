@@ -13,17 +13,18 @@ from codelength.families.law import Law
 from codelength.families.support import POSITIVE
 from codelength.numerics.arrays import Floats
 from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest, integrate, tempered
-from codelength.numerics.special import digamma_gap, gamma_volume, trigamma_gap
+from codelength.numerics.special import digamma_gap, gamma_volume, plain_gamma_volume, trigamma_gap
 
 
 def matching_shape(log_gap: Floats) -> Floats:
     """The shape α with log α − ψ(α) = `log_gap`."""
     # The start is within 1.5%, and the equation is nearly linear in 1/α.
-    root = np.sqrt((log_gap - 3) ** 2 + 24 * log_gap)
-    shape = np.where(log_gap < 3, (3 - log_gap + root) / (12 * log_gap), 2 / (root + log_gap - 3))
+    gap = log_gap[0] if log_gap.size == 1 else log_gap
+    root = np.sqrt((gap - 3) ** 2 + 24 * gap)
+    shape = 2 / (gap * (1 + (18 + gap) / (root + 3)))
     for _ in range(2):
-        shape = shape / (1 + (log_gap - digamma_gap(shape)) / (shape * trigamma_gap(shape)))
-    return shape
+        shape = shape / (1 + (gap - digamma_gap(shape)) / (shape * trigamma_gap(shape)))
+    return np.reshape(shape, log_gap.shape)
 
 
 def _log_shape_prior(shape: Floats, predictive: bool) -> Floats:
@@ -101,15 +102,16 @@ class Gamma(_GammaBase):
     ) -> Rule:
         """Over log(α/α̂), with the rate integrated out."""
         best, log_gap = estimate.params["shape"], batch.statistics(self).gaps[0]
-        least_cost = gamma_volume(best) + best * log_gap
+        volume = plain_gamma_volume if (size * best).max() < 1e5 else gamma_volume
+        least_cost = volume(best) + best * log_gap
 
         def log_integrand(t: Floats) -> Floats:
             shape = best * np.exp(t)
-            profile = least_cost - gamma_volume(shape) - shape * log_gap
-            return size * profile + gamma_volume(size * shape) + _log_shape_prior(shape, predictive)
+            profile = least_cost - volume(shape) - shape * log_gap
+            return size * profile + volume(size * shape) + _log_shape_prior(shape, predictive)
 
-        # The information in log α falls from 1 to ½ as α grows.
-        scale = np.sqrt((2 - 1 / (1 + best * 2)) / size)
+        # The information in log α falls from 1 to ½ as α grows, and a small size skews the peak.
+        scale = np.sqrt((2 - 1 / (1 + best * 2)) / (size + 2))
         return integrate(log_integrand, np.zeros(1), scale, grid)
 
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:

@@ -1,70 +1,23 @@
 """The inverse Gaussian family: the time that a drifting random walk takes to reach a level."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from codelength.families.batch import Batch, Points, Statistics
-from codelength.families.censoring import Censored, Chart, flattened
-from codelength.families.compound import POSTERIOR_GRID, Mixture
+from codelength.families.censoring import Censored, Chart
+from codelength.families.compound import Mixture
 from codelength.families.family import Estimate, Family, Model, scipy_stats
+from codelength.families.inverse_gaussian_laws import InverseGaussianLaw, UnknownShapeLaw
 from codelength.families.law import Law
 from codelength.families.support import POSITIVE
 from codelength.numerics.arrays import Floats
-from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, integrate
-from codelength.numerics.special import LOG_2PI, exp_gap, half_gamma_volume
+from codelength.numerics.quadrature import Grid, Rule, heaviest, integrate
+from codelength.numerics.special import LOG_2PI, half_gamma_volume
 
 # Towards an infinite mean the integrand falls only as the square root of 1/mean.
-_DRIFT_GRID = Grid(step=0.25, left=30, right=22, stretch=1.5)
-
-
-@dataclass
-class InverseGaussianLaw(Law):
-    """The mean is unit/(1 + excess), and the shape is unit·precision."""
-
-    unit: Floats
-    excess: Floats
-    precision: Floats
-    support = POSITIVE
-
-    def _scores(self, x: Floats) -> tuple[Floats, Floats]:
-        """√(shape/2x)·(x/mean ∓ 1)."""
-        gain = np.sqrt(self.precision * (self.unit / (2 * x)))
-        near = gain * ((x - self.unit) / self.unit * (1 + self.excess) + self.excess)
-        return near, near + 2 * gain
-
-    def log_density(self, x: Floats) -> Floats:
-        log_height = np.log(self.precision * self.unit) - LOG_2PI - 3 * np.log(x)
-        return 0.5 * log_height - self._scores(x)[0] ** 2
-
-    def tail(self, x: Floats, upper: bool) -> Floats:
-        near, far = self._scores(x)
-        reflected = np.exp(-near * near) * special.erfcx(far)
-        if upper:
-            return np.maximum(special.erfc(near) - reflected, 0.0) / 2
-        return (special.erfc(-near) + reflected) / 2
-
-    def log_survival(self, x: Floats) -> Floats:
-        near, far = self._scores(x)
-        reflected = special.erfcx(far) / special.erfcx(near)
-        return special.log_ndtr(-np.sqrt(2) * near) + np.log1p(-reflected)
-
-    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
-        # Michael, Schucany and Haas's two roots, written to allow an infinite mean.
-        drift, half = 1 + self.excess, rng.standard_normal(shape) ** 2 / (2 * self.precision)
-        early = 1 / (drift + half + np.sqrt(half * (half + 2 * drift)))
-        is_early = rng.random(shape) * (1 + early * drift) <= 1
-        return self.unit * np.where(is_early, early, 1 / (early * drift**2))
-
-    def mean(self) -> Floats:
-        return self.unit / (1 + self.excess)
-
-    def bulk(self) -> tuple[Floats, Floats]:
-        dispersion = 1 / (self.precision * (1 + self.excess))
-        centre = self.mean() / (1 + dispersion / 2)
-        return centre, centre * np.sqrt(np.minimum(np.log1p(dispersion), 4.0))
+_DRIFT_GRID = Grid(step=0.25, left=34, right=23, stretch=1.5)
+_PREDICTIVE_GRID = Grid(step=0.4, left=21, right=11, stretch=2.0, tolerance=3e-3)
 
 
 def _dispersion(statistics: Statistics) -> Floats:
@@ -155,9 +108,8 @@ class InverseGaussian(Family):
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         # As for the normal, the prior has 1/shape in place of Jeffreys' 1/√shape.
-        statistics, half = batch.statistics(self), np.minimum(batch.n, GAUSSIAN_SIZE) / 2
-        grid = POSTERIOR_GRID._replace(step=0.7, left=9, right=8, tolerance=5e-3)
-        drift = self._drift_rule(_dispersion(statistics), 2 * half - 1, grid._replace(stretch=3.0))
-        surplus = integrate(lambda s: -half * exp_gap(s), np.zeros((1, 1)), half**-0.5, grid)
-        weights, *nodes = flattened(drift, surplus)
-        return Mixture(_law_at(statistics, *nodes), weights, estimate.law)
+        statistics = batch.statistics(self)
+        rule = self._drift_rule(_dispersion(statistics), batch.n - 1, _PREDICTIVE_GRID)
+        weights, drift = heaviest(rule.weights, rule.nodes)
+        components = UnknownShapeLaw(**vars(_law_at(statistics, drift, 0.0)), evidence=batch.n / 2)
+        return Mixture(components, weights, estimate.law)

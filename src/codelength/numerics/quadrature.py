@@ -101,8 +101,9 @@ def heaviest(weights: Floats, *arrays: Floats, loss: float = 1e-11) -> list[Floa
     return [weights / weights.sum(0), *rest]
 
 
-_WIDE = Grid(step=0.5, left=16, right=12)
-_NARROW = Grid(step=0.6, left=10, right=9, stretch=4.0, tolerance=2e-4)
+_FINE = Grid(step=0.375, left=24, right=15)
+_WIDE = Grid(step=0.36, left=20, right=12, stretch=2.6, tolerance=3e-4)
+_NARROW = Grid(step=0.6, left=10, right=9, stretch=4.0, tolerance=3e-4)
 
 
 def tempered(rule: Callable[[Floats, Grid], Rule], size: Floats) -> Floats:
@@ -110,7 +111,7 @@ def tempered(rule: Callable[[Floats, Grid], Rule], size: Floats) -> Floats:
     capped = np.minimum(size, GAUSSIAN_SIZE)
     if size.shape[1] < 16:
         # For a few groups the cost is in the calls, not in the nodes.
-        totals = rule(capped, _WIDE).log_total
+        totals = rule(capped, _FINE).log_total
     else:
         rules = (rule(row, _NARROW if row.min() > 20 else _WIDE) for row in capped)
         totals = np.array([each.log_total for each in rules])

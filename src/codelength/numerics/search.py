@@ -19,7 +19,7 @@ def _safe_step(at: Floats, step: Floats, low: Floats, high: Floats, reach: float
     return np.where(good, step, fallback)
 
 
-def root(increasing: Function, start: Floats, tolerance: float = 1e-8) -> Floats:
+def root(increasing: Function, start: Floats, tolerance: float = 1e-6) -> Floats:
     """Where an increasing function, of slope near 1, crosses zero: a bracketed secant search."""
     at = np.array(start, dtype=float)
     low, high = np.full_like(at, -np.inf), np.full_like(at, np.inf)

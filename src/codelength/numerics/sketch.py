@@ -10,9 +10,9 @@ from functools import cache
 import numpy as np
 
 from codelength.numerics.arrays import Floats, Ints
+from codelength.numerics.gauss import NODES, gauss_rule
 from codelength.numerics.parallel import in_parallel
 
-NODES = 4
 BINS_PER_OCTAVE = 8
 BINS_PER_LOGIT = 4
 BLOCK = 1 << 18
@@ -88,26 +88,7 @@ def _gauss_rules(values: Floats, weights: Floats | None, starts: Ints) -> tuple[
         if order > 1:
             power *= offset
         moments[order] = np.add.reduceat(power, starts) / totals
-    nodes, vectors = np.linalg.eigh(_jacobi_matrices(moments))
+    nodes, shares = gauss_rule(moments)
     nodes = np.clip(middle[:, None] + radius[:, None] * nodes, low[:, None], high[:, None])
-    shares = vectors[:, 0, :] ** 2
     kept = shares > 1e-20
     return nodes[kept], (shares * totals[:, None])[kept]
-
-
-def _jacobi_matrices(moments: Floats) -> Floats:
-    """Chebyshev's recurrence, from moments on [−1, 1]. It stops where a bin runs out of values."""
-    matrices = np.zeros((moments.shape[1], NODES, NODES))
-    alive = np.ones(moments.shape[1], dtype=bool)
-    earlier, current = np.zeros_like(moments), moments
-    diagonal, coupling = moments[1], np.zeros(moments.shape[1])
-    matrices[:, 0, 0] = diagonal
-    for k in range(1, NODES):
-        following = np.roll(current, -1, axis=0) - diagonal * current - coupling * earlier
-        alive &= following[k] > 1e-13
-        coupling = np.where(alive, following[k] / current[k - 1], 0.0)
-        diagonal = np.where(alive, following[k + 1] / following[k] - current[k] / current[k - 1], 0)
-        matrices[:, k, k] = diagonal
-        matrices[:, k, k - 1] = np.sqrt(coupling)
-        earlier, current = current, following
-    return matrices

@@ -10,7 +10,6 @@ from codelength.numerics.arrays import Floats
 
 LOG_2PI = math.log(2 * math.pi)
 _SERIES_FROM = 15.0
-_SHIFTS = np.arange(6.0)
 
 
 def _patched(result: Floats, where: Floats, better: Callable[..., Floats], *at: Floats) -> Floats:
@@ -29,6 +28,10 @@ def _spread(x: Floats, shape: tuple[int, ...]) -> Floats:
 
 def _by_size(x: Floats, small: Callable[..., Floats], large: Callable[..., Floats]) -> Floats:
     x = np.asarray(x)
+    if x.size <= 2:
+        # Arithmetic on scalars is several times quicker than on the smallest arrays.
+        each = [small(v) if v < _SERIES_FROM else large(v) for v in x.flat]
+        return np.array(each).reshape(x.shape)
     is_small = x < _SERIES_FROM
     if np.count_nonzero(is_small) == x.size:
         return small(x)
@@ -49,9 +52,18 @@ def stirling_gap(x: Floats) -> Floats:
     return _by_size(x, _stirling_direct, _stirling_series)
 
 
+def plain_gamma_volume(x: Floats) -> Floats:
+    """`gamma_volume` in fewer steps, with an error of about 1e-15·x."""
+    return special.gammaln(x) - x * (np.log(x) - 1)
+
+
+def _gamma_volume_series(x: Floats) -> Floats:
+    return _stirling_series(x) + 0.5 * np.log(2 * np.pi / x)
+
+
 def gamma_volume(x: Floats) -> Floats:
     """log Γ(x) − x·log x + x."""
-    return stirling_gap(x) + 0.5 * np.log(2 * np.pi / x)
+    return _by_size(x, plain_gamma_volume, _gamma_volume_series)
 
 
 def half_gamma_volume(x: Floats) -> Floats:
@@ -77,10 +89,15 @@ def digamma_gap(x: Floats) -> Floats:
 
 
 def trigamma_gap(x: Floats) -> Floats:
-    """ψ′(x) − 1/x, to 1e-9. SciPy's ψ′ is twenty times slower, and the difference cancels."""
-    y = np.add.outer(_SHIFTS, x)
-    head: Floats = np.add.reduce(1 / (y * y * (y + 1)))
-    u = 1 / (x + _SHIFTS.size)
+    """ψ′(x) − 1/x, to 1e-9, where the difference itself would cancel."""
+    if x.size <= 100 and x.max() < 1e6:
+        # SciPy's ψ′ is one call, but ten times slower for each value.
+        return special.zeta(2.0, x) - 1 / x
+    head = 0.0
+    for _ in range(6):
+        following = x + 1
+        head, x = head + 1 / (x * x * following), following
+    u = 1 / x
     w = u * u
     return head + w * (0.5 + u * (1 / 6 - w * (1 / 30 - w * (1 / 42 - w * (1 / 30 - w * 5 / 66)))))
 

@@ -33,9 +33,8 @@ def mixing_weights(heat: Heat, plugin: bool) -> Floats:
 def parts(heat: Heat, plugin: bool) -> list[Part]:
     """Counts, lifetimes and signed values each get a part, since their supports differ."""
     weights = mixing_weights(heat, plugin)
-    extent = heat.batch.extent
     discrete = np.array([family.support.discrete for family in heat.families]) @ weights > 0
-    signed = np.minimum(extent.least, extent.least_running) < 0
+    signed = heat.batch.extent.lowest < 0
     kinds = np.where(weights.any(0), 2 * discrete + signed, -1)
     found = []
     for kind in sorted(set(kinds.tolist()) - {-1}):

@@ -1,16 +1,13 @@
-"""What comes next?"""
+"""The prediction as a result, for one group or many."""
 
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from codelength import codes, contest
 from codelength.contest import Heat
 from codelength.display.report import Report, Result, distinct_numbers, number, percent
-from codelength.families.catalogue import Families
 from codelength.grouped import Contested
-from codelength.intake import intake
 from codelength.numerics.parallel import in_parallel, quiet
 from codelength.prediction import mixing
 from codelength.prediction.distribution import Distribution
@@ -19,7 +16,6 @@ from codelength.reading import Reading
 from codelength.sample.events import SECONDS
 
 LEVELS = (0.01, 0.05, 0.5, 0.95, 0.99)
-METHODS = ("universal", "plugin")
 PLUGIN_CAUTION = (
     "These limits plug in the best AIC fit, so they are exceeded more often than stated."
 )
@@ -167,40 +163,3 @@ class Predictives(Distribution, Contested[Predictive]):
         sentences += [PLUGIN_CAUTION] * (self.method == "plugin")
         title = "What comes next in" if self.age is None else "Remaining life in"
         return self._report(title, header, "l" + "r" * (len(header) - 1), cells, sentences)
-
-
-def predict(
-    x: Any,
-    families: Families = None,
-    *,
-    method: str = "universal",
-    censored: Any = None,
-    weights: Any = None,
-    by: Any = None,
-    nan_policy: str = "raise",
-    step: float | None = None,
-    unit: str | None = None,
-) -> Any:
-    """The distribution of the next value, allowing for what the data leaves unknown.
-
-    `method="universal"` mixes each family's predictive by its probability. `"plugin"` is the usual
-    practice, for comparison: the ML fit with the least AIC. The other arguments are as for `rank`.
-
-    Returns a `Predictive` or, with `by`, a `Predictives` mapping.
-    """
-    if method not in METHODS:
-        raise ValueError(f"Unknown method {method!r}. The methods are {', '.join(METHODS)}.")
-    data, field = intake(
-        x,
-        families,
-        censored=censored,
-        weights=weights,
-        by=by,
-        nan_policy=nan_policy,
-        step=step,
-        unit=unit,
-    )
-    code = codes.resolve("aic" if method == "plugin" else "bayes")
-    lone = len(field.families) == 1 and method == "universal"
-    heats = contest.run(data, field, None if lone else code, predicting=True)
-    return Predictive(heats[0], method) if data.labels is None else Predictives(heats, method)

@@ -188,8 +188,8 @@ class Sample(Data):
             self.labels is None and self.unit is None and self._ends
         ) or least_and_greatest(rows[0])
         counts = [_count(*part) if part else 0.0 for part in (rows, running_rows)]
-        least_running = least if running_rows is None else running_rows[0].min()
-        extent = Extent(*np.array([[*counts, least, greatest, least_running]]).T)
+        lowest = least if running_rows is None else min(least, running_rows[0].min())
+        extent = Extent(*np.array([[*counts, least, greatest, lowest]]).T)
         return LongBatch(extent, rows, running, running_rows, needs_values)
 
     def refuse_outside(self, support: Support, family: str) -> None:

@@ -1,6 +1,7 @@
 """One long group, read in blocks so that no full-size work array is made."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -89,11 +90,13 @@ class LongBatch(Batch):
         return found.joined(recording_step(self.running_rows[0][:, None]))
 
     def reading_zeros_as(self, value: Floats) -> Batch:
-        least = min(
-            part[part != 0].min(initial=np.inf)
-            for part in (v.astype(float) for v, _ in self._parts())
+        others = (values[values != 0] for values, _ in self._parts())
+        least = np.array([min([value[0], *(part.min() for part in others if len(part))])])
+        lowest = (
+            least if self.running_rows is None else np.minimum(least, self.running_rows[0].min())
         )
-        extent = self.extent.reading_zeros_as(value, np.array([least]))
+        greatest = np.maximum(value, self.extent.greatest)
+        extent = replace(self.extent, least=least, greatest=greatest, lowest=lowest)
         return LongBatch(
             extent, self.rows, self.running, self.running_rows, self.shared_sketch, value[0]
         )
