@@ -1,0 +1,70 @@
+"""Arguments and options that the commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+import typer
+
+from codelength.tables import Source
+
+_FORMATS = "CSV or TSV (gzipped or not), Parquet, xlsx or xls; - is standard input."
+
+File = Annotated[str, typer.Argument(metavar="FILE", help=f"A table: {_FORMATS}")]
+Files = Annotated[
+    list[str], typer.Argument(metavar="FILE...", help=f"Tables, or patterns of names: {_FORMATS}")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def _column(*flags: str, help: str) -> Any:
+    return typer.Option(*flags, metavar="NAME", help=help, rich_help_panel="Columns")
+
+
+Column = Annotated[
+    str | None, _column("--column", "-c", help="The values. Needed if several could be meant.")
+]
+Censored = Annotated[str | None, _column("--censored", help="1 or yes if still running.")]
+Event = Annotated[str | None, _column("--event", help="1 or yes if failed, 0 if still running.")]
+Weights = Annotated[str | None, _column("--weights", help="How many units each row stands for.")]
+By = Annotated[str | None, _column("--by", help="Labels: answer for each group apart.")]
+Time = Annotated[str | None, _column("--time", help="When each value was recorded.")]
+
+
+def _setting(name: str, kind: Any, help: str, *flags: str, **more: Any) -> inspect.Parameter:
+    option = typer.Option(*flags, help=help, rich_help_panel="Reading the file", **more)
+    return inspect.Parameter(
+        name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=getattr(Source, name),
+        annotation=Annotated[kind, option],
+    )
+
+
+_SETTINGS = (
+    _setting("sheet", str | None, "A workbook's sheet, by name or number.", metavar="NAME"),
+    _setting("decimal", Literal[".", ","] | None, "The decimal mark."),
+    _setting("date_order", Literal["dmy", "mdy", "ymd"] | None, "How to read 03/04/2020."),
+    _setting("delimiter", str | None, "A character, tab or space.", metavar="CHAR"),
+    _setting("encoding", str, "Such as cp1252 or utf-16.", metavar="NAME"),
+    _setting("header", bool | None, "Whether the first row holds names.", "--header/--no-header"),
+    _setting("time_zone", str | None, "For times without one: Europe/Paris.", metavar="ZONE"),
+    _setting("skip_rows", int, "Rows to leave out at the top.", min=0, metavar="N"),
+    _setting("footer_rows", int | None, "Rows to leave out at the end.", min=0, metavar="N"),
+)
+
+
+def with_source(command: Callable[..., None]) -> Callable[..., None]:
+    """Show a command's `source: Source` parameter to Typer as one option per field."""
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        source = Source(**{setting.name: given.pop(setting.name) for setting in _SETTINGS})
+        command(**given, source=source)
+
+    own = inspect.signature(command, eval_str=True).parameters.values()
+    parameters = [*(parameter for parameter in own if parameter.name != "source"), *_SETTINGS]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run

@@ -1,0 +1,17 @@
+"""Files in, columns out."""
+
+from codelength.tables.following import Observation, follow_column
+from codelength.tables.spec import Columns, Request, Source
+from codelength.tables.streaming import read_columns, stream_columns
+from codelength.tables.writing import write_table
+
+__all__ = [
+    "Columns",
+    "Observation",
+    "Request",
+    "Source",
+    "follow_column",
+    "read_columns",
+    "stream_columns",
+    "write_table",
+]

@@ -1,0 +1,189 @@
+"""Large text files and Parquet, through DuckDB.
+
+DuckDB converts only the cells that can mean one thing. It hands the others over as distinct
+texts, so that every rule and message is that of the readers.
+"""
+
+import glob
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import duckdb
+import numpy as np
+
+from codelength.errors import DataError
+from codelength.tables.cells import Cell, Row
+from codelength.tables.layout import HEAD_ROWS
+from codelength.tables.readers import Dates, Numbers, Reader
+from codelength.tables.spec import BLOCK_ROWS, MAX_COLUMNS, MAX_LINE
+from codelength.tables.table import Cells, Table, Wanted
+
+if TYPE_CHECKING:
+    from codelength.tables.text import TextTable
+
+Connection = duckdb.DuckDBPyConnection
+
+_ISO = r"\d{4}-\d\d-\d\d([T ]([01]\d|2[0-3]):\d\d(:\d\d(\.\d{1,6})?)?%s)%s"
+_NUMERIC = ("DOUBLE", "FLOAT", "DECIMAL", "INTEGER", "BIGINT", "SMALLINT", "TINYINT", "HUGEINT")
+
+
+def literal(text: object) -> str:
+    """Text as SQL. Binding parameters instead would import pandas."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def _file(path: Path) -> str:
+    return literal(glob.escape(str(path.absolute())))
+
+
+@contextmanager
+def connection() -> Iterator[Connection]:
+    """A database that fetches no extensions and spills to a private folder."""
+    with tempfile.TemporaryDirectory(prefix="codelength-") as folder:
+        settings: dict[str, str | bool | int | float | list[str]] = {
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            "temp_directory": folder,
+            "memory_limit": "300MB",
+        }
+        with duckdb.connect(config=settings) as database:
+            database.execute("SET enable_progress_bar = false")
+            yield database
+
+
+def _plain(column: str, reader: Reader) -> str | None:
+    """SQL for the value of a text cell that needs no reader, and NULL for any other."""
+    if isinstance(reader, Numbers):
+        mark = reader.ways[0] if len(reader.ways) == 1 else ""
+        # The cast also takes 1_000 and +-1.
+        banned = ["_", "+-"] + ([] if mark == "." else ["."])
+        clean = " AND ".join(f"NOT contains({column}, '{text}')" for text in banned)
+        digits = f"replace({column}, ',', '.')" if mark == "," else column
+        return f"CASE WHEN {clean} THEN TRY_CAST({digits} AS DOUBLE) END"
+    if isinstance(reader, Dates) and (reader.has_offsets or reader.zone is None):
+        pattern = _ISO % ((r"(Z|[-+][01]\d(:[0-5]\d)?)", "") if reader.has_offsets else ("", "?"))
+        kind = "TIMESTAMPTZ" if reader.has_offsets else "TIMESTAMP"
+        value = f"epoch_us(TRY_CAST({column} AS {kind}))"
+        return f"CASE WHEN regexp_full_match({column}, '{pattern}') THEN {value} END"
+    return None
+
+
+def _selection(parts: list[tuple[str | None, str]]) -> str:
+    """For each column k, its plain value `p{k}` and, where that will not do, its text `t{k}`."""
+    return ", ".join(
+        f"{plain} AS p{k}, CASE WHEN p{k} IS NULL OR NOT isfinite(p{k}) THEN coalesce({text}, '')"
+        f" END AS t{k}"
+        if plain
+        else f"coalesce({text}, '') AS t{k}"
+        for k, (plain, text) in enumerate(parts)
+    )
+
+
+def _cells(database: Connection, block: str, k: int, start: int, dtype: str | None) -> Cells:
+    plain = None
+    if dtype:
+        fetched = database.execute(f"SELECT p{k} FROM {block}").fetchnumpy()[f"p{k}"]
+        plain = np.ma.getdata(fetched).view(dtype)
+        if not np.ma.is_masked(fetched) and np.isfinite(plain).all():
+            return Cells([], np.empty(0, np.int64), np.empty(0, np.int64), plain)
+    database.execute(
+        "CREATE OR REPLACE TABLE words AS SELECT word, row_number() OVER (ORDER BY first) - 1 code"
+        f" FROM (SELECT t{k} word, min(n) AS first FROM {block} WHERE t{k} NOT NULL GROUP BY 1)"
+    )
+    words = database.execute("SELECT word FROM words ORDER BY code").fetchall()
+    found = database.execute(f"SELECT n, code FROM {block} JOIN words ON t{k} = word").fetchnumpy()
+    rows, codes = np.asarray(found["n"]) - start, np.asarray(found["code"])
+    return Cells([word for (word,) in words], codes, rows, plain)
+
+
+def _blocks(
+    database: Connection, table: Table, count: int, dtypes: list[str | None]
+) -> Iterator[list[Cells]]:
+    for start in range(0, count, BLOCK_ROWS):
+        stop = min(start + BLOCK_ROWS, count)
+        block = f"(FROM numbered WHERE n >= {start} AND n < {stop})"
+        table.share_read = stop / count
+        yield [_cells(database, block, k, start, dtype) for k, dtype in enumerate(dtypes)]
+
+
+def _count(database: Connection) -> int:
+    return int(database.execute("SELECT count(*) FROM numbered").fetchall()[0][0])
+
+
+def text_blocks(table: "TextTable", wanted: Wanted) -> Iterator[list[Cells]]:
+    """The blocks of a text file, or none if it is too irregular for DuckDB."""
+    parts = [(_plain(f"c{index}", reader), f"c{index}") for index, reader in wanted]
+    dtypes = [r.dtype if plain else None for (plain, _), (_, r) in zip(parts, wanted, strict=True)]
+    columns = ", ".join(f"c{index}: 'VARCHAR'" for index in range(len(table.names)))
+    with connection() as database:
+        try:
+            database.execute(
+                f"CREATE TABLE loaded AS SELECT {_selection(parts)} FROM read_csv("
+                f"{_file(table.path)}, columns = {{{columns}}}, delim = {literal(table.delimiter)},"
+                f" skip = {table.start}, header = false, auto_detect = false, quote = '\"',"
+                f" escape = '\"', null_padding = true, max_line_size = {MAX_LINE},"
+                " compression = 'none', hive_partitioning = false);"
+                "CREATE VIEW numbered AS SELECT rowid AS n, * FROM loaded"
+            )
+        except duckdb.Error:
+            return
+        yield from _blocks(database, table, _count(database) - table.footer, dtypes)
+
+
+class ParquetTable(Table):
+    def __init__(self, path: Path) -> None:
+        self.scan = f"read_parquet({_file(path)}, hive_partitioning = false)"
+        self.notes = []
+        with self._open() as database:
+            schema = database.execute(f"DESCRIBE FROM {self.scan}").fetchall()
+            if len(schema) > MAX_COLUMNS:
+                raise DataError(f"The file has more than {MAX_COLUMNS:,} columns.")
+            self.names, self.types = [row[0] for row in schema], [row[1] for row in schema]
+            texts = ", ".join(f"coalesce({self._text(i)}, '')" for i in range(len(schema)))
+            rows = database.execute(f"SELECT {texts} FROM {self.scan} LIMIT {HEAD_ROWS}").fetchall()
+        self.head: list[Row] = [list(row) for row in rows]
+
+    @contextmanager
+    def _open(self) -> Iterator[Connection]:
+        try:
+            with connection() as database:
+                database.execute("SET TimeZone = 'UTC'")
+                yield database
+        except (duckdb.Error, UnicodeError) as error:
+            reason = str(error).partition("\n")[0]
+            raise DataError(f"The file cannot be read as Parquet ({reason}).") from None
+
+    def _text(self, index: int) -> str:
+        return f"#{index + 1}::VARCHAR"
+
+    def _plain(self, index: int, reader: Reader) -> str | None:
+        kind, column = self.types[index], f"#{index + 1}"
+        if isinstance(reader, Numbers) and kind.removeprefix("U").startswith(_NUMERIC):
+            return f"TRY_CAST({column} AS DOUBLE)"
+        if isinstance(reader, Dates) and kind.startswith(("DATE", "TIMESTAMP")) and not reader.zone:
+            return f"epoch_us({column})"
+        return _plain(self._text(index), reader)
+
+    def blocks(self, wanted: Wanted) -> Iterator[list[Cells]]:
+        parts = [(self._plain(index, reader), self._text(index)) for index, reader in wanted]
+        dtypes = [r.dtype if p else None for (p, _), (_, r) in zip(parts, wanted, strict=True)]
+        names = ", ".join(f"c{index}" for index in range(len(self.names)))
+        with self._open() as database:
+            database.execute(
+                f"CREATE VIEW numbered AS SELECT file_row_number AS n, {_selection(parts)}"
+                f" FROM {self.scan} file({names})"
+            )
+            yield from _blocks(database, self, _count(database), dtypes)
+
+    def column(self, index: int) -> Iterator[Cell]:
+        with self._open() as database:
+            database.execute(f"SELECT coalesce({self._text(index)}, '') FROM {self.scan}")
+            while rows := database.fetchmany(10_000):
+                yield from (text for (text,) in rows)
+
+    def row_number(self, position: int) -> int:
+        return position + 1

@@ -1,0 +1,125 @@
+"""Which column plays which part, and the reader for each."""
+
+import re
+from collections.abc import Iterable
+
+from codelength.errors import DataError
+from codelength.tables.cells import Cell, Kind, Row, is_missing, quoted, text_of, usual_kind
+from codelength.tables.layout import column_of, plain_name
+from codelength.tables.readers import Dates, Durations, Flags, Numbers, Reader
+from codelength.tables.spec import Request, Source
+
+ROLES = ("column", "censored", "event", "weights", "by", "time")
+
+_INDEX = re.compile(r"|unnamed: 0|index|__index_level_0__|rownames|\.\.\.1|#")
+_HINTS = {
+    "censored": (r"(is.|right.)?(cens|susp).*", "marks units still running"),
+    "event": (r"(is.)?(event|status|state|failed|failure|observed)", "marks failures"),
+    "weights": (r"count|freq|frequency|weights?|qty|quantity", "counts the units on each row"),
+}
+
+
+def asked_names(request: Request) -> set[str]:
+    """The names that the header must hold. A number may be a column's position instead."""
+    names = (getattr(request, role) for role in ROLES)
+    return {plain_name(name) for name in names if name and not name.isdigit()}
+
+
+def _listed(names: list[str], indices: Iterable[int]) -> str:
+    shown = [quoted(names[index] or str(index + 1)) for index in indices]
+    return ", ".join(shown[:60]) + (f" and {len(shown) - 60} more" if len(shown) > 60 else "")
+
+
+def _find(name: str, names: list[str], role: str) -> int:
+    everything = range(len(names))
+    found = [i for i in everything if names[i] == name] or [
+        i for i in everything if plain_name(names[i]) == plain_name(name)
+    ]
+    found = found or [i for i in everything if str(i + 1) == name]
+    if len(found) > 1:
+        numbers = " or ".join(str(index + 1) for index in found[:10])
+        raise DataError(f"Several columns are named {quoted(name)}. Give --{role} {numbers}.")
+    if not found:
+        choices = _listed(names, everything)
+        raise DataError(f"There is no column {quoted(name)} for --{role}. Choose from {choices}.")
+    return found[0]
+
+
+def _is_index(name: str, cells: list[Cell]) -> bool:
+    texts = [text_of(cell) for cell in cells]
+    if not _INDEX.fullmatch(plain_name(name)) or not all(map(str.isdecimal, texts)):
+        return False
+    counted = [str(i) for i in range(len(texts) + 1)]
+    return len(set(texts)) == len(texts) and (
+        plain_name(name) != "index" or texts in (counted[1:], counted[:-1])
+    )
+
+
+def _only_candidate(names: list[str], head: list[Row], taken: set[int]) -> int:
+    free = [index for index in range(len(names)) if index not in taken]
+    if len(free) > 1 and free[0] == 0 and _is_index(names[0], column_of(head, 0)):
+        free.pop(0)
+    free = [index for index in free if not names[index].startswith("__index_level_")]
+    kinds = {index: usual_kind(column_of(head[:50], index)) for index in free}
+    candidates = (
+        [i for i in free if kinds[i] in ("number", "duration") or (names[i] and not kinds[i])]
+        or [i for i in free if kinds[i] == "date"]
+        or [i for i in free if kinds[i] or len(free) == 1]
+    )
+    # A column that starts empty may be the one meant, unless another has numbers.
+    candidates = [i for i in candidates if kinds[i] or _fills(i, head)] or candidates
+    if len(candidates) == 1:
+        return candidates[0]
+    if not candidates:
+        raise DataError("No column is left to hold the values. Name it with --column.")
+    cure = " If the commas are decimal marks, give --decimal ," if names == ["1", "2"] else ""
+    raise DataError(
+        f"Say which column holds the values with --column: {_listed(names, candidates)}.{cure}"
+    )
+
+
+def _fills(index: int, head: list[Row]) -> bool:
+    return not all(map(is_missing, column_of(head, index)))
+
+
+def choose(names: list[str], head: list[Row], request: Request) -> dict[str, int]:
+    """The index of the column for each role in the request, the values first."""
+    if request.censored is not None and request.event is not None:
+        raise DataError("Give --censored or --event, not both: each is the other's opposite.")
+    given = {role: getattr(request, role) for role in ROLES}
+    roles = {role: _find(name, names, role) for role, name in given.items() if name is not None}
+    if "column" not in roles:
+        roles = {"column": _only_candidate(names, head, set(roles.values())), **roles}
+    return roles
+
+
+def hints(names: list[str], head: list[Row], roles: dict[str, int]) -> list[str]:
+    """Notes on unused columns that would change the answer."""
+    notes = []
+    for role, (pattern, meaning) in _HINTS.items():
+        if roles.keys() & ({role} if role == "weights" else {"censored", "event"}):
+            continue
+        for index, name in enumerate(names):
+            if index in roles.values() or not re.fullmatch(pattern, plain_name(name)):
+                continue
+            cells = column_of(head[:50], index)
+            is_flag = all(Flags(True).parse(cell, "status") is not None for cell in cells)
+            if usual_kind(cells) == "number" if role == "weights" else is_flag:
+                notes.append(f"Column {quoted(name)} was not used. If it {meaning}, give --{role}.")
+    return notes
+
+
+def reader_for(role: str, cells: list[Cell], source: Source, usual_mark: str | None) -> Reader:
+    """The reader for a column that starts with these cells."""
+    kind: Kind | None = "number" if role == "weights" else usual_kind(cells)
+    reader: Reader
+    if role in ("censored", "event"):
+        reader = Flags(true_means_running=role == "censored")
+    elif kind == "date":
+        reader = Dates(source, cells)
+    elif role == "time" and kind != "number":
+        reader = Reader()
+    else:
+        reader = Durations() if kind == "duration" else Numbers(source, usual_mark)
+    reader.settle(cells)
+    return reader

@@ -1,0 +1,75 @@
+"""Read values from a pipe as they arrive."""
+
+import io
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import IO, Any, NamedTuple, cast
+
+import numpy as np
+
+from codelength.errors import DataError
+from codelength.tables.cells import Row, is_value
+from codelength.tables.choice import asked_names, choose, reader_for
+from codelength.tables.layout import HEAD_ROWS, column_of, find_layout
+from codelength.tables.readers import BadCell
+from codelength.tables.spec import Request, Source
+from codelength.tables.table import is_data, padded
+from codelength.tables.text import decoded, find_delimiter, lines_of, split, usual_mark
+
+
+class Observation(NamedTuple):
+    """A float, datetime64 or timedelta64, with its time as typed and its row's number."""
+
+    value: Any
+    time: str | None
+    row: int
+
+
+def _opening(lines: Iterator[str], source: Source) -> tuple[list[str], str, list[Row]]:
+    """The lines up to the first that holds a value, their delimiter and their cells."""
+    top: list[str] = []
+    delimiter, rows = ",", []
+    for line in islice(lines, source.skip_rows + HEAD_ROWS):
+        top.append(line)
+        delimiter = find_delimiter(top, source)
+        rows = list(split(top[source.skip_rows :], delimiter, strict=False))
+        if len(rows) > bool(source.header) and any(map(is_value, rows[-1])):
+            break
+    return top, delimiter, rows
+
+
+def follow_column(
+    stream: IO[bytes] | IO[str], request: Request, source: Source
+) -> Iterator[Observation]:
+    """Each value of delimited text, as soon as its line is complete.
+
+    Nothing is read ahead, so a cell that the earlier ones leave ambiguous is an error.
+    """
+    if not isinstance(stream, io.TextIOBase):
+        stream = decoded(cast(IO[bytes], stream), source)
+    lines = lines_of(cast(IO[str], stream))
+    top, delimiter, rows = _opening(lines, source)
+    if not "".join(top).strip():
+        return
+    layout = find_layout(rows, source, asked_names(request))
+    head, width = rows[layout.start :], len(layout.names)
+    roles = choose(layout.names, head, request)
+    index, time = roles["column"], roles.get("time")
+    reader = reader_for("column", column_of(head, index), source, usual_mark(delimiter))
+    start = source.skip_rows + layout.start
+    for number, row in enumerate(
+        islice(split(chain(top, lines), delimiter), start, None), start + 1
+    ):
+        if not is_data(row, width):
+            continue
+        row = padded(row, width, number)
+        try:
+            value = reader.read(row[index])
+        except BadCell as problem:
+            raise problem.at(row[index], layout.names[index], f"row {number}") from None
+        if reader.dtype != "float64":
+            value = np.array(value, reader.dtype)[()]
+        if value == value or request.missing == "keep":
+            yield Observation(value, None if time is None else str(row[time]).strip(), number)
+        elif request.missing == "error":
+            raise DataError(f"The value at row {number} is missing. Fill it in, or remove the row.")

@@ -1,0 +1,152 @@
+"""Where the data lies among a file's rows: its names, and what stands above and below it."""
+
+import re
+from dataclasses import dataclass
+
+from codelength.errors import DataError
+from codelength.tables.cells import Cell, Kind, Row, is_value, kind_of, quoted, text_of, usual_kind
+from codelength.tables.spec import MAX_COLUMNS, Source
+
+HEAD_ROWS = 200
+
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|units?|[%°$€].?|[mµunk]?[smgwvaln]|h|d|cm|kwh|mwh|mw|[km]?pa|bar|psi|rpm|\w+/\w+"
+    r"|(sec|second|min|minute|hr|hour|day|week|month|year|yr|cycle|mile|count|pc)s?|eur|usd",
+    re.IGNORECASE,
+)
+_TOTAL = re.compile(
+    r"((grand |sub-?)?totals?( .*)?|sum|summe|gesamt|average|avg|mean|median|count|min|max"
+    r"|std|stdev|sd) ?:?",
+    re.IGNORECASE,
+)
+_SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]?|#+")
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str]
+    start: int
+    notes: list[str]
+
+
+def plain_name(name: Cell) -> str:
+    return " ".join(text_of(name).casefold().split())
+
+
+def filled(row: Row) -> list[Cell]:
+    return [cell for cell in row if text_of(cell)]
+
+
+def column_of(rows: list[Row], index: int) -> list[Cell]:
+    return [row[index] for row in rows if index < len(row)]
+
+
+def is_comment(row: Row) -> bool:
+    first = text_of(row[0]) if row else ""
+    return first[:1] == "#" and not _SHEET_ERROR.fullmatch(first) and not any(map(is_value, row))
+
+
+def _is_prose(row: Row) -> bool:
+    words = filled(row)
+    return len(words) == 1 and bool(re.search(r": |^[#*]|\S+ \S+ \w", text_of(words[0])))
+
+
+def _is_units(row: Row, typed: dict[int, Kind]) -> bool:
+    words = [text_of(row[i]) for i in typed if i < len(row) and kind_of(row[i])]
+    if not words or any(map(is_value, row)):
+        return False
+    return len(words) > 1 or bool(_UNIT.fullmatch(words[0]))
+
+
+def _header(rows: list[Row], typed: dict[int, Kind], wanted: set[str]) -> int | None:
+    """The index of the row of names: the fullest row of text that no data comes before."""
+    best, best_score = None, (False, False, 0)
+    facts = 0  # The width of lines such as "Exported, 2020-01-01" so far.
+    for index, row in enumerate(rows):
+        words = filled(row)
+        if not words:
+            continue
+        named = bool(wanted & set(map(plain_name, words)))
+        kinds = {kind_of(row[i]) for i in typed if i < len(row)} - {None}
+        after_gap = index > 0 and not filled(rows[index - 1])
+        if named and not is_value(words[0]) and best is None and len(words) > 2:
+            return index
+        if kinds - {"text"}:
+            if len(words) > 2 or is_value(words[0]):
+                break
+            facts = len(words)
+        elif (kinds or not typed) and (named or after_gap or len(words) > facts):
+            score = (named, not _is_prose(row) and not is_comment(row), len(words))
+            if score > best_score or (score == best_score and after_gap):
+                best, best_score = index, score
+    return best
+
+
+def find_layout(rows: list[Row], source: Source, wanted: set[str]) -> Layout:
+    """The layout of a table from its first rows, given the plain names that were asked for."""
+    solid = [row for row in rows if filled(row)]
+    if not solid:
+        raise DataError("The file is empty.")
+    width = max(map(len, solid))
+    if width > MAX_COLUMNS:
+        raise DataError(f"The file has more than {MAX_COLUMNS:,} columns. Put one value on a row.")
+    lower = solid[len(solid) // 2 :][-20:]
+    kinds = {i: usual_kind(column_of(lower, i)) for i in range(width)}
+    typed: dict[int, Kind] = {i: kind for i, kind in kinds.items() if kind and kind != "text"}
+    top = rows.index(solid[0])
+    # pandas names an unnamed column 0, and its index nothing.
+    from_pandas = solid[0][:2] == ["", "0"] and column_of(solid[1:3], 0) == ["0", "1"]
+    if source.header is False:
+        header = None
+    else:
+        header = top if source.header or from_pandas else _header(rows, typed, wanted)
+    if header is None:
+        return Layout([str(i + 1) for i in range(width)], top, [])
+
+    notes = []
+    if header > top:
+        notes.append(
+            f"Skipped the text above the column names, from {quoted(filled(solid[0])[0])}."
+        )
+    start = header + 1
+    if start < len(rows) and _is_units(rows[start], typed):
+        units = ", ".join(map(quoted, filled(rows[start])[:3]))
+        notes.append(f"Skipped the row under the column names as units: {units}.")
+        start += 1
+    while start < len(rows) and all(re.fullmatch("[-=]{3,}|", text_of(c)) for c in rows[start]):
+        start += 1
+    names = [" ".join(text_of(cell).split()) for cell in rows[header]]
+    names[0] = names[0].removeprefix("# ")
+    body = [row for row in rows[start:] if filled(row)]
+    if body and all(len(row) == len(names) + 1 for row in body) and _counts_rows(body):
+        names.insert(0, "")  # R writes no name above its row names.
+    return Layout(names, start, notes)
+
+
+def _counts_rows(rows: list[Row]) -> bool:
+    return all(text_of(row[0]) == str(i) and text_of(row[-1]) for i, row in enumerate(rows, 1))
+
+
+def find_footer(rows: list[Row], source: Source) -> tuple[int, list[str]]:
+    """How many of the last `rows` are totals, footnotes or blank, with notes that say so."""
+    if source.footer_rows is not None:
+        solid = [i for i, row in enumerate(rows) if filled(row)]
+        if source.footer_rows > len(solid):
+            raise DataError(f"--footer-rows can be at most {len(solid)} for this file.")
+        kept = solid[: len(solid) - source.footer_rows]
+        return len(rows) - (kept[-1] + 1 if kept else 0), []
+    notes: list[str] = []
+    end = len(rows)
+    while end:
+        row = rows[end - 1]
+        if words := filled(row):
+            first = text_of(words[0])
+            # A label that recurs is a group's name.
+            is_total = _TOTAL.fullmatch(first) and not any(words[0] in r for r in rows[: end - 1])
+            apart = end > 1 and not filled(rows[end - 2]) and len(words) == 1
+            is_remark = (apart or _is_prose(row)) and kind_of(words[0]) == "text"
+            if not (is_total or (is_remark and not first[0].isdigit())):
+                break
+            notes.insert(0, f"Skipped the closing row {quoted(first)} (--footer-rows 0 keeps it).")
+        end -= 1
+    return len(rows) - end, notes

@@ -1,0 +1,91 @@
+"""From a name on the command line to a table."""
+
+import glob
+import gzip
+import os
+import shutil
+import sys
+import tempfile
+import weakref
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import IO
+
+from codelength.errors import DataError
+from codelength.tables.spec import Source
+from codelength.tables.table import Table
+from codelength.tables.text import TextTable
+
+Name = str | os.PathLike[str]
+
+
+def expand(patterns: Iterable[Name]) -> list[str]:
+    """The files that the names and patterns stand for. A real name is never a pattern."""
+    names: list[str] = []
+    for pattern in map(os.fspath, patterns):
+        exact = pattern == "-" or os.path.exists(pattern)
+        found = [pattern] if exact else sorted(glob.glob(pattern, recursive=True))
+        if not found:
+            raise DataError(f"There is no file {pattern!r}.")
+        names += found
+    return names
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(4)
+
+
+def _table(path: Path, source: Source, asked: set[str]) -> Table:
+    start = _start(path)
+    if start in (b"PK\3\4", b"\xd0\xcf\x11\xe0"):
+        from codelength.tables.workbook import SheetTable
+
+        return SheetTable(path, source, asked)
+    if start == b"PAR1" and _ends_as_parquet(path):
+        from codelength.tables.bulk import ParquetTable
+
+        return ParquetTable(path)
+    return TextTable(path, source, asked)
+
+
+def _ends_as_parquet(path: Path) -> bool:
+    with path.open("rb") as file:
+        file.seek(-4, os.SEEK_END)
+        return file.read() == b"PAR1" or path.suffix == ".parquet"
+
+
+def _copy(stream: IO[bytes] | gzip.GzipFile, copies: list[Path]) -> Path:
+    with tempfile.NamedTemporaryFile(prefix="codelength-", delete=False) as copy:
+        copies.append(Path(copy.name))
+        shutil.copyfileobj(stream, copy, 1 << 20)
+    return copies[-1]
+
+
+def _remove(copies: list[Path]) -> None:
+    for copy in copies:
+        copy.unlink(missing_ok=True)
+
+
+def open_table(name: str, source: Source, asked: set[str]) -> Table:
+    """Pipes and gzip go through a temporary copy, as a table is read more than once."""
+    path, copies = Path(name), list[Path]()
+    try:
+        if name == "-":
+            path = _copy(sys.stdin.buffer, copies)
+        elif not path.is_file():
+            with path.open("rb") as pipe:
+                path = _copy(pipe, copies)
+        if _start(path)[:2] == b"\x1f\x8b":
+            with gzip.open(path) as packed:
+                path = _copy(packed, copies)
+        table = _table(path, source, asked)
+    except BaseException as error:
+        _remove(copies)
+        if isinstance(error, OSError | EOFError | zlib.error):
+            reason = getattr(error, "strerror", None) or error
+            raise DataError(f"Cannot read {name!r}: {reason}.") from None
+        raise
+    weakref.finalize(table, _remove, copies)
+    return table

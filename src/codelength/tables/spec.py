@@ -1,0 +1,69 @@
+"""What to read, how to read it, and what comes back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+BLOCK_ROWS = 1 << 20
+MAX_LINE = 1_000_000
+MAX_COLUMNS = 16_384
+MAX_GROUPS = 2_000_000
+MAX_WORKBOOK_BYTES = 250_000_000
+MAX_SHEET_CELLS = 10_000_000
+
+
+@dataclass(frozen=True)
+class Source:
+    """How to read a file. What is left as None is worked out from the file."""
+
+    sheet: str | None = None
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    delimiter: str | None = None
+    encoding: str = "utf-8"
+    header: bool | None = None
+    time_zone: str | None = None
+    skip_rows: int = 0
+    footer_rows: int | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    """The columns to read, by name, and what to do with a row whose value is missing."""
+
+    column: str | None = None
+    censored: str | None = None
+    event: str | None = None
+    weights: str | None = None
+    by: str | None = None
+    time: str | None = None
+    missing: Literal["skip", "keep", "error"] = "skip"
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The requested columns of some rows, as arrays of one length.
+
+    `values` are float64, datetime64[us] or timedelta64[us]. `positions` count the file's data
+    rows from 0, skipped ones included. In a stream, `by_labels` holds every label so far, so that
+    a code means the same in all blocks, while `skipped` and `notes` belong to this block alone.
+    """
+
+    name: str
+    values: NDArray[Any]
+    positions: NDArray[np.int64]
+    locate: Callable[[int], str]
+    censored: NDArray[np.bool_] | None = None
+    weights: NDArray[np.float64] | None = None
+    by_codes: NDArray[np.int64] | None = None
+    by_labels: list[str] | None = None
+    times: NDArray[Any] | None = None
+    skipped: int = 0
+    notes: tuple[str, ...] = ()
+
+    def place(self, index: int) -> str:
+        """Where `values[index]` stands, as a spreadsheet numbers it: "row 17"."""
+        return self.locate(int(self.positions[index]))

@@ -1,0 +1,140 @@
+"""Delimited text: finding the delimiter and splitting lines."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import IO, cast
+
+from codelength.errors import DataError
+from codelength.tables.cells import Row, is_missing, is_value, kind_of
+from codelength.tables.layout import HEAD_ROWS, filled
+from codelength.tables.spec import MAX_LINE, Source
+from codelength.tables.table import Cells, RowTable, Wanted, is_data
+
+# Below this size, reading in Python takes less time than starting DuckDB.
+BULK_BYTES = 400_000
+# The delimiter of a file that has one column.
+UNSPLIT = "\x1f"
+
+_SEP_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+
+
+def lines_of(stream: IO[str]) -> Iterator[str]:
+    cure = "Save it as UTF-8, or give its encoding, as in --encoding cp1252 or --encoding utf-16."
+    try:
+        while line := stream.readline(MAX_LINE + 1):
+            if len(line) > MAX_LINE:
+                raise DataError(f"A line is longer than the limit of {MAX_LINE:,} characters.")
+            if "\0" in line:
+                raise DataError(f"The file holds a NUL character, so it is not plain text. {cure}")
+            yield line.lstrip("\ufeff").rstrip(" \r\n") + "\n"
+    except UnicodeError:
+        raise DataError(f"The file is not text in the expected encoding. {cure}") from None
+
+
+def decoded(stream: IO[bytes], source: Source) -> IO[str]:
+    try:
+        return io.TextIOWrapper(stream, source.encoding)
+    except LookupError:
+        raise DataError(f"There is no encoding {source.encoding!r}. Try cp1252.") from None
+
+
+def split(lines: Iterable[str], delimiter: str, strict: bool = True) -> Iterator[Row]:
+    if delimiter == " ":
+        lines = (line.replace("\t", " ") for line in lines)
+    lines = ("\n" if line[:4].lower() == "sep=" else line for line in lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    try:
+        yield from cast(Iterator[Row], reader)
+    except csv.Error as error:
+        raise DataError(
+            f"Line {reader.line_num} cannot be split into cells ({error}). "
+            "Look for a stray quotation mark on or before it."
+        ) from None
+
+
+def find_delimiter(lines: list[str], source: Source) -> str:
+    if source.delimiter is not None:
+        given = {"tab": "\t", "\\t": "\t", "space": " "}.get(source.delimiter, source.delimiter)
+        if len(given) != 1 or given in '"\r\n':
+            raise DataError(f"--delimiter takes one character, tab or space, not {given!r}.")
+        return given
+    if lines and (declared := _SEP_LINE.fullmatch(lines[0])) and declared[1] != '"':
+        return declared[1]
+    lines = [line for line in lines[source.skip_rows :] if line.strip() and line[0] != "#"]
+    shares = {mark: _share(lines, mark) for mark in "\t;|,"}
+    best = max(shares, key=lambda mark: shares[mark])
+    # Commas also occur inside cells, so any other mark that splits most lines comes first.
+    best = next((mark for mark in "\t;|" if shares[mark] >= 0.75 * shares[best] > 0), best)
+    if shares[best]:
+        return UNSPLIT if best == "," and _is_one_column(lines, source) else best
+    lower = lines[len(lines) // 2 :]
+    spaced = [line for line in lower if kind_of(line) == "text" and is_value(line.split()[-1])]
+    if 2 * len(spaced) > len(lower):
+        return " "
+    return UNSPLIT
+
+
+def _share(lines: list[str], mark: str) -> int:
+    """How many lines the mark splits, if it splits at least half of them."""
+    widths = Counter(len(row) > 1 for row in split(lines, mark, strict=False))
+    return widths[True] if widths[True] >= widths[False] or mark in lines[-1] + lines[0] else 0
+
+
+def _is_one_column(lines: list[str], source: Source) -> bool:
+    """Whether the commas are those of lone values such as 1,5."""
+    whole = [is_value(line.strip().strip('"')) or is_missing(line) for line in lines]
+    if 2 * sum(whole) < len(lines):
+        return False
+    above, below = lines[: whole.index(True)], lines[whole.index(True) :]
+    if above:
+        return len(next(split(above[-1:], ",", strict=False))) == 1
+    return source.decimal == "," or not all("," in line for line in below)
+
+
+def usual_mark(delimiter: str) -> str | None:
+    return None if delimiter in ";\t" else "."
+
+
+class TextTable(RowTable):
+    def __init__(self, path: Path, source: Source, asked: set[str]) -> None:
+        self.path, self.source, self.size = path, source, path.stat().st_size
+        with path.open("rb") as file:
+            top = list(islice(lines_of(decoded(file, source)), source.skip_rows + HEAD_ROWS))
+        self.delimiter = find_delimiter(top, source)
+        self.usual_mark = usual_mark(self.delimiter)
+        self.in_bulk = self.size > BULK_BYTES and source.encoding.lower() in ("utf-8", "utf8")
+        # A lone line of numbers, as from `echo 3 5 8`, is a column.
+        self.lone: Row = []
+        if len(top) == 1 and source.header is None and not asked:
+            row = filled(next(split(top, self.delimiter)))
+            self.lone = row if len(row) > 2 and all(map(is_value, row)) else []
+        super().__init__(source, asked)
+
+    def rows(self) -> Iterator[Row]:
+        if self.lone:
+            yield from ([cell] for cell in self.lone)
+            return
+        with self.path.open("rb") as file, decoded(file, self.source) as text:
+            yield from split(lines_of(text), self.delimiter)
+
+    def tail(self) -> list[Row]:
+        if not self.in_bulk or self.lone:
+            return super().tail()
+        with self.path.open("rb") as file:
+            file.seek(max(0, self.size - 65_536))
+            lines = file.read().decode(errors="replace").splitlines()[1:]
+        rows = split((line.rstrip(" ") for line in lines), self.delimiter, strict=False)
+        return [row for row in rows if is_data(row, len(self.names))][-HEAD_ROWS:]
+
+    def blocks(self, wanted: Wanted) -> Iterator[list[Cells]]:
+        if self.in_bulk and self.delimiter != " " and not self.lone:
+            from codelength.tables.bulk import text_blocks
+
+            yield from text_blocks(self, wanted)
+        if not self.share_read:
+            yield from super().blocks(wanted)
