@@ -11,6 +11,7 @@ from codelength.families import catalogue
 from codelength.families.batch import Batch
 from codelength.families.family import Estimate, Family
 from codelength.families.support import Support
+from codelength.field import Field
 from codelength.numerics.arrays import Bools, Floats, Ints
 from codelength.numerics.parallel import in_parallel
 from codelength.sample import Data
@@ -19,26 +20,6 @@ from codelength.sample import Data
 LEAST_SD_FOR_A_DENSITY = 3.0
 _NORMAL = catalogue.resolve("normal")
 _ROUNDING = 4 * np.finfo(float).eps
-
-
-class Field(NamedTuple):
-    """The candidates. `chosen` is false if they are the defaults, which the data may thin out."""
-
-    families: list[Family]
-    chosen: bool
-    listed: bool
-    """Whether the user named each one, so that none is altered or left out unremarked."""
-
-    @classmethod
-    def of(cls, families: catalogue.Families) -> "Field":
-        if families is None:
-            names = catalogue.CONTINUOUS + catalogue.COUNTS
-            return cls([catalogue.resolve(name) for name in names], False, False)
-        return cls(catalogue.resolve_all(families), True, not catalogue.set_name(families))
-
-    @property
-    def needs_values(self) -> bool:
-        return any(family.needs_values for family in self.families)
 
 
 class Entry(NamedTuple):
@@ -126,7 +107,7 @@ class Heat:
         self.zeros = self.zero_read_as = np.zeros(len(self.groups))
         self.continuous = self.batch
         extent = self.batch.extent
-        met = (extent.least == 0) & (self._least == 0) & ~self._as_counts
+        met = (extent.least == 0) & (self._least == 0) & ~(self._as_counts | self._empty)
         if not np.count_nonzero(met):
             return
         if any(f.support.open and f.support.low == 0 for f in self.field.families):

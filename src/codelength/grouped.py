@@ -8,10 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from codelength.contest import Heat
-from codelength.display.report import MAX_ROWS, Report, Result
+from codelength.display.report import MAX_ROWS, Report, Result, counted, omission
 from codelength.errors import DataError
 from codelength.numerics.arrays import Floats
-from codelength.reading import counted, omission
 
 One = TypeVar("One")
 

@@ -2,10 +2,65 @@
 
 from typing import Any
 
-from codelength.contest import Field
+from codelength.errors import DataError
 from codelength.families.catalogue import Families
+from codelength.field import Field
 from codelength.sample import Data, Sample
+from codelength.sample.checked import checked_step
+from codelength.summary import Summary
+from codelength.summary.contents import of_sample
+from codelength.summary.partitioned import COLUMNS, is_partitioned, summarize_partitions
 
 
 def intake(x: Any, families: Families, **options: Any) -> tuple[Data, Field]:
-    return Sample(x, **options), Field.of(families)
+    if isinstance(x, Summary):
+        data, field = _reopened(x, options), x.field_for(families)
+    else:
+        field = Field.of(families)
+        if not is_partitioned(x):
+            return Sample(x, **options), field
+        data = summarize_partitions(x, field, options)
+    if not data.n:
+        raise DataError("There is no data: every row is missing a value, or there are none.")
+    return data, field
+
+
+def _reopened(summary: Summary, options: dict[str, Any]) -> Summary:
+    for name in (*COLUMNS, "unit"):
+        if options.get(name) is not None:
+            raise DataError(f"A summary no longer has its rows. Pass {name}= to summarize instead.")
+    step = checked_step(options.get("step"))
+    return summary if step is None else Summary(summary.contents._replace(step=step))
+
+
+def summarize(
+    x: Any,
+    families: Families = None,
+    *,
+    censored: Any = None,
+    weights: Any = None,
+    by: Any = None,
+    nan_policy: str = "raise",
+    step: float | None = None,
+    unit: str | None = None,
+) -> Summary:
+    """Reduce data to a `Summary`, which merges with others and stands in for the data.
+
+    For families with fixed-size statistics it holds those. Otherwise, as by default, it holds a
+    bounded sketch of the values, which serves every family. The arguments are as for `rank`.
+    """
+    data, field = intake(
+        x,
+        families,
+        censored=censored,
+        weights=weights,
+        by=by,
+        nan_policy=nan_policy,
+        step=step,
+        unit=unit,
+    )
+    if isinstance(data, Summary):
+        return data
+    if type(data) is not Sample:
+        raise DataError("Only a column of numbers can be summarized, not labels or vectors.")
+    return Summary(of_sample(data, field))

@@ -3,11 +3,7 @@
 from typing import Any, NamedTuple
 
 from codelength.contest import Heat
-from codelength.display.report import number
-
-
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'s' * (count != 1)}"
+from codelength.display.report import counted, number, omission
 
 
 class Reading(NamedTuple):
@@ -56,7 +52,3 @@ class Reading(NamedTuple):
             "zeros": zeros,
             "unit": self.unit,
         }
-
-
-def omission(omitted: int) -> list[str]:
-    return [f"Skipped {counted(omitted, 'row')} with a missing value."] if omitted else []

@@ -30,6 +30,14 @@ def percent(share: float) -> str:
     return f"{100 * share:.12g}%"
 
 
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.0f} {noun}{'s' * (count != 1)}"
+
+
+def omission(omitted: int) -> list[str]:
+    return [f"Skipped {counted(omitted, 'row')} with a missing value."] if omitted else []
+
+
 def parameters(params: Mapping[str, Any]) -> str:
     """Parameters on one line, such as `shape 2.102, scale 81.87`."""
     return ", ".join(f"{name} {_nested(value)}" for name, value in params.items())

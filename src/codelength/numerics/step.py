@@ -39,11 +39,20 @@ def recording_step(values: Floats) -> Recording:
     for start in range(256, len(values), _BLOCK):
         sizes = np.abs(values[start : start + _BLOCK], dtype=float)
         divisor = found.divisor
-        if divisor.any():
+        if divisor.any() and not _divides(divisor, sizes):
             so_far = np.nan_to_num(divisor, posinf=0.0)
             divisor = np.where(divisor > 0, _of_block(np.vstack([so_far, sizes])).divisor, 0.0)
         found = Recording(np.minimum(found.least, _least(sizes)), divisor)
     return found
+
+
+def _divides(divisor: Floats, sizes: Floats) -> bool:
+    """A quick check for the usual case, that a block is rounded like those before it."""
+    with quiet():
+        multiples = sizes / divisor
+        slack = _TOLERANCE * multiples.max()
+        multiples -= np.rint(multiples)
+    return bool(0 < slack < 1e-4 and np.abs(multiples, out=multiples).max() <= slack)
 
 
 def _least(sizes: Floats) -> Floats:

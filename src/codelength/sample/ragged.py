@@ -1,7 +1,7 @@
 """Groups of unequal size, laid end to end."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,8 +45,15 @@ class Ragged(NamedTuple):
         part = slice(self.starts[group], self.starts[group + 1])
         return self.values[part], None if self.weights is None else self.weights[part]
 
+    def without_zeros(self) -> "Ragged":
+        kept = self.values != 0
+        starts = np.append(0, np.cumsum(kept))[self.starts]
+        return Ragged(
+            self.values[kept], None if self.weights is None else self.weights[kept], starts
+        )
+
     def points(self, groups: Ints) -> Points:
-        """A padded copy of these groups. An empty one holds a 1 at no weight."""
+        """A padded copy of these groups. An empty one holds a 0 at no weight."""
         if len(groups) == 1:
             values, weights = self.rows(groups[0])
             if len(values):
@@ -56,11 +63,11 @@ class Ragged(NamedTuple):
         starts = self.starts[groups]
         sizes = self.starts[groups + 1] - starts
         if not sizes.any():
-            return Points(np.ones((1, len(groups))), np.zeros((1, len(groups))))
+            return Points(np.zeros((1, len(groups))), np.zeros((1, len(groups))))
         rank = np.arange(sizes.max())[:, None]
         rows = np.minimum(rank, sizes - 1) + starts
         values = self.values[rows].astype(float, copy=False)
-        values[:, sizes == 0] = 1.0
+        values[:, sizes == 0] = 0.0
         if self.weights is None:
             return Points(
                 values, None if sizes.min() == len(rank) else (rank < sizes).astype(float)
@@ -82,16 +89,12 @@ class Ragged(NamedTuple):
         return self.values[start:stop].astype(float), weights
 
     @classmethod
-    def pooled(
-        cls, parts: Sequence["Ragged"], places: Sequence[Ints], labels: list[object]
-    ) -> "Ragged":
-        """Join the parts, whose groups go to the given places among `labels`."""
-        codes = [np.repeat(place, part.sizes) for part, place in zip(parts, places, strict=True)]
-        return cls.of(
-            np.concatenate([part.values for part in parts]),
-            np.concatenate([part.frequencies() for part in parts]),
-            Groups(labels, np.concatenate(codes)),
-        )
+    def pooled(cls, placed: Sequence[tuple["Ragged", Ints]], labels: list[Any]) -> "Ragged":
+        """Join parts, each given with the places of its groups among `labels`."""
+        codes = np.concatenate([np.repeat(places, part.sizes) for part, places in placed])
+        values = np.concatenate([part.values for part, _ in placed])
+        weights = np.concatenate([part.frequencies() for part, _ in placed])
+        return cls.of(values, weights, Groups(labels, codes))
 
 
 def column_points(values: Floats, weights: Floats | None) -> Points:

@@ -1,0 +1,26 @@
+"""The families that a call considers."""
+
+from typing import NamedTuple
+
+from codelength.families import catalogue
+from codelength.families.family import Family
+
+
+class Field(NamedTuple):
+    """The candidates. `chosen` is false if they are the defaults, which the data may thin out."""
+
+    families: list[Family]
+    chosen: bool
+    listed: bool
+    """Whether the user named each one, so that none is altered or left out unremarked."""
+
+    @classmethod
+    def of(cls, families: catalogue.Families) -> "Field":
+        if families is None:
+            names = catalogue.CONTINUOUS + catalogue.COUNTS
+            return cls([catalogue.resolve(name) for name in names], False, False)
+        return cls(catalogue.resolve_all(families), True, not catalogue.set_name(families))
+
+    @property
+    def needs_values(self) -> bool:
+        return any(family.needs_values for family in self.families)
