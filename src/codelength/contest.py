@@ -77,6 +77,8 @@ class Heat:
         self.lengths = np.full((len(self.families), len(groups)), np.inf)
         for lengths, family in zip(self.lengths, self.families, strict=True):
             self._enter(family, lengths)
+        if not field.chosen and code is not None and np.count_nonzero(self.zeros):
+            self._disqualify_overcounts()
 
     def _survey_counts(self) -> None:
         """What rules out the count families, and where they rule out the others."""
@@ -196,6 +198,25 @@ class Heat:
                 complexity = complexity[~failed]
         self.entries[name], self.complexities[name] = entry, complexity
         lengths[entry.rows] = complexity - entry.estimate.log_likelihood
+
+    def _disqualify_overcounts(self) -> None:
+        """Among counts, densities at ½ and at 1 overlap, so a density can sum to well over 1.
+
+        A continuous family that beats the count families by that excess alone has not won.
+        """
+        discrete = np.array([family.support.discrete for family in self.families])
+        best_count, one = self.lengths[discrete].min(0), np.ones(1)
+        for lengths, family in zip(self.lengths, self.families, strict=True):
+            if family.support.discrete or family.name not in self.entries:
+                continue
+            _, rows, batch, (_, _, law, *_) = self.entries[family.name]
+            near_zero = np.exp(law.logpdf(self.zero_read_as[rows])) + np.exp(law.logpdf(one))
+            excess = np.where(self.zeros[rows] > 0, near_zero - law.beyond(1.5 * one, False), 0.0)
+            lead, unearned = best_count[rows] - lengths[rows], batch.n * np.log1p(excess)
+            unfair = rows[(excess > 0.05) & (lead > 0) & (unearned > np.maximum(lead, 1.0))]
+            reason = "its density is too steep near 0 to stand for the probabilities of counts"
+            self._reasons[family.name].append((np.isin(self._rows, unfair), reason))
+            lengths[unfair] = np.inf
 
     def probabilities(self) -> Floats:
         """Each family's share of exp(−length), of shape (families, groups); 0 where skipped."""

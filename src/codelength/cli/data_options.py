@@ -1,0 +1,74 @@
+"""The options of the commands that fit distributions."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from codelength.cli import options
+from codelength.cli.loading import Input
+from codelength.families.catalogue import Families
+from codelength.tables import Request, Source
+
+Family = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--family",
+        "--families",
+        "-f",
+        metavar="NAME",
+        help="Families to use, separated by commas; or continuous, or counts.",
+    ),
+]
+Output = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", metavar="OUT", help="Write a .csv or .parquet table."),
+]
+Plot = Annotated[
+    Path | None, typer.Option(metavar="OUT", help="Draw to a .png, .svg or .pdf file.")
+]
+
+
+def families_named(given: list[str] | None) -> Families:
+    names = [name for text in given or () for name in text.split(",") if name.strip()]
+    return names[0] if len(names) == 1 else names or None
+
+
+def _gather(
+    files: options.Files,
+    *,
+    source: Source,
+    column: options.Column = None,
+    censored: options.Censored = None,
+    event: options.Event = None,
+    weights: options.Weights = None,
+    by: options.By = None,
+    unit: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="For dates and durations: days (default), hours..."),
+    ] = None,
+    step: Annotated[
+        float | None, typer.Option(help="The precision of the records, if zeros are among them.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Read the files on this Dask cluster.")
+    ] = None,
+) -> Input:
+    request = Request(column=column, censored=censored, event=event, weights=weights, by=by)
+    return Input(files, request, source, step, unit, scheduler)
+
+
+def with_input(command: Callable[..., None]) -> Callable[..., None]:
+    """Show a command's first parameter, an `Input`, to Typer as the files and their options."""
+    files, *shared = inspect.signature(_gather).parameters.values()
+    _, *own = inspect.signature(command).parameters.values()
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        command(_gather(**{each.name: given.pop(each.name) for each in (files, *shared)}), **given)
+
+    run.__signature__ = inspect.Signature([files, *own, *shared])  # type: ignore[attr-defined]
+    return options.with_source(run)

@@ -1,0 +1,200 @@
+"""Tables and saved summaries into the arguments of `rank`, `fit` and `predict`."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from codelength.cli.output import note, progress_bar
+from codelength.errors import BadValue, DataError
+from codelength.families.catalogue import Families, resolve_all
+from codelength.field import Field
+from codelength.sample import Sample
+from codelength.sample.groups import Groups
+from codelength.summary import Summary, storage
+from codelength.summary.contents import of_sample
+from codelength.summary.partitioned import reduced
+from codelength.tables import Columns, Request, Source, stream_columns
+from codelength.tables.opening import expand
+
+# Up to this many rows are fitted as they are. More are summarized as they stream past.
+ROWS_IN_MEMORY = 2_000_000
+Answer = TypeVar("Answer")
+
+
+@dataclass
+class Input:
+    """What the command line says about the data."""
+
+    files: list[str]
+    request: Request
+    source: Source
+    step: float | None
+    unit: str | None
+    scheduler: str | None
+    name: str | None = None
+    """The column's name, once it has been read."""
+
+    def ask(self, question: Callable[..., Answer], families: Families, **more: Any) -> Answer:
+        """Call `question` on the data. A bad value is reported by its row."""
+        if families is not None:
+            resolve_all(families)  # a misspelt name should not wait for a long file
+        names = expand(self.files)
+        tables = [name for name in names if not _is_summary(name)]
+        parts = [_open_summary(name) for name in names if name not in tables]
+        if not tables and (self.request != Request() or self.unit):
+            raise DataError("A summary has no columns or dates. Give those options to summarize.")
+        field = parts[0].contents.field if parts else Field.of(families)
+        if tables and self.scheduler:
+            parts.append(self._on_cluster(tables, field))
+        elif tables:
+            with progress_bar("Reading") as progress:
+                blocks = self._blocks(tables, progress)
+                held, complete = _first_rows(blocks)
+                if not complete or parts:
+                    parts.append(self._summarize(chain(_emptying(held), blocks), field))
+            if not parts:
+                return self._directly(question, families, held, more)
+        return question(Summary.merged(parts), families, step=self.step, **more)
+
+    def protect(self, output: Path | None) -> None:
+        """Refuse to write over a table that is being read."""
+        if output is not None and output.exists():
+            for name in expand(self.files):
+                if name != "-" and not _is_summary(name) and output.samefile(name):
+                    raise DataError(f"{output} is the input, and would be lost. Give another name.")
+
+    def _blocks(
+        self, tables: list[str], progress: Callable[[float], None] | None
+    ) -> Iterator[Columns]:
+        for block in stream_columns(tables, self.request, self.source, progress):
+            self.name = block.name
+            for sentence in block.notes:
+                note(sentence)
+            yield block
+
+    def _arguments(self, blocks: list[Columns]) -> dict[str, Any]:
+        """Skipped cells go back at the end, as missing values, so that results count them."""
+        skipped, first = sum(block.skipped for block in blocks), blocks[0]
+
+        def joined(field: str, missing: Any) -> Any:
+            parts = [getattr(block, field) for block in blocks]
+            if parts[0] is None or (len(parts) == 1 and not skipped):
+                return parts[0]
+            return np.concatenate([*parts, np.full(skipped, missing, parts[0].dtype)])
+
+        if self.unit is not None and first.values.dtype.kind not in "mM":
+            raise DataError(f"--unit is for dates and durations, but {first.name!r} has numbers.")
+        labels = blocks[-1].by_labels
+        return {
+            "x": joined("values", None),
+            "censored": joined("censored", False),
+            "weights": joined("weights", 0),
+            "by": None if labels is None else Groups.sorting(labels, joined("by_codes", -1)),
+            "nan_policy": "omit",
+            "step": self.step,
+            "unit": self.unit,
+        }
+
+    def _directly(
+        self,
+        question: Callable[..., Answer],
+        families: Families,
+        blocks: list[Columns],
+        more: dict[str, Any],
+    ) -> Answer:
+        arguments = self._arguments(blocks)
+        try:
+            return question(arguments.pop("x"), families, **arguments, **more)
+        except BadValue as error:
+            index = error.index
+            for block in blocks:
+                if index < len(block.values):
+                    raise DataError(error.at(block.place(index))) from None
+                index -= len(block.values)
+            raise
+
+    def _summarize(self, blocks: Iterator[Columns], field: Field) -> Summary:
+        def summary(x: Any, _: Families, **options: Any) -> Summary:
+            return Summary(of_sample(Sample(x, **options, allow_empty=True), field))
+
+        first = next(blocks)
+        if first.values.dtype.kind == "M":
+            # Any later row could fall between two earlier events.
+            return self._directly(summary, None, [first, *blocks], {})
+        return Summary.merged(
+            self._directly(summary, None, [block], {}) for block in chain([first], blocks)
+        )
+
+    def _on_cluster(self, tables: list[str], field: Field) -> Summary:
+        try:
+            from dask import delayed
+            from distributed import Client
+        except ImportError:
+            raise ValueError(
+                '--scheduler needs Dask. In a clone, run: pip install ".[dask]"'
+            ) from None
+        if "-" in tables:
+            raise ValueError("Workers cannot read standard input. Give file names.")
+        tasks = [
+            delayed(_FileTask(self, os.path.abspath(name), field, len(tables) == 1))()
+            for name in tables
+        ]
+        with Client(self.scheduler, timeout=10):
+            return reduced(tasks)
+
+
+class _FileTask:
+    """One file's summary, made on a worker."""
+
+    def __init__(self, given: Input, path: str, field: Field, alone: bool) -> None:
+        self.given, self.path, self.field, self.alone = replace(given), path, field, alone
+
+    def __call__(self) -> Summary:
+        try:
+            blocks = self.given._blocks([self.path], None)
+            first = next(blocks)
+            if first.values.dtype.kind == "M" and not self.alone:
+                raise DataError("The gaps between events cross files. Leave out --scheduler.")
+            return self.given._summarize(chain([first], blocks), self.field)
+        except DataError as error:
+            raise DataError(f"In {self.path!r}: {error}") from None
+
+
+def _first_rows(blocks: Iterator[Columns]) -> tuple[list[Columns], bool]:
+    """As many blocks as may be held, and whether those are all."""
+    held, rows = [], 0
+    for block in blocks:
+        held.append(block)
+        rows += len(block.values)
+        if rows > ROWS_IN_MEMORY:
+            return held, False
+    return held, True
+
+
+def _emptying(held: list[Columns]) -> Iterator[Columns]:
+    held.reverse()
+    while held:
+        yield held.pop()
+
+
+def _is_summary(name: str) -> bool:
+    if name == "-":
+        peek = getattr(sys.stdin.buffer, "peek", None)
+        return peek is not None and bool(peek(1).startswith(b"{"))
+    return name.lower().endswith(".json")
+
+
+def _open_summary(name: str) -> Summary:
+    try:
+        if name == "-":
+            return Summary.from_json(sys.stdin.buffer.read(storage.MOST_BYTES + 1))
+        storage.check_size(os.path.getsize(name))
+        return Summary.from_json(Path(name).read_bytes())
+    except DataError as error:
+        raise DataError(f"In {name!r}: {error}") from None

@@ -1,0 +1,59 @@
+"""`codelength predict`."""
+
+from typing import Annotated
+
+import typer
+
+from codelength import prediction
+from codelength.cli.data_options import Family, Output, Plot, families_named, with_input
+from codelength.cli.loading import Input
+from codelength.cli.options import Json
+from codelength.cli.output import draw, json_line
+from codelength.tables import write_table
+
+
+@with_input
+def predict(
+    data: Input,
+    family: Family = None,
+    level: Annotated[
+        list[float] | None, typer.Option(help="Add the limit at this level, such as 0.999.")
+    ] = None,
+    age: Annotated[
+        float | None, typer.Option(help="Predict the remaining life of a unit of this age.")
+    ] = None,
+    horizon: Annotated[
+        float | None, typer.Option(help="Add the chance of failure within this much more time.")
+    ] = None,
+    method: Annotated[
+        str, typer.Option(metavar="NAME", help="universal; or plugin or snml, for comparison.")
+    ] = "universal",
+    json: Json = False,
+    output: Output = None,
+    plot: Plot = None,
+) -> None:
+    """What comes next, with limits that hold at their stated level."""
+    levels = level or []
+    for share in levels:
+        if not 0 < share < 1:
+            raise ValueError(f"--level lies between 0 and 1, such as 0.99, not {share:g}.")
+    if horizon is not None and not horizon >= 0:
+        raise ValueError(f"--horizon is a length of time of 0 or more, not {horizon:g}.")
+    data.protect(output)
+    # An age makes these lifetimes, even if they were recorded as whole numbers.
+    families = families_named(family) or (None if age is None else "continuous")
+    result = data.ask(prediction.predict, families, method=method)
+    if age is not None:
+        result = result.after(age)
+    if plot:
+        draw(lambda: result.plot(label=data.name), plot)
+    figures = result.to_dict(levels, horizon) if json or output else {}
+    if output:
+        quantiles = figures.get("quantiles")
+        write_table(
+            output,
+            {"level": list(map(float, quantiles)), "limit": list(quantiles.values())}
+            if quantiles
+            else figures,
+        )
+    print(json_line(figures) if json else result.report(levels, horizon).text())
