@@ -17,7 +17,7 @@ import numpy as np
 from codelength.errors import DataError
 from codelength.tables.cells import Cell, Row
 from codelength.tables.layout import HEAD_ROWS
-from codelength.tables.readers import Dates, Numbers, Reader
+from codelength.tables.readers import Dates, Flags, Numbers, Reader
 from codelength.tables.spec import BLOCK_ROWS, MAX_COLUMNS, MAX_LINE
 from codelength.tables.table import Cells, Table, Wanted
 
@@ -58,12 +58,14 @@ def connection() -> Iterator[Connection]:
 def _plain(column: str, reader: Reader) -> str | None:
     """SQL for the value of a text cell that needs no reader, and NULL for any other."""
     if isinstance(reader, Numbers):
-        mark = reader.ways[0] if len(reader.ways) == 1 else ""
-        # The cast also takes 1_000 and +-1.
-        banned = ["_", "+-"] + ([] if mark == "." else ["."])
-        clean = " AND ".join(f"NOT contains({column}, '{text}')" for text in banned)
-        digits = f"replace({column}, ',', '.')" if mark == "," else column
-        return f"CASE WHEN {clean} THEN TRY_CAST({digits} AS DOUBLE) END"
+        if reader.ways == ["."]:
+            return f"TRY_CAST({column} AS DOUBLE)"
+        digits = f"replace({column}, ',', '.')" if reader.ways == [","] else column
+        return f"CASE WHEN NOT contains({column}, '.') THEN TRY_CAST({digits} AS DOUBLE) END"
+    if isinstance(reader, Flags):
+        return (
+            f"CASE {column} WHEN '1' THEN {reader.yes} WHEN '0' THEN {1 - reader.yes} END::DOUBLE"
+        )
     if isinstance(reader, Dates) and (reader.has_offsets or reader.zone is None):
         pattern = _ISO % ((r"(Z|[-+][01]\d(:[0-5]\d)?)", "") if reader.has_offsets else ("", "?"))
         kind = "TIMESTAMPTZ" if reader.has_offsets else "TIMESTAMP"
@@ -72,21 +74,21 @@ def _plain(column: str, reader: Reader) -> str | None:
     return None
 
 
-def _selection(parts: list[tuple[str | None, str]]) -> str:
-    """For each column k, its plain value `p{k}` and, where that will not do, its text `t{k}`."""
-    return ", ".join(
-        f"{plain} AS p{k}, CASE WHEN p{k} IS NULL OR NOT isfinite(p{k}) THEN coalesce({text}, '')"
-        f" END AS t{k}"
-        if plain
-        else f"coalesce({text}, '') AS t{k}"
-        for k, (plain, text) in enumerate(parts)
-    )
+def _text_unless_plain(k: int, text: str) -> str:
+    return f"CASE WHEN isfinite(p{k}) THEN NULL ELSE coalesce({text}, '') END AS t{k}"
+
+
+def _selection(k: int, plain: str | None, text: str) -> str:
+    """Column k's plain value `p{k}` and, where that will not do, its text `t{k}`."""
+    if plain is None:
+        return f"coalesce({text}, '') AS t{k}"
+    return f"{plain} AS p{k}, {_text_unless_plain(k, text)}"
 
 
 def _cells(database: Connection, block: str, k: int, start: int, dtype: str | None) -> Cells:
     plain = None
     if dtype:
-        fetched = database.execute(f"SELECT p{k} FROM {block}").fetchnumpy()[f"p{k}"]
+        fetched = database.sql(f"SELECT p{k} FROM {block}").fetchnumpy()[f"p{k}"]
         plain = np.ma.getdata(fetched).view(dtype)
         if not np.ma.is_masked(fetched) and np.isfinite(plain).all():
             return Cells([], np.empty(0, np.int64), np.empty(0, np.int64), plain)
@@ -95,7 +97,7 @@ def _cells(database: Connection, block: str, k: int, start: int, dtype: str | No
         f" FROM (SELECT t{k} word, min(n) AS first FROM {block} WHERE t{k} NOT NULL GROUP BY 1)"
     )
     words = database.execute("SELECT word FROM words ORDER BY code").fetchall()
-    found = database.execute(f"SELECT n, code FROM {block} JOIN words ON t{k} = word").fetchnumpy()
+    found = database.sql(f"SELECT n, code FROM {block} JOIN words ON t{k} = word").fetchnumpy()
     rows, codes = np.asarray(found["n"]) - start, np.asarray(found["code"])
     return Cells([word for (word,) in words], codes, rows, plain)
 
@@ -114,24 +116,46 @@ def _count(database: Connection) -> int:
     return int(database.execute("SELECT count(*) FROM numbered").fetchall()[0][0])
 
 
+def _load(database: Connection, table: "TextTable", wanted: Wanted, typed: set[int]) -> bool:
+    """Load the wanted columns as `numbered`, those in `typed` as numbers, if DuckDB can."""
+    everything = range(len(table.names))
+    types = ", ".join(f"c{i}: '{'DOUBLE' if i in typed else 'VARCHAR'}'" for i in everything)
+    # Markers of missing values apply to every column, and would blank a label such as NA.
+    markers = "'', 'NA', 'N/A', 'NULL'" if all(index in typed for index, _ in wanted) else "''"
+    scan = (
+        f"read_csv({_file(table.path)}, columns = {{{types}}}, delim = {literal(table.delimiter)},"
+        f" skip = {table.start}, header = false, auto_detect = false, quote = '\"', escape = '\"',"
+        f" null_padding = true, max_line_size = {MAX_LINE}, compression = 'none',"
+        f" hive_partitioning = false, nullstr = [{markers}])"
+    )
+    stored, shown = [], []
+    for k, (index, reader) in enumerate(wanted):
+        if index in typed:
+            stored.append(f"c{index} AS p{k}")
+            shown.append(f", {_text_unless_plain(k, f'p{k}::VARCHAR')}")
+        else:
+            stored.append(_selection(k, _plain(f"c{index}", reader), f"c{index}"))
+    try:
+        database.execute(
+            f"CREATE TABLE loaded AS SELECT {', '.join(stored)} FROM {scan};"
+            f"CREATE VIEW numbered AS SELECT rowid AS n, * {''.join(shown)} FROM loaded"
+        )
+    except duckdb.Error:
+        return False
+    return True
+
+
 def text_blocks(table: "TextTable", wanted: Wanted) -> Iterator[list[Cells]]:
     """The blocks of a text file, or none if it is too irregular for DuckDB."""
-    parts = [(_plain(f"c{index}", reader), f"c{index}") for index, reader in wanted]
-    dtypes = [r.dtype if plain else None for (plain, _), (_, r) in zip(parts, wanted, strict=True)]
-    columns = ", ".join(f"c{index}: 'VARCHAR'" for index in range(len(table.names)))
+    # Parsing numbers in the scan takes half the time, but fails at the first odd cell.
+    typed = {i for i, r in wanted if isinstance(r, Numbers) and r.may_assume_point()}
+    typed -= {i for i, r in wanted if not isinstance(r, Numbers)}
+    dtypes = [reader.dtype if _plain("c", reader) else None for _, reader in wanted]
     with connection() as database:
-        try:
-            database.execute(
-                f"CREATE TABLE loaded AS SELECT {_selection(parts)} FROM read_csv("
-                f"{_file(table.path)}, columns = {{{columns}}}, delim = {literal(table.delimiter)},"
-                f" skip = {table.start}, header = false, auto_detect = false, quote = '\"',"
-                f" escape = '\"', null_padding = true, max_line_size = {MAX_LINE},"
-                " compression = 'none', hive_partitioning = false);"
-                "CREATE VIEW numbered AS SELECT rowid AS n, * FROM loaded"
-            )
-        except duckdb.Error:
-            return
-        yield from _blocks(database, table, _count(database) - table.footer, dtypes)
+        if _load(database, table, wanted, typed) or (
+            typed and _load(database, table, wanted, set())
+        ):
+            yield from _blocks(database, table, _count(database) - table.footer, dtypes)
 
 
 class ParquetTable(Table):
@@ -171,10 +195,11 @@ class ParquetTable(Table):
     def blocks(self, wanted: Wanted) -> Iterator[list[Cells]]:
         parts = [(self._plain(index, reader), self._text(index)) for index, reader in wanted]
         dtypes = [r.dtype if p else None for (p, _), (_, r) in zip(parts, wanted, strict=True)]
+        selection = ", ".join(_selection(k, *part) for k, part in enumerate(parts))
         names = ", ".join(f"c{index}" for index in range(len(self.names)))
         with self._open() as database:
             database.execute(
-                f"CREATE VIEW numbered AS SELECT file_row_number AS n, {_selection(parts)}"
+                f"CREATE VIEW numbered AS SELECT file_row_number AS n, {selection}"
                 f" FROM {self.scan} file({names})"
             )
             yield from _blocks(database, self, _count(database), dtypes)

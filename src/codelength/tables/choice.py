@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterable
 
 from codelength.errors import DataError
-from codelength.tables.cells import Cell, Kind, Row, is_missing, quoted, text_of, usual_kind
+from codelength.tables.cells import Cell, Kind, Row, quoted, text_of, usual_kind
 from codelength.tables.layout import column_of, plain_name
 from codelength.tables.readers import Dates, Durations, Flags, Numbers, Reader
 from codelength.tables.spec import Request, Source
 
 ROLES = ("column", "censored", "event", "weights", "by", "time")
 
-_INDEX = re.compile(r"|unnamed: 0|index|__index_level_0__|rownames|\.\.\.1|#")
 _HINTS = {
     "censored": (r"(is.|right.)?(cens|susp).*", "marks units still running"),
     "event": (r"(is.)?(event|status|state|failed|failure|observed)", "marks failures"),
@@ -46,28 +45,27 @@ def _find(name: str, names: list[str], role: str) -> int:
 
 
 def _is_index(name: str, cells: list[Cell]) -> bool:
+    """Whether a first column only numbers the rows, as pandas and R write."""
     texts = [text_of(cell) for cell in cells]
-    if not _INDEX.fullmatch(plain_name(name)) or not all(map(str.isdecimal, texts)):
-        return False
-    counted = [str(i) for i in range(len(texts) + 1)]
-    return len(set(texts)) == len(texts) and (
-        plain_name(name) != "index" or texts in (counted[1:], counted[:-1])
-    )
+    if plain_name(name) in ("index", "id", "row", "obs", "no", "no."):
+        counted = [str(i) for i in range(len(texts) + 1)]
+        return texts in (counted[1:], counted[:-1])
+    is_distinct = len(set(texts)) == len(texts) and all(map(str.isdecimal, texts))
+    return is_distinct and plain_name(name) in ("", "unnamed: 0", "rownames", "...1", "#")
 
 
 def _only_candidate(names: list[str], head: list[Row], taken: set[int]) -> int:
-    free = [index for index in range(len(names)) if index not in taken]
+    free = [i for i, name in enumerate(names) if i not in taken and "__index_level_" not in name]
     if len(free) > 1 and free[0] == 0 and _is_index(names[0], column_of(head, 0)):
         free.pop(0)
-    free = [index for index in free if not names[index].startswith("__index_level_")]
-    kinds = {index: usual_kind(column_of(head[:50], index)) for index in free}
+    kinds = {i: usual_kind(column_of(head[:30], i)) or usual_kind(column_of(head, i)) for i in free}
+    # A column that starts empty may hold numbers further down.
+    unknown = [i for i in free if not kinds[i] and names[i]]
     candidates = (
-        [i for i in free if kinds[i] in ("number", "duration") or (names[i] and not kinds[i])]
-        or [i for i in free if kinds[i] == "date"]
-        or [i for i in free if kinds[i] or len(free) == 1]
+        [i for i in free if kinds[i] in ("number", "duration")]
+        or sorted([i for i in free if kinds[i] == "date"] + unknown)
+        or [i for i in free if kinds[i]]
     )
-    # A column that starts empty may be the one meant, unless another has numbers.
-    candidates = [i for i in candidates if kinds[i] or _fills(i, head)] or candidates
     if len(candidates) == 1:
         return candidates[0]
     if not candidates:
@@ -76,10 +74,6 @@ def _only_candidate(names: list[str], head: list[Row], taken: set[int]) -> int:
     raise DataError(
         f"Say which column holds the values with --column: {_listed(names, candidates)}.{cure}"
     )
-
-
-def _fills(index: int, head: list[Row]) -> bool:
-    return not all(map(is_missing, column_of(head, index)))
 
 
 def choose(names: list[str], head: list[Row], request: Request) -> dict[str, int]:

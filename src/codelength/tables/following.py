@@ -1,9 +1,8 @@
 """Read values from a pipe as they arrive."""
 
-import io
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import IO, Any, NamedTuple, cast
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
@@ -38,21 +37,19 @@ def _opening(lines: Iterator[str], source: Source) -> tuple[list[str], str, list
     return top, delimiter, rows
 
 
-def follow_column(
-    stream: IO[bytes] | IO[str], request: Request, source: Source
-) -> Iterator[Observation]:
-    """Each value of delimited text, as soon as its line is complete.
+def follow_column(stream: IO[bytes], request: Request, source: Source) -> Iterator[Observation]:
+    """Each value of delimited text such as `sys.stdin.buffer`, as soon as its line is complete.
 
     Nothing is read ahead, so a cell that the earlier ones leave ambiguous is an error.
     """
-    if not isinstance(stream, io.TextIOBase):
-        stream = decoded(cast(IO[bytes], stream), source)
-    lines = lines_of(cast(IO[str], stream))
+    lines = lines_of(decoded(stream, source))
     top, delimiter, rows = _opening(lines, source)
     if not "".join(top).strip():
         return
     layout = find_layout(rows, source, asked_names(request))
     head, width = rows[layout.start :], len(layout.names)
+    if not head:
+        return
     roles = choose(layout.names, head, request)
     index, time = roles["column"], roles.get("time")
     reader = reader_for("column", column_of(head, index), source, usual_mark(delimiter))

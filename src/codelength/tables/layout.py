@@ -4,21 +4,29 @@ import re
 from dataclasses import dataclass
 
 from codelength.errors import DataError
-from codelength.tables.cells import Cell, Kind, Row, is_value, kind_of, quoted, text_of, usual_kind
+from codelength.tables.cells import (
+    Cell,
+    Kind,
+    Row,
+    is_missing,
+    is_value,
+    kind_of,
+    quoted,
+    text_of,
+    usual_kind,
+)
 from codelength.tables.spec import MAX_COLUMNS, Source
 
 HEAD_ROWS = 200
+_MAX_FACTS = 15
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|units?|[%°$€].?|[mµunk]?[smgwvaln]|h|d|cm|kwh|mwh|mw|[km]?pa|bar|psi|rpm|\w+/\w+"
     r"|(sec|second|min|minute|hr|hour|day|week|month|year|yr|cycle|mile|count|pc)s?|eur|usd",
     re.IGNORECASE,
 )
-_TOTAL = re.compile(
-    r"((grand |sub-?)?totals?( .*)?|sum|summe|gesamt|average|avg|mean|median|count|min|max"
-    r"|std|stdev|sd) ?:?",
-    re.IGNORECASE,
-)
+_TOTAL = r"((\S+ |sub-?)?totals?|total (\(.*\)|of .*|for .*)|summe|gesamt) ?:?"
+_SUMMARY = rf"{_TOTAL}|(total .*|sum|average|avg|mean|median|count|min|max|std|stdev|sd) ?:?"
 _SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]?|#+")
 
 
@@ -72,12 +80,14 @@ def _header(rows: list[Row], typed: dict[int, Kind], wanted: set[str]) -> int | 
         if named and not is_value(words[0]) and best is None and len(words) > 2:
             return index
         if kinds - {"text"}:
-            if len(words) > 2 or is_value(words[0]):
+            if len(words) > 2 or is_value(words[0]) or index > _MAX_FACTS:
                 break
             facts = len(words)
         elif (kinds or not typed) and (named or after_gap or len(words) > facts):
             score = (named, not _is_prose(row) and not is_comment(row), len(words))
-            if score > best_score or (score == best_score and after_gap):
+            if score > best_score or (
+                score == best_score and after_gap and row not in rows[:index]
+            ):
                 best, best_score = index, score
     return best
 
@@ -101,7 +111,9 @@ def find_layout(rows: list[Row], source: Source, wanted: set[str]) -> Layout:
     else:
         header = top if source.header or from_pandas else _header(rows, typed, wanted)
     if header is None:
-        return Layout([str(i + 1) for i in range(width)], top, [])
+        doubtful = source.header is None and "text" in map(kind_of, solid[0])
+        note = "The first row was read as data. If it holds the column names, give --header."
+        return Layout([str(i + 1) for i in range(width)], top, [note] * doubtful)
 
     notes = []
     if header > top:
@@ -127,26 +139,43 @@ def _counts_rows(rows: list[Row]) -> bool:
     return all(text_of(row[0]) == str(i) and text_of(row[-1]) for i, row in enumerate(rows, 1))
 
 
+def refuse_subtotal(row: Row, number: int) -> None:
+    first = next((cell for cell in row if cell != ""), "")
+    if re.fullmatch(_TOTAL, text_of(first), re.IGNORECASE):
+        raise DataError(
+            f"Row {number} ({quoted(first)}) looks like a total among the data. "
+            "Remove such rows, or give --footer-rows 0 if they are data."
+        )
+
+
+def _is_closing(row: Row, above: list[Row]) -> bool:
+    """Whether a last row is a total or a footnote."""
+    words = filled(row)
+    first = text_of(words[0])
+    if re.fullmatch(_SUMMARY, first, re.IGNORECASE):
+        # A label that recurs is a group's name.
+        return not any(words[0] in other for other in above)
+    # "about 12 hours" is a bad value, not a footnote.
+    if len(words) > 1 or is_missing(first) or re.match(r"([a-zA-Z]+ )?[-+<>~$.]?\d", first):
+        return False
+    return not is_value(first) and (_is_prose(row) or (bool(above) and not filled(above[-1])))
+
+
 def find_footer(rows: list[Row], source: Source) -> tuple[int, list[str]]:
     """How many of the last `rows` are totals, footnotes or blank, with notes that say so."""
-    if source.footer_rows is not None:
-        solid = [i for i, row in enumerate(rows) if filled(row)]
-        if source.footer_rows > len(solid):
-            raise DataError(f"--footer-rows can be at most {len(solid)} for this file.")
-        kept = solid[: len(solid) - source.footer_rows]
-        return len(rows) - (kept[-1] + 1 if kept else 0), []
-    notes: list[str] = []
-    end = len(rows)
-    while end:
-        row = rows[end - 1]
-        if words := filled(row):
-            first = text_of(words[0])
-            # A label that recurs is a group's name.
-            is_total = _TOTAL.fullmatch(first) and not any(words[0] in r for r in rows[: end - 1])
-            apart = end > 1 and not filled(rows[end - 2]) and len(words) == 1
-            is_remark = (apart or _is_prose(row)) and kind_of(words[0]) == "text"
-            if not (is_total or (is_remark and not first[0].isdigit())):
+    solid = [index for index, row in enumerate(rows) if filled(row)]
+    closing: list[str] = []
+    count = source.footer_rows
+    if count is None:
+        for index in reversed(solid):
+            if not _is_closing(rows[index], rows[:index]):
                 break
-            notes.insert(0, f"Skipped the closing row {quoted(first)} (--footer-rows 0 keeps it).")
-        end -= 1
+            closing.insert(0, text_of(filled(rows[index])[0]))
+        if len(closing) == 1 and closing[0].lower() in ("min", "max"):
+            closing = []  # Alone, these are more often names.
+        count = len(closing)
+    if count > len(solid):
+        raise DataError(f"--footer-rows can be at most {len(solid)} for this file.")
+    end = solid[-count - 1] + 1 if count < len(solid) else 0
+    notes = [f"Skipped the closing row {quoted(c)} (--footer-rows 0 keeps it)." for c in closing]
     return len(rows) - end, notes

@@ -23,7 +23,7 @@ Name = str | os.PathLike[str]
 def expand(patterns: Iterable[Name]) -> list[str]:
     """The files that the names and patterns stand for. A real name is never a pattern."""
     names: list[str] = []
-    for pattern in map(os.fspath, patterns):
+    for pattern in map(str, patterns):
         exact = pattern == "-" or os.path.exists(pattern)
         found = [pattern] if exact else sorted(glob.glob(pattern, recursive=True))
         if not found:

@@ -91,6 +91,10 @@ class Numbers(Conventional):
     def parse(self, cell: Cell, way: str) -> float | None:
         return number(cell, way)
 
+    def may_assume_point(self) -> bool:
+        """Whether a point is a decimal mark, provided that the column holds no comma."""
+        return self.ways == ["."] or (self.usual == "." and "." in self.ways)
+
 
 class Dates(Conventional):
     """Microseconds since 1970, in UTC where the zone is known."""

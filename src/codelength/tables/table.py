@@ -12,7 +12,15 @@ from numpy.typing import NDArray
 
 from codelength.errors import DataError
 from codelength.tables.cells import Cell, Row, quoted
-from codelength.tables.layout import HEAD_ROWS, Layout, filled, find_footer, find_layout, is_comment
+from codelength.tables.layout import (
+    HEAD_ROWS,
+    Layout,
+    filled,
+    find_footer,
+    find_layout,
+    is_comment,
+    refuse_subtotal,
+)
 from codelength.tables.readers import Reader
 from codelength.tables.spec import Source
 
@@ -77,7 +85,11 @@ class RowTable(Table):
         self.footer, closing = find_footer(self.tail(), source)
         self.notes = layout.notes + closing
         self.may_end_in_total = source.footer_rows is None and not closing
-        self.head = [row for _, row in islice(self.body(), HEAD_ROWS)]
+        self.head = []
+        for number, row in islice(self.body(), HEAD_ROWS):
+            if source.footer_rows is None:
+                refuse_subtotal(row, number)
+            self.head.append(row)
         self._numbers = array("q")
 
     @abstractmethod
@@ -85,7 +97,16 @@ class RowTable(Table):
         """Every row of the file, blank ones included."""
 
     def tail(self) -> list[Row]:
-        return list(deque((row for _, row in self._data()), HEAD_ROWS))
+        """The last data rows that hold anything, then the empty ones after them."""
+        rows: deque[Row] = deque(maxlen=HEAD_ROWS)
+        empty = 0
+        for _, row in self._data():
+            if row[0] != "" or filled(row):
+                rows.extend([[]] * empty + [row])
+                empty = 0
+            else:
+                empty += 1
+        return [*rows, *[[]] * empty]
 
     def _data(self) -> Iterator[tuple[int, Row]]:
         width = len(self.names)

@@ -20,6 +20,7 @@ BULK_BYTES = 400_000
 # The delimiter of a file that has one column.
 UNSPLIT = "\x1f"
 
+_TAIL_BYTES = 32_768
 _SEP_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 
 
@@ -74,9 +75,10 @@ def find_delimiter(lines: list[str], source: Source) -> str:
         return UNSPLIT if best == "," and _is_one_column(lines, source) else best
     lower = lines[len(lines) // 2 :]
     spaced = [line for line in lower if kind_of(line) == "text" and is_value(line.split()[-1])]
-    if 2 * len(spaced) > len(lower):
-        return " "
-    return UNSPLIT
+    # "100 200" is two cells, not thousands, if every line has as many parts as the first.
+    parts = {len(line.strip().split(" ")) for line in lines}
+    is_even = len(parts) == 1 and parts != {1} and kind_of(lines[-1]) == "number"
+    return " " if is_even or 2 * len(spaced) > len(lower) else UNSPLIT
 
 
 def _share(lines: list[str], mark: str) -> int:
@@ -107,13 +109,20 @@ class TextTable(RowTable):
             top = list(islice(lines_of(decoded(file, source)), source.skip_rows + HEAD_ROWS))
         self.delimiter = find_delimiter(top, source)
         self.usual_mark = usual_mark(self.delimiter)
-        self.in_bulk = self.size > BULK_BYTES and source.encoding.lower() in ("utf-8", "utf8")
+        self.in_bulk = (
+            self.size > BULK_BYTES
+            and source.encoding.lower() in ("utf-8", "utf8")
+            and self.delimiter != " "
+            and len(top) > 1
+        )
         # A lone line of numbers, as from `echo 3 5 8`, is a column.
         self.lone: Row = []
         if len(top) == 1 and source.header is None and not asked:
             row = filled(next(split(top, self.delimiter)))
             self.lone = row if len(row) > 2 and all(map(is_value, row)) else []
         super().__init__(source, asked)
+        # DuckDB skips lines, not rows, so a name with a line break in it would put it out of step.
+        self.in_bulk &= not any(line.count('"') % 2 for line in top[: self.start])
 
     def rows(self) -> Iterator[Row]:
         if self.lone:
@@ -122,17 +131,23 @@ class TextTable(RowTable):
         with self.path.open("rb") as file, decoded(file, self.source) as text:
             yield from split(lines_of(text), self.delimiter)
 
+    def _is_regular(self, text: str) -> bool:
+        """Whether DuckDB sees the same rows: no comments, lines of spaces or spaced quotes."""
+        return not re.search(rf'^"?#|^ +\r?$|{re.escape(self.delimiter)} +"', text, re.MULTILINE)
+
     def tail(self) -> list[Row]:
-        if not self.in_bulk or self.lone:
+        if self.in_bulk:
+            with self.path.open("rb") as file:
+                file.seek(max(0, self.size - _TAIL_BYTES))
+                end = file.read().decode(errors="replace").partition("\n")[2]
+            self.in_bulk = bool(end.strip(self.delimiter + "\r\n")) and self._is_regular(end)
+        if not self.in_bulk:
             return super().tail()
-        with self.path.open("rb") as file:
-            file.seek(max(0, self.size - 65_536))
-            lines = file.read().decode(errors="replace").splitlines()[1:]
-        rows = split((line.rstrip(" ") for line in lines), self.delimiter, strict=False)
-        return [row for row in rows if is_data(row, len(self.names))][-HEAD_ROWS:]
+        rows = split(io.StringIO(end, None), self.delimiter, strict=False)
+        return [row for row in rows if is_data(row, len(self.names))]
 
     def blocks(self, wanted: Wanted) -> Iterator[list[Cells]]:
-        if self.in_bulk and self.delimiter != " " and not self.lone:
+        if self.in_bulk:
             from codelength.tables.bulk import text_blocks
 
             yield from text_blocks(self, wanted)

@@ -1,0 +1,16 @@
+import pytest
+
+from codelength.tables import Request, Source, read_columns
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Read text or bytes as a file. Keywords go to the Request or the Source that has them."""
+
+    def read(content, **options):
+        path = tmp_path / "table.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        how = {key: options.pop(key) for key in list(options) if hasattr(Source, key)}
+        return read_columns(path, Request(**options), Source(**how))
+
+    return read
