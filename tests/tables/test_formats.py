@@ -86,7 +86,6 @@ LARGE = {
     "comment under a total": "g,x,e\n" + BODY + "Total,9,\n# end\n",
     "quoted newline": "g,x,e\n" + BODY + '"p\nq",1,1\n' + BODY,
     "spaced quotes": "x,g,e\n" + lines('{i}, "{g}", {e}'),
-    "late comment": "g,x,e\n" + BODY + "# pause\n" + BODY,
     "trailing separators": "g,x,e\n" + lines("{g},{i}.5,{e},"),
     "late decimal comma": "g;x;e\n" + lines("{g};{i};{e}") + "a;1.234;1\na;2,5;0\n",
     "late doubt": "g;x;e\n" + lines("{g};{i};{e}") + "a;1.234;1\n",

@@ -5,6 +5,7 @@ texts, so that every rule and message is that of the readers.
 """
 
 import glob
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -40,19 +41,27 @@ def _file(path: Path) -> str:
 
 
 @contextmanager
-def connection() -> Iterator[Connection]:
-    """A database that fetches no extensions and spills to a private folder."""
+def connection(failure: str) -> Iterator[Connection]:
+    """A database that fetches no extensions, spills to a private folder and raises `failure`."""
+    threads = min(os.cpu_count() or 1, 8)
     with tempfile.TemporaryDirectory(prefix="codelength-") as folder:
         settings: dict[str, str | bool | int | float | list[str]] = {
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
             "temp_directory": folder,
-            "memory_limit": "300MB",
+            "memory_limit": f"{200 + 30 * threads}MB",
+            "threads": threads,
+            # These reserve half a gigabyte of address space and do not speed up local files.
+            "async_threads": 0,
         }
-        with duckdb.connect(config=settings) as database:
-            database.execute("SET enable_progress_bar = false")
-            yield database
+        try:
+            with duckdb.connect(config=settings) as database:
+                database.execute("SET enable_progress_bar = false")
+                yield database
+        except (duckdb.Error, UnicodeError) as error:
+            reason = str(error).partition("\n")[0]
+            raise DataError(f"{failure} ({reason}).") from None
 
 
 def _plain(column: str, reader: Reader) -> str | None:
@@ -126,7 +135,7 @@ def _load(database: Connection, table: "TextTable", wanted: Wanted, typed: set[i
         f"read_csv({_file(table.path)}, columns = {{{types}}}, delim = {literal(table.delimiter)},"
         f" skip = {table.start}, header = false, auto_detect = false, quote = '\"', escape = '\"',"
         f" null_padding = true, max_line_size = {MAX_LINE}, compression = 'none',"
-        f" hive_partitioning = false, nullstr = [{markers}])"
+        f" buffer_size = 4_000_000, hive_partitioning = false, nullstr = [{markers}])"
     )
     stored, shown = [], []
     for k, (index, reader) in enumerate(wanted):
@@ -151,7 +160,7 @@ def text_blocks(table: "TextTable", wanted: Wanted) -> Iterator[list[Cells]]:
     typed = {i for i, r in wanted if isinstance(r, Numbers) and r.may_assume_point()}
     typed -= {i for i, r in wanted if not isinstance(r, Numbers)}
     dtypes = [reader.dtype if _plain("c", reader) else None for _, reader in wanted]
-    with connection() as database:
+    with connection("The file cannot be read") as database:
         if _load(database, table, wanted, typed) or (
             typed and _load(database, table, wanted, set())
         ):
@@ -173,13 +182,9 @@ class ParquetTable(Table):
 
     @contextmanager
     def _open(self) -> Iterator[Connection]:
-        try:
-            with connection() as database:
-                database.execute("SET TimeZone = 'UTC'")
-                yield database
-        except (duckdb.Error, UnicodeError) as error:
-            reason = str(error).partition("\n")[0]
-            raise DataError(f"The file cannot be read as Parquet ({reason}).") from None
+        with connection("The file cannot be read as Parquet") as database:
+            database.execute("SET TimeZone = 'UTC'")
+            yield database
 
     def _text(self, index: int) -> str:
         return f"#{index + 1}::VARCHAR"

@@ -56,8 +56,6 @@ def _sql_type(values: list[Any]) -> str:
 
 def _write_parquet(path: Path, columns: Mapping[str, Column]) -> None:
     # By way of text, because handing arrays to DuckDB imports pandas.
-    import duckdb
-
     from codelength.tables.bulk import connection, literal
 
     plain = [_plain(column) for column in columns.values()]
@@ -65,16 +63,13 @@ def _write_parquet(path: Path, columns: Mapping[str, Column]) -> None:
         f"{literal(n)}: '{_sql_type(v)}'" for n, v in zip(columns, plain, strict=True)
     )
     null = os.urandom(8).hex()
-    with tempfile.TemporaryDirectory() as folder, connection() as database:
+    with tempfile.TemporaryDirectory() as folder, connection("Cannot write the table") as database:
         text = Path(folder, "table.csv")
         with text.open("w", encoding="utf-8", newline="") as file:
             cells = ([null if value is None else value for value in column] for column in plain)
             csv.writer(file, quoting=csv.QUOTE_ALL).writerows(zip(*cells, strict=True))
-        try:
-            database.execute(
-                f"COPY (FROM read_csv({literal(text)}, columns = {{{types}}}, header = false,"
-                f" auto_detect = false, quote = '\"', escape = '\"', nullstr = '{null}'))"
-                f" TO {literal(path)} (FORMAT parquet, USE_TMP_FILE false)"
-            )
-        except duckdb.IOException as error:
-            raise OSError(str(error)) from error
+        database.execute(
+            f"COPY (FROM read_csv({literal(text)}, columns = {{{types}}}, header = false,"
+            f" auto_detect = false, quote = '\"', escape = '\"', nullstr = '{null}'))"
+            f" TO {literal(path)} (FORMAT parquet, USE_TMP_FILE false)"
+        )
