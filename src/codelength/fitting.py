@@ -1,18 +1,24 @@
 """One family, fitted by maximum likelihood."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from codelength import codes, contest
+from codelength.checking import Check, check_family
 from codelength.contest import Entry, Heat
 from codelength.display.report import Report, Result, number, parameters
 from codelength.errors import DataError
 from codelength.families import resolve
 from codelength.families.catalogue import FamilyLike
-from codelength.grouped import Contested
+from codelength.families.law import Law
+from codelength.fitted_groups import FittedGroups
 from codelength.intake import intake
+from codelength.intervals.quantity import Quantity, checked_level
+from codelength.intervals.table import Intervals, Quantiles, estimates_by_group, intervals_by_group
+from codelength.intervals.uncertainty import Uncertainty
 from codelength.numerics.arrays import Floats
 from codelength.numerics.parallel import quiet
 from codelength.reading import Reading
@@ -86,6 +92,45 @@ class Fit(Result):
         """The fitted distribution, frozen, from `scipy.stats`. For limits, use `predict`."""
         return self.family.to_scipy(**self.params)
 
+    @property
+    def law(self) -> Law:
+        return self.entry.estimate.law
+
+    @cached_property
+    def uncertainty(self) -> Uncertainty:
+        return Uncertainty(self.entry)
+
+    def estimate(self, name: str | float) -> float:
+        """A parameter, `"mean"`, `"median"`, or a quantile such as `"B10"` or 0.1."""
+        return float(self.uncertainty.estimate(Quantity.of(name, self.family))[0])
+
+    def interval(self, name: str | float, level: float = 0.95) -> tuple[float, float]:
+        """Confidence limits for what `estimate` gives, with equal chances of missing each way."""
+        ends = self.uncertainty.limits(Quantity.of(name, self.family), checked_level(level))
+        return float(ends[0, 0]), float(ends[1, 0])
+
+    def intervals(self, quantiles: Quantiles = "B10", level: float = 0.95) -> Intervals:
+        """A table of the parameters, the mean and these quantiles, with their limits."""
+        return Intervals([self.uncertainty], self.reading, quantiles, level)
+
+    @cached_property
+    def _check(self) -> Check:
+        return check_family(self._heat, self._row, self.family.name)
+
+    def check(self) -> Check:
+        """Whether the data could have come from this family. Its simulation is seeded."""
+        return self._check
+
+    def plot(self, ax: Any = None, *, label: str | None = None) -> Any:
+        """Draw the data with the fit, and a probability plot. Returns the axes.
+
+        Given one `ax`, only the first panel is drawn. `label` names the values.
+        """
+        from codelength.pictures import Subject, plot_fits
+
+        subject = Subject.of(self._heat, self._row, {self.family.name: self.law}, label)
+        return plot_fits(subject, ax, f"{self.family.name} fitted to {self.reading.subject}")
+
     def to_dict(self) -> dict[str, Any]:
         figures = {
             "params": self.params,
@@ -95,13 +140,22 @@ class Fit(Result):
         return {"family": self.family.name, **self.reading.to_dict(), **figures}
 
     def report(self) -> Report:
-        row = [parameters(self.params), f"{self.log_likelihood:.2f}", f"{self.length():.2f}"]
+        lifetimes = self.family.support.low == 0 and not self.family.support.discrete
+        table = self.intervals(["B10"] * lifetimes).report()
+        if not table.rows:
+            table = Report("", ["parameters"], "l", [[parameters(self.params)]])
+        sentences = [
+            *table.sentences,
+            f"The log-likelihood is {self.log_likelihood:.2f}, "
+            f"and the length {self.length():.2f} nats.",
+            *self.check().sentences(),
+            *self.reading.sentences(),
+        ]
         title = f"{self.family.name} fitted to {self.reading.subject}"
-        header = ["parameters", "log-likelihood", "length (nats)"]
-        return Report(title, header, "lrr", [row], self.reading.sentences())
+        return replace(table, title=title, sentences=sentences)
 
 
-class Fits(Contested[Fit]):
+class Fits(FittedGroups[Fit]):
     """One family's fit to each group. Its arrays have NaN for the groups in `reasons`."""
 
     def __init__(self, heats: list[Heat]) -> None:
@@ -134,6 +188,16 @@ class Fits(Contested[Fit]):
 
     def length(self, code: str | codes.Code = "bayes") -> Floats:
         return self.complexity(code) - self.log_likelihood
+
+    def estimate(self, name: str | float) -> Floats:
+        """As for a `Fit`, with an entry for each group."""
+        return estimates_by_group(self.heats, len(self), Quantity.of(name, self.family))
+
+    def interval(self, name: str | float, level: float = 0.95) -> tuple[Floats, Floats]:
+        """The lower limits and the upper limits."""
+        quantity, level = Quantity.of(name, self.family), checked_level(level)
+        found = intervals_by_group(self.heats, len(self), [quantity], level, parameters=False)
+        return found[quantity.name][1], found[quantity.name][2]
 
     def to_dict(self) -> dict[str, Any]:
         return self._columns(

@@ -1,22 +1,26 @@
 """Which distribution fits?"""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from codelength import codes, contest
+from codelength.checking import Check, check_leaders
 from codelength.contest import Heat
 from codelength.display.report import Report, Result, parameters
 from codelength.families.catalogue import Families
+from codelength.fitted_groups import FittedGroups
 from codelength.fitting import Fit
-from codelength.grouped import Contested
 from codelength.intake import intake
+from codelength.intervals.table import Intervals, Quantiles
 from codelength.numerics.arrays import Floats
 from codelength.reading import Reading
 
 # A rival with more than this share of the best family's probability is not ruled out.
 CLOSE = 0.1
+FITS_DRAWN = 3
 
 
 def chance(share: float) -> str:
@@ -100,6 +104,32 @@ class Ranking(Result):
         """Why each of the other families was left out."""
         return self._heat.skipped(self._row)
 
+    @cached_property
+    def _check(self) -> Check:
+        return check_leaders(self._heat, self._row, self.probabilities)
+
+    def check(self) -> Check:
+        """Whether the best family fits at all and, if not, whether one of the next does."""
+        return self._check
+
+    def intervals(self, quantiles: Quantiles = "B10", level: float = 0.95) -> Intervals:
+        """The parameters, the mean and these quantiles, for each family that is not ruled out."""
+        shares = list(self.probabilities.values())
+        close = sum(share > CLOSE * shares[0] for share in shares)
+        return Intervals([fit.uncertainty for fit in self[:close]], self.reading, quantiles, level)
+
+    def plot(self, ax: Any = None, *, label: str | None = None) -> Any:
+        """Draw the data with the leading fits, and a probability plot. Returns the axes.
+
+        Given one `ax`, only the first panel is drawn. `label` names the values.
+        """
+        from codelength.pictures import Subject, plot_fits
+
+        leaders = list(self.probabilities.items())[:FITS_DRAWN]
+        laws = {f"{name} {chance(share)}": self[name].law for name, share in leaders}
+        subject = Subject.of(self._heat, self._row, laws, label)
+        return plot_fits(subject, ax, f"The best fits to {self.reading.subject}")
+
     def to_dict(self) -> dict[str, Any]:
         ranking = [
             {
@@ -117,6 +147,7 @@ class Ranking(Result):
             "code": self.code.name,
             "ranking": ranking,
             "skipped": self.skipped,
+            "check": self.check().to_dict(),
         }
 
     def report(self) -> Report:
@@ -127,6 +158,7 @@ class Ranking(Result):
         ]
         sentences = [
             verdict(probabilities),
+            *self.check().sentences(),
             "A shorter length (in nats) is a better fit, after paying for the parameters.",
             *self.reading.sentences(),
             *skipped_sentences(self.skipped, self._heat.field.listed),
@@ -137,7 +169,7 @@ class Ranking(Result):
         )
 
 
-class Rankings(Contested[Ranking]):
+class Rankings(FittedGroups[Ranking]):
     """A ranking for each group."""
 
     def _one(self, heat: Heat, row: int) -> Ranking:

@@ -1,8 +1,11 @@
 """What every plot shares. Importing this imports Matplotlib."""
 
 from pathlib import Path
+from typing import Literal
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from codelength.atomic import replacing
 from codelength.display.report import printable
@@ -37,3 +40,26 @@ def save(figure: Figure, path: Path) -> None:
     kind = picture_format(path)
     with replacing(path) as temporary:
         figure.savefig(temporary, format=kind, dpi=130)
+
+
+def axis_for_values(ax: Axes, label: str, logarithmic: bool) -> None:
+    """Label the x axis and tidy the frame."""
+    ax.set_xlabel(literal(label))
+    ax.spines[["top", "right"]].set_visible(False)
+    if logarithmic:
+        ax.set_xscale("log")
+        low, high = ax.get_xlim()
+        if high < 300 * low:
+            ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        if high < 4 * low:
+            ax.xaxis.set_major_locator(MaxNLocator(5))
+        ax.xaxis.set_major_formatter(
+            lambda value, _: f"{value:.10g}" if high < 1e6 else f"{value:g}"
+        )
+        ax.xaxis.set_minor_formatter(NullFormatter())
+    else:
+        ax.locator_params(axis="x", nbins=6)
+
+
+def legend(ax: Axes, place: Literal["best", "upper left", "upper right"] = "best") -> None:
+    ax.legend(frameon=False, fontsize="small", loc=place)

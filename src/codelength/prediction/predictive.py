@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from codelength.checking import Check, check_leaders
 from codelength.contest import Heat
 from codelength.display.report import Report, Result, distinct_numbers, number, percent
 from codelength.grouped import Contested
@@ -47,6 +48,16 @@ class Predictive(Distribution, Result):
     def skipped(self) -> dict[str, str]:
         """Why each family that could not be fitted was left out."""
         return self._heat.skipped(0)
+
+    def check(self) -> Check:
+        """Whether the heaviest family fits at all and, if not, whether one of the next does."""
+        return check_leaders(self._heat, 0, self.probabilities)
+
+    def plot(self, ax: Any = None, *, label: str | None = None) -> Any:
+        """Draw the prediction with its limits, over the data. `label` names the values."""
+        from codelength.pictures import plot_prediction
+
+        return plot_prediction(self._heat, self._parts[0].law, self.age, ax, label)
 
     def to_dict(self, levels: Iterable[float] = (), horizon: float | None = None) -> dict[str, Any]:
         """With quantiles at any extra `levels`, and the chance of a value within `horizon`."""
@@ -112,6 +123,8 @@ class Predictive(Distribution, Result):
             basis = [f"This rests on the {next(iter(weights))} family."]
         else:
             basis = [verdict(weights), f"The limits weigh {listing(main)}."]
+        if (check := self.check()).nothing_fits:
+            basis += [*check.sentences(), "These limits may not hold at their stated levels."]
         basis += [PLUGIN_CAUTION] * (self.method == "plugin")
         return (
             basis
@@ -137,6 +150,15 @@ class Predictives(Distribution, Contested[Predictive]):
         if self.age is None:
             return one
         return one.after(np.broadcast_to(self.age, len(self))[heat.groups[row]])
+
+    def plot(
+        self, ax: Any = None, *, label: str | None = None, groups: Iterable[Any] | None = None
+    ) -> Any:
+        """A panel for each of up to 12 groups (or the named `groups`), or else one chart of all."""
+        from codelength.pictures import plot_groups
+
+        title = "The next value" if self.age is None else "Remaining life"
+        return plot_groups(self, ax, label, groups, title, self.ppf)
 
     def to_dict(self, levels: Iterable[float] = (), horizon: float | None = None) -> dict[str, Any]:
         """A row for each group, with a column such as `q0.99` for each quantile."""

@@ -1,0 +1,32 @@
+"""What fits and rankings by group share: each group has one best fit."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from codelength.grouped import Contested, One
+from codelength.intervals.quantity import Quantity
+from codelength.intervals.table import IntervalsByGroup, Quantiles, estimates_by_group
+from codelength.numerics.arrays import Floats
+
+
+class FittedGroups(Contested[One]):
+    def intervals(self, quantiles: Quantiles = "B10", level: float = 0.95) -> IntervalsByGroup:
+        """The parameters, the mean and these quantiles, under each group's best family."""
+        return IntervalsByGroup(self.heats, quantiles, level)
+
+    def plot(
+        self, ax: Any = None, *, label: str | None = None, groups: Iterable[Any] | None = None
+    ) -> Any:
+        """Draw a panel for each of up to 12 groups, or else every group's range on one chart.
+
+        `groups` picks some by their labels, and `label` names the values. Returns the axes.
+        """
+        from codelength.pictures import plot_groups
+
+        def limits(levels: Floats) -> Floats:
+            asked = map(Quantity.of, levels.ravel())
+            return np.array([estimates_by_group(self.heats, len(self), each) for each in asked])
+
+        return plot_groups(self, ax, label, groups, "The fitted distribution", limits)

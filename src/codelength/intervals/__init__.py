@@ -1,0 +1,1 @@
+"""How well does the data fix a parameter, the mean or a quantile?"""

@@ -1,0 +1,95 @@
+"""Limits in closed form."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import special
+
+from codelength.families.family import Family
+from codelength.numerics.arrays import Floats
+
+Ends = tuple[Floats, Floats]
+
+
+def _mean_one_gamma(shape: Floats, tail: float) -> Ends:
+    """A chi-square on 2·shape degrees, over its degrees."""
+    return special.gammaincinv(shape, tail) / shape, special.gammainccinv(shape, tail) / shape
+
+
+def _chance(successes: Floats, failures: Floats, tail: float, stopped: bool = False) -> Ends:
+    """Clopper and Pearson's limits; `stopped` is for trials that end at a given success."""
+    low = special.betaincinv(successes, failures + 1, tail)
+    high = special.betaincinv(successes + (not stopped), failures, 1 - tail)
+    return np.where(successes > 0, low, 0.0), np.where(failures > 0, high, 1.0)
+
+
+def _gamma_rate(known: dict[str, float], n: Floats, rate: Floats, tail: float) -> Ends:
+    low, high = _mean_one_gamma(n * known.get("shape", 1.0), tail)
+    return rate * low, rate * high
+
+
+def _poisson_rate(known: dict[str, float], n: Floats, rate: Floats, tail: float) -> Ends:
+    events = np.rint(n * rate)
+    low = np.where(events > 0, special.gammaincinv(events, tail), 0.0)
+    return low / n, special.gammainccinv(events + 1, tail) / n
+
+
+def _binomial_p(known: dict[str, float], n: Floats, p: Floats, tail: float) -> Ends:
+    trials = n * next(iter(known.values()), 1.0)
+    return _chance(np.rint(trials * p), np.rint(trials * (1 - p)), tail)
+
+
+def _geometric_p(known: dict[str, float], n: Floats, p: Floats, tail: float) -> Ends:
+    return _chance(n, np.rint(n * (1 - p) / p), tail, stopped=True)
+
+
+def _known_size_mean(known: dict[str, float], n: Floats, mean: Floats, tail: float) -> Ends:
+    size = known["size"]
+    low, high = _chance(n * size, np.rint(n * mean), tail, stopped=True)
+    return size * (1 - high) / high, size * (1 - low) / low
+
+
+def _known_sd_mean(known: dict[str, float], n: Floats, mean: Floats, tail: float) -> Ends:
+    reach = -special.ndtri(tail) * known["sd"] / np.sqrt(n)
+    return mean - reach, mean + reach
+
+
+def _known_mean_sd(known: dict[str, float], n: Floats, sd: Floats, tail: float) -> Ends:
+    low, high = _mean_one_gamma(n / 2, tail)
+    return sd / np.sqrt(high), sd / np.sqrt(low)
+
+
+Limits = Callable[[dict[str, float], Floats, Floats, float], Ends]
+_ONE_PARAMETER: dict[tuple[str, ...], Limits] = {
+    ("exponential", "rate"): _gamma_rate,
+    ("gamma", "rate"): _gamma_rate,
+    ("poisson", "rate"): _poisson_rate,
+    ("bernoulli", "p"): _binomial_p,
+    ("binomial", "p"): _binomial_p,
+    ("geometric", "p"): _geometric_p,
+    ("negative_binomial", "mean"): _known_size_mean,
+    ("normal", "mean"): _known_sd_mean,
+    ("normal", "sd"): _known_mean_sd,
+}
+
+
+def one_parameter(family: Family) -> Limits | None:
+    """From the known parameters, n, the estimate and a tail's chance, to both limits."""
+    return _ONE_PARAMETER.get((family.title, *family.parameters))
+
+
+def normal_sd(n: Floats, sd: Floats, tail: float) -> Ends:
+    """`sd` has the divisor n, here and below."""
+    return _known_mean_sd({}, n - 1, sd * np.sqrt(n / (n - 1)), tail)
+
+
+def normal_quantile(n: Floats, mean: Floats, sd: Floats, share: float, tail: float) -> Ends:
+    """By the non-central t, which is Student's at the median. NaN where SciPy's search fails."""
+    sizes, places = np.unique(n, return_inverse=True)
+    chances = np.array([[tail], [1 - tail]])
+    if share == 0.5:
+        t = special.stdtrit(sizes - 1, chances)
+    else:
+        t = special.nctdtrit(sizes - 1, special.ndtri(share) * np.sqrt(sizes), chances)
+    low, high = mean + t[:, places] * sd / np.sqrt(n - 1)
+    return low, high

@@ -1,0 +1,102 @@
+"""Quantiles of densities, and of functions of two normal scores, that are known on a grid."""
+
+from functools import lru_cache
+
+import numpy as np
+from scipy import special
+
+from codelength.numerics.arrays import Floats
+from codelength.numerics.quadrature import Rule
+from codelength.numerics.search import root
+
+SCORES = np.linspace(-5.6, 5.6, 29)
+_WEIGHTS = np.exp(-(SCORES**2) / 2) / np.exp(-(SCORES**2) / 2).sum()
+_LOG_RANGE = 800.0
+
+
+@lru_cache(maxsize=64)
+def _cubic(size: int, times: int) -> Floats:
+    """The matrix that interpolates evenly spaced values, by the cubic through the nearest four."""
+    at = np.arange((size - 1) * times + 1) / times
+    first = np.clip(np.floor(at).astype(int) - 1, 0, size - 4)
+    matrix = np.zeros((len(at), size))
+    for node in range(4):
+        factors = [(at - first - other) / (node - other) for other in range(4) if other != node]
+        matrix[np.arange(len(at)), first + node] = np.prod(factors, 0)
+    return matrix
+
+
+def _refined(values: Floats, times: int) -> Floats:
+    return np.tensordot(_cubic(len(values), times), values, 1)
+
+
+def _interpolate(x: Floats, knots: Floats, values: Floats) -> Floats:
+    """`np.interp` along axis 0, for many sets of knots. `x` has a leading axis of its own."""
+    shape = (len(x), *knots.shape[1:])
+    flat, columns = knots.reshape(len(knots), -1), np.arange(knots[0].size)
+    wanted = np.broadcast_to(x, shape).reshape(len(x), -1)
+    low = np.zeros(wanted.shape, dtype=np.int64)
+    for bit in reversed(range(len(knots).bit_length())):
+        probe = np.minimum(low + (1 << bit), len(knots) - 2)
+        low = np.where(flat[probe, columns] <= wanted, probe, low)
+    left, right = flat[low, columns], flat[low + 1, columns]
+    part = np.clip(np.nan_to_num((wanted - left) / (right - left)), 0.0, 1.0)
+    if values.ndim == 1:
+        start, end = values[low], values[low + 1]
+    else:
+        start, end = (values.reshape(flat.shape)[low + step, columns] for step in (0, 1))
+    return (start + part * (end - start)).reshape(shape)
+
+
+def quantiles(rule: Rule, scores: Floats) -> Floats:
+    """Where a rule's density has these normal scores, which run along a new axis 0."""
+    logs = np.log(rule.weights + 1e-40)
+    density = np.exp(_refined(logs, 8))
+    left, right = density[:-1], density[1:]
+    # The geometric and arithmetic means together are exact to third order in a tail.
+    masses = left + right + 4 * np.sqrt(left * right)
+    below = np.concatenate([0 * masses[:1], np.cumsum(masses, 0)])
+    reached = np.clip(special.ndtri(below / below[-1]), -9.0, 9.0)
+    return _interpolate(scores, reached, _refined(np.broadcast_to(rule.nodes, logs.shape), 8))
+
+
+def stepped_limits(values: Floats, tail: float) -> tuple[Floats, Floats]:
+    """Both tail quantiles of a whole-numbered function on the grid (inner, outer, groups)."""
+    flat = np.broadcast_to(values, (len(SCORES), len(SCORES), values.shape[-1]))
+    flat = flat.reshape(-1, values.shape[-1])
+    order = flat.argsort(0)
+    below = np.cumsum(np.outer(_WEIGHTS, _WEIGHTS).ravel()[order], 0)
+    places = np.array([(below < share).sum(0) for share in (tail, 1 - tail)])
+    low, high = np.take_along_axis(flat, np.take_along_axis(order, places, 0), 0)
+    return low, high
+
+
+def limits(values: Floats, tail: float, positive: bool) -> tuple[Floats, Floats]:
+    """Both tail quantiles of a smooth function on the grid (inner, outer, groups).
+
+    The function must be monotone in the inner score or, if it hardly depends on that, in the
+    outer. The chance of a value below a limit is exact along that score, and summed over the other.
+    """
+    if positive:
+        values = np.clip(np.log(values), -_LOG_RANGE, _LOG_RANGE)
+    mid, groups = len(SCORES) // 2, values.shape[-1]
+    grid = np.broadcast_to(values, (len(SCORES), len(SCORES), groups))
+    centre = grid[mid, mid]
+    inner, outer = grid[mid + 1, mid] - grid[mid - 1, mid], grid[mid, mid + 1] - grid[mid, mid - 1]
+    scale = np.fmax(np.hypot(inner, outer) / (SCORES[2] - SCORES[0]), 1e-300)
+    along_inner = np.abs(inner) >= 0.35 * np.abs(outer)
+    lines = np.where(along_inner, grid, grid.swapaxes(0, 1))
+    lines = np.where(np.where(along_inner, inner, outer) < 0, lines[::-1], lines)
+    # This scale is nearly linear in the scores even where the tails are very heavy.
+    lines = 4 * np.arcsinh((lines - centre) / (4 * scale))
+    lines = np.fmax(np.fmax.accumulate(lines), -1e3)
+    lines, scores = np.maximum.accumulate(_refined(lines, 4)), _refined(SCORES, 4)
+    goal = special.ndtri(np.array([[tail], [1 - tail]])) + np.zeros(groups)
+
+    def excess(limit: Floats) -> Floats:
+        chances = special.ndtr(_interpolate(limit[:, None], lines, scores))
+        return special.ndtri((chances * _WEIGHTS[:, None]).sum(1)) - goal
+
+    ends = centre + 4 * scale * np.sinh(root(excess, goal, 1e-4) / 4)
+    low, high = np.exp(ends) if positive else ends
+    return low, high

@@ -1,0 +1,176 @@
+"""Estimates with their intervals, to print or to export."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from codelength.contest import Entry, Heat
+from codelength.display.report import Report, Result, distinct_numbers, percent
+from codelength.grouped import Contested
+from codelength.intervals.quantity import Quantity, checked_level
+from codelength.intervals.uncertainty import Uncertainty
+from codelength.numerics.arrays import Floats
+from codelength.numerics.parallel import in_parallel, quiet
+from codelength.reading import Reading
+
+Quantiles = str | float | Iterable[str | float]
+# Each group's grid has several thousand nodes.
+_GROUPS_AT_ONCE = 64
+
+
+class Interval(NamedTuple):
+    estimate: float
+    lower: float
+    upper: float
+
+    def shown(self) -> list[str]:
+        return distinct_numbers(self)
+
+
+def derived(quantiles: Quantiles) -> list[Quantity]:
+    asked = [quantiles] if isinstance(quantiles, str) or np.isscalar(quantiles) else quantiles
+    return [Quantity("mean"), *map(Quantity.of, asked)]  # type: ignore[arg-type]
+
+
+def figures(source: Uncertainty, quantities: Iterable[Quantity], level: float) -> dict[str, Floats]:
+    """For each quantity, its estimate and both limits, of shape (3, groups)."""
+    return {
+        quantity.name: np.vstack([source.estimate(quantity), source.limits(quantity, level)])
+        for quantity in dict.fromkeys(quantities)
+    }
+
+
+def _everything(source: Uncertainty, extra: Iterable[Quantity]) -> list[Quantity]:
+    return [*map(Quantity, source.family.parameters), *extra]
+
+
+def _glossary(quantities: Iterable[Quantity]) -> list[str]:
+    lives = [each for each in quantities if each.name.startswith("B")][:1]
+    return [f"{name} is the value that {percent(share or 0)} fall below." for name, share in lives]
+
+
+class Intervals(Result):
+    """The parameters, mean and quantiles of one or more fits: `intervals["weibull"]["B10"]`."""
+
+    def __init__(
+        self, sources: Iterable[Uncertainty], reading: Reading, quantiles: Quantiles, level: float
+    ) -> None:
+        self.level, self.reading, self._derived = checked_level(level), reading, derived(quantiles)
+        self.families: dict[str, dict[str, Interval]] = {}
+        self.skipped: dict[str, str] = {}
+        for source in sources:
+            if source.obstacle:
+                self.skipped[source.family.name] = source.obstacle
+                continue
+            found = figures(source, _everything(source, self._derived), self.level)
+            self.families[source.family.name] = {
+                name: Interval(*array[:, 0].tolist()) for name, array in found.items()
+            }
+
+    def __getitem__(self, family: str) -> dict[str, Interval]:
+        return self.families[family]
+
+    def to_dict(self) -> dict[str, Any]:
+        families = {
+            family: {name: interval._asdict() for name, interval in intervals.items()}
+            for family, intervals in self.families.items()
+        }
+        return {"level": self.level, "families": families, "skipped": self.skipped}
+
+    def report(self) -> Report:
+        several = len(self.families) > 1
+        rows = [
+            [family * (at == 0), name, *interval.shown()][not several :]
+            for family, intervals in self.families.items()
+            for at, (name, interval) in enumerate(intervals.items())
+        ]
+        level = percent(self.level)
+        header = ["family", "", "estimate", f"{level} lower", f"{level} upper"][not several :]
+        sentences = _glossary(self._derived) * bool(rows) + list(self.skipped.values())
+        if several:
+            sentences.append("Each interval assumes its family, and the data allows all of these.")
+        subject = "Intervals from" if len(self.families) != 1 else f"{min(self.families)} fitted to"
+        title = f"{subject} {self.reading.subject}"
+        return Report(title, header, "llrrr"[not several :], rows, sentences)
+
+
+def _winning(heats: list[Heat]) -> Iterator[tuple[Heat, Entry, Floats]]:
+    """Each family with the places of the groups that it wins, a few at a time."""
+    for heat in heats:
+        winners = heat.lengths.argmin(0)
+        for index, family in enumerate(heat.families):
+            if entry := heat.entries.get(family.name):
+                won = np.flatnonzero(winners[entry.rows] == index)
+                for at in range(0, len(won), _GROUPS_AT_ONCE):
+                    yield heat, entry, won[at : at + _GROUPS_AT_ONCE]
+
+
+def estimates_by_group(heats: list[Heat], size: int, quantity: Quantity) -> Floats:
+    """Under each group's best family, with NaN where there is none."""
+    column = np.full(size, np.nan)
+    for heat, entry, places in _winning(heats):
+        params = {name: value[..., places] for name, value in entry.estimate.params.items()}
+        with quiet():
+            column[heat.groups[entry.rows[places]]] = quantity.at(entry.family, params)
+    return column
+
+
+def intervals_by_group(
+    heats: list[Heat], size: int, quantities: list[Quantity], level: float, parameters: bool
+) -> dict[str, Floats]:
+    """`figures` under each group's best family, with NaN where there are none."""
+
+    def work(job: tuple[Heat, Entry, Floats]) -> tuple[Floats, dict[str, Floats]]:
+        heat, entry, places = job
+        source, groups = Uncertainty(entry.take(places)), heat.groups[entry.rows[places]]
+        if source.obstacle and len(heat.families) > 1:
+            return groups, {}
+        wanted = _everything(source, quantities) if parameters else quantities
+        return groups, figures(source, wanted, level)
+
+    columns = {quantity.name: np.full((3, size), np.nan) for quantity in quantities}
+    for groups, found in in_parallel(work, list(_winning(heats))):
+        for name, array in found.items():
+            if name not in columns:
+                columns[name] = np.full((3, size), np.nan)
+            columns[name][:, groups] = array
+    return columns
+
+
+class IntervalsByGroup(Contested[Intervals]):
+    """Each group's intervals under its best family. Columns are `B10`, `B10_lower`, and so on."""
+
+    def __init__(self, heats: list[Heat], quantiles: Quantiles, level: float) -> None:
+        super().__init__(heats)
+        self.level, self._derived = checked_level(level), derived(quantiles)
+
+    def _one(self, heat: Heat, row: int) -> Intervals:
+        entry = heat.entries[heat.families[heat.lengths[:, row].argmin()].name]
+        names = [quantity.name for quantity in self._derived]
+        return Intervals([Uncertainty.of(entry, row)], Reading.of(heat, row), names, self.level)
+
+    def to_dict(self) -> dict[str, Any]:
+        found = intervals_by_group(self.heats, len(self), self._derived, self.level, True)
+        columns = {
+            name + suffix: column
+            for name, array in found.items()
+            for suffix, column in zip(("", "_lower", "_upper"), array, strict=True)
+        }
+        return self._columns(family=self.winners(), **columns)
+
+    def report(self) -> Report:
+        winners, names = (
+            self.winners(),
+            [quantity.name for quantity in dict.fromkeys(self._derived)],
+        )
+
+        def cells(at: int) -> list[str]:
+            intervals = self.at(at).families.get(winners[at])
+            if intervals is None:
+                return [winners[at], *"-" * len(names)]
+            return [winners[at], *("{} ({} to {})".format(*intervals[n].shown()) for n in names)]
+
+        title = f"Estimates with {percent(self.level)} intervals for"
+        align = "l" * (1 + len(names))
+        return self._report(title, ["family", *names], align, cells, _glossary(self._derived))

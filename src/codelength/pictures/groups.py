@@ -1,0 +1,67 @@
+"""Many groups: a panel each for a few, or one chart of everyone's range."""
+
+import textwrap
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from codelength.display import canvas, charts
+from codelength.grouped import Contested, Unfitted
+from codelength.numerics.arrays import Floats
+from codelength.pictures.single import LEVELS, axis_label
+
+MOST_PANELS = 12
+
+
+def plot_groups(
+    results: Contested[Any],
+    ax: Any,
+    label: object,
+    groups: Iterable[Any] | None,
+    title: str,
+    limits: Callable[[Floats], Floats],
+) -> Any:
+    """`limits` gives each group's quantiles, for a column of levels."""
+    labels = results.labels if groups is None else list(groups)
+    if missing := [each for each in labels if each not in results]:
+        raise ValueError(f"There is no group {missing[0]!r}.")
+    if not labels:
+        raise ValueError("Name at least one group to draw.")
+    if len(labels) <= (MOST_PANELS if ax is None else np.size(ax)):
+        return _panels(results, labels, ax, label)
+    found = limits(np.array(LEVELS)[:, None])
+    places = {each: at for at, each in enumerate(results.labels)}
+    found = found[:, [places[each] for each in labels]]
+    if ax is None:
+        height = 1.5 + 0.22 * len(labels) if len(labels) <= charts.MOST_LABELS else 5
+        ax = canvas.new_figure(8, height).subplots()
+    chart, unfitted = np.ravel(ax)[0], int(np.isnan(found[2]).sum())
+    sizes = found[np.isfinite(found)]
+    middle = np.nanmedian(found[2]) if unfitted < len(labels) else np.inf
+    logarithmic = bool(len(sizes) and sizes.min() > 0 and sizes.max() > 25 * middle)
+    charts.ranges(chart, labels, found, LEVELS)
+    chart.set_xscale("log" if logarithmic else "linear")
+    canvas.axis_for_values(chart, axis_label(label, results.data.unit), logarithmic)
+    left_out = f" ({unfitted:,} not fitted)" * (unfitted > 0)
+    charts.title(chart, f"{title} in each of {len(labels):,} groups{left_out}")
+    return ax
+
+
+def _panels(results: Contested[Any], labels: list[Any], ax: Any, label: object) -> Any:
+    if ax is None:
+        columns = 2 if len(labels) == 4 else min(len(labels), 3)
+        rows = -(-len(labels) // columns)
+        figure = canvas.new_figure(4.2 * columns, 3.1 * rows)
+        ax = np.array([figure.add_subplot(rows, columns, at + 1) for at in range(len(labels))])
+    for group, panel in zip(labels, np.ravel(ax), strict=False):
+        result = results[group]
+        if isinstance(result, Unfitted):
+            reason = textwrap.wrap(result.reason, 45, max_lines=8)
+            text = "\n".join(map(canvas.literal, reason))
+            panel.text(0.5, 0.5, text, ha="center", va="center", transform=panel.transAxes)
+            panel.set_axis_off()
+        else:
+            result.plot(panel, label=label)
+        charts.title(panel, charts.short(group))
+    return ax
