@@ -168,12 +168,12 @@ class _File:
 
     def _refuse_total(self, block: Columns) -> None:
         """Stop at a last value that is the sum of the others and too large to be so by chance."""
-        if block.values.dtype.kind != "f" or len(block.values) < 5:
+        if block.values.dtype.kind != "f" or np.count_nonzero(block.values) < 4:
             return
         others, last = block.values[:-1], float(block.values[-1])
-        if last / 2 <= others.max() or (last < 20 and last.is_integer()):
+        if last.is_integer() and last < (20 if last > 2 * float(others.max()) else 100):
             return
-        if math.isclose(sum(others.tolist()), last, rel_tol=1e-9):
+        if math.isclose(sum(others.tolist()), last, rel_tol=1e-9) and last > others.max() * 1.001:
             raise DataError(
                 f"{quoted(last)} at {block.place(len(others))} is the sum of the values above it. "
                 "Give --footer-rows 1 if it is a total, or --footer-rows 0 if it is data."

@@ -68,6 +68,9 @@ def find_delimiter(lines: list[str], source: Source) -> str:
         return declared[1]
     lines = [line for line in lines[source.skip_rows :] if line.strip() and line[0] != "#"]
     shares = {mark: _share(lines, mark) for mark in "\t;|,"}
+    if shares[","] and _has_values(lines, ","):
+        # A mark that frees no value, where commas do, is only part of some text.
+        shares = {mark: share * _has_values(lines, mark) for mark, share in shares.items()}
     best = max(shares, key=lambda mark: shares[mark])
     # Commas also occur inside cells, so any other mark that splits most lines comes first.
     best = next((mark for mark in "\t;|" if shares[mark] >= 0.75 * shares[best] > 0), best)
@@ -79,6 +82,10 @@ def find_delimiter(lines: list[str], source: Source) -> str:
     parts = {len(line.strip().split(" ")) for line in lines}
     is_even = len(parts) == 1 and parts != {1} and kind_of(lines[-1]) == "number"
     return " " if is_even or 2 * len(spaced) > len(lower) else UNSPLIT
+
+
+def _has_values(lines: list[str], mark: str) -> bool:
+    return any(is_value(cell) for row in split(lines, mark, strict=False) for cell in row)
 
 
 def _share(lines: list[str], mark: str) -> int:
