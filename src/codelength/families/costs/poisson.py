@@ -1,0 +1,40 @@
+"""Segments of Poisson counts."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from codelength.families.costs.cost import LEAST_LOG_RANGE
+from codelength.families.costs.statistics import TINY, Total
+from codelength.numerics.arrays import Floats
+from codelength.numerics.compile import inlined
+from codelength.numerics.special import LOG_2PI, count_divergence, factorial_volume
+
+
+@inlined
+class PoissonCost(NamedTuple):
+    """The prior is flat in the log of the rate, and the length is Laplace's approximation.
+
+    Prices are measured from the rate `typical`, which keeps them small when counts are large.
+    """
+
+    typical: float = 1.0
+    log_range: float = LEAST_LOG_RANGE
+
+    def single(self, value: Floats, time: Floats, previous: Floats) -> Total:
+        return Total(0.0 * value + 1.0, value)
+
+    def price(self, stats: Total, coded: float) -> Floats:
+        expected = stats.n * self.typical
+        fit = stats.total - expected - stats.total * np.log(stats.total / (expected + TINY) + TINY)
+        return fit + 0.5 * np.log(stats.total + 1.0) if coded else fit
+
+    def base(self, values: Floats) -> Floats:
+        typical = np.full_like(values, self.typical)
+        return factorial_volume(values) + count_divergence(values, typical)
+
+    def overhead(self, n: Floats) -> Floats:
+        return np.full_like(n, np.log(self.log_range) - LOG_2PI / 2)
+
+    def estimate(self, stats: Total) -> dict[str, Floats]:
+        return {"rate": stats.total / stats.n}

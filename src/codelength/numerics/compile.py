@@ -1,0 +1,125 @@
+"""Compile loops with Numba on first use, and keep them between runs.
+
+Importing this does not import Numba. `inlined` marks what a compiled loop may call: a function,
+or a NamedTuple whose methods then work both in Python (on floats or arrays) and in the loop.
+Methods that share a name, in whatever class, must take the same number of arguments.
+"""
+
+import functools
+import hashlib
+import inspect
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from types import FunctionType
+from typing import Any, TypeVar
+
+Marked = TypeVar("Marked")
+
+# Division by zero gives infinity, as in NumPy, which also spares a branch.
+_OPTIONS = {"error_model": "numpy"}
+_unregistered: list[Any] = []
+_methods: dict[str, dict[type, FunctionType]] = {}
+_homes: dict[Any, Path] = {}
+_lock = threading.RLock()
+
+
+def inlined(marked: Marked) -> Marked:
+    """Let compiled loops call this function, or the methods of this NamedTuple."""
+    _unregistered.append(marked)
+    _homes[marked] = Path(inspect.getfile(marked))  # type: ignore[arg-type]
+    return marked
+
+
+def _register(marked: Any) -> None:
+    from numba import extending, types
+
+    options = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
+    if not isinstance(marked, type):
+        extending.register_jitable(**options)(marked)
+        return
+    for name, method in vars(marked).items():
+        if isinstance(method, FunctionType) and not name.startswith("_"):
+            # Numba keeps one overload for a name, so that one has to serve every class.
+            if name not in _methods:
+                overload = extending.overload_method(
+                    types.BaseNamedTuple, name, jit_options=options, strict=False
+                )
+                overload(_chooser(_methods.setdefault(name, {}), method))
+            _methods[name][marked] = method
+
+
+def _chooser(by_class: dict[type, FunctionType], like: FunctionType) -> Callable[..., Any]:
+    def choose(self: Any, *arguments: Any) -> FunctionType | None:
+        return by_class.get(self.instance_class)
+
+    choose.__signature__ = inspect.signature(like)  # type: ignore[attr-defined]
+    return choose
+
+
+@functools.cache
+def _announce() -> None:
+    print("Compiling. Later runs reuse the result.", file=sys.stderr, flush=True)
+
+
+def _fingerprint(function: FunctionType, kind: type) -> str:
+    """Numba's own cache misses edits to inlined code, and confuses classes of one name."""
+    here = Path(__file__)
+    files = {here, here.with_name("lanes.py"), Path(inspect.getfile(function))}
+    for used in (kind, *function.__globals__.values()):
+        if isinstance(used, type | FunctionType) and used in _homes:
+            files.update(_homes[used].parent.glob("*.py") if used is kind else [_homes[used]])
+    digest = hashlib.sha256(f"{kind.__module__}.{kind.__qualname__}".encode())
+    for file in sorted(files):
+        digest.update(file.read_bytes() if file.is_file() else b"")
+    return digest.hexdigest()[:16]
+
+
+def _dispatcher(function: FunctionType, kind: type) -> Any:
+    import numba
+
+    while _unregistered:
+        _register(_unregistered.pop())
+    copy = FunctionType(function.__code__, function.__globals__, argdefs=function.__defaults__)
+    copy.__qualname__ = f"{function.__name__}_{kind.__name__}_{_fingerprint(function, kind)}"
+    try:
+        return numba.njit(copy, cache=True, nogil=True, **_OPTIONS)
+    except RuntimeError:  # nowhere to write
+        return numba.njit(copy, nogil=True, **_OPTIONS)
+
+
+def _first_call(dispatcher: Any, arguments: tuple[Any, ...]) -> Any:
+    from numba.core import event
+
+    class Announcer(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: Any) -> None:
+            _announce()
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Announcer()):
+        return dispatcher(*arguments)
+
+
+def compiled(function: Any) -> Callable[..., Any]:
+    """Compile on first use, once for each class of first argument. Arguments go by position.
+
+    The cache follows edits to the function's file, to the files of the inlined things that its
+    module imports, and to the folder of the first argument's class.
+    """
+    dispatchers: dict[type, Any] = {}
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        kind = type(arguments[0])
+        if kind in dispatchers:
+            return dispatchers[kind](*arguments)
+        with _lock:
+            dispatcher = _dispatcher(function, kind)
+            result = _first_call(dispatcher, arguments)
+            dispatchers[kind] = dispatcher
+        return result
+
+    return call
