@@ -213,7 +213,7 @@ class Heat:
             near_zero = np.exp(law.logpdf(self.zero_read_as[rows])) + np.exp(law.logpdf(one))
             excess = np.where(self.zeros[rows] > 0, near_zero - law.beyond(1.5 * one, False), 0.0)
             lead, unearned = best_count[rows] - lengths[rows], batch.n * np.log1p(excess)
-            unfair = rows[(excess > 0.05) & (lead > 0) & (unearned > np.maximum(lead, 1.0))]
+            unfair = rows[(excess > 0.02) & (lead > 0) & (unearned > np.maximum(lead, 1.0))]
             reason = "its density is too steep near 0 to stand for the probabilities of counts"
             self._reasons[family.name].append((np.isin(self._rows, unfair), reason))
             lengths[unfair] = np.inf

@@ -23,7 +23,7 @@ class Reading(NamedTuple):
             running,
             data.omitted if data.labels is None else 0,
             round(heat.zeros[row]),
-            float(heat.zero_read_as[row]),
+            float(f"{heat.zero_read_as[row]:.13g}"),
             data.unit,
         )
 

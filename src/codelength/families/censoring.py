@@ -13,8 +13,9 @@ from codelength.numerics.arrays import Floats
 from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest, integrate
 from codelength.numerics.search import Peak, peak
 
-_WIDE = Grid(step=0.6, left=11, right=11, stretch=2.5, tolerance=3e-3, most_nodes=150)
+_WIDE = Grid(step=0.5, left=15, right=13, stretch=2.5, tolerance=1.5e-3, most_nodes=150)
 _NARROW = _WIDE._replace(step=0.7, left=7, right=7, stretch=4.0)
+_FEW_FAILURES = POSTERIOR_GRID._replace(step=0.4, left=22, right=20)
 
 
 class Chart(ABC):
@@ -133,7 +134,7 @@ class Censored(Model):
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         surface, summit = estimate.workings
         size = np.minimum(batch.n, GAUSSIAN_SIZE)
-        grid = POSTERIOR_GRID._replace(tolerance=3e-3, most_nodes=150)
+        grid = (_FEW_FAILURES if size.min() < 10 else POSTERIOR_GRID)._replace(most_nodes=150)
         weights, outer, inner = flattened(*surface.rules(summit, size, grid, True))
         return Mixture(surface.chart.law(outer, inner), weights, estimate.law)
 

@@ -145,7 +145,9 @@ class Blend(Law):
         for index, (law, groups, _) in enumerate(self.shares):
             # Each family draws only as many rows as its busiest group needs.
             mine = (chosen[..., groups] == index).reshape(-1, len(groups))
-            fresh = law.sample(rng, (int(mine.sum(0).max(initial=0)), len(groups)))
+            if not mine.any():
+                continue
+            fresh = law.sample(rng, (int(mine.sum(0).max()), len(groups)))
             rows, columns = np.nonzero(mine)
             turns = np.cumsum(mine, 0)[rows, columns] - 1
             draws.reshape(-1, self.size)[rows, groups[columns]] = fresh[turns, columns]

@@ -9,7 +9,8 @@ from codelength.families.support import Support
 from codelength.numerics.arrays import Floats
 from codelength.numerics.search import first_whole, root
 
-_LARGEST = np.finfo(float).max
+# Past this a ratio to the data may overflow, so a limit is reported as infinite.
+_LARGEST = 1e300
 _SMALLEST = np.finfo(float).tiny
 
 
@@ -67,7 +68,7 @@ class Law(ABC):
             return reached - score
 
         x = value(root(excess, score))
-        return np.where(np.abs(x) > _LARGEST / 2, np.sign(x) * np.inf, x)
+        return np.where(np.abs(x) > _LARGEST, np.sign(x) * np.inf, x)
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
         return self.inverse(rng.uniform(_SMALLEST, 1.0, shape), False)

@@ -159,14 +159,15 @@ class Sample(Data):
             return
         running = flags.astype(bool)
         self.events, self._ends = ragged(~running), None
-        if values.min() == 0:
-            unstarted = running & (values == 0)
-            codes = (
-                np.zeros(int(unstarted.sum()), np.int64)
-                if groups is None
-                else groups.codes[unstarted]
+        unstarted = running & (values == 0)
+        if unstarted.any():
+            codes, size = (
+                np.zeros(len(values), np.int64) if groups is None else groups.codes,
+                len(self.unstarted),
             )
-            self.unstarted += np.bincount(codes, _rows(counts, unstarted), len(self.unstarted))
+            # Among signed values, 0 is a level like any other.
+            unstarted &= (np.bincount(codes[values < 0], minlength=size) == 0)[codes]
+            self.unstarted += np.bincount(codes[unstarted], _rows(counts, unstarted), size)
             running &= ~unstarted
         self.running = ragged(running)
 

@@ -1,0 +1,109 @@
+"""`rank` and `predict`, for the six continuous families."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import codelength as cl
+from benchmarks import peers
+from benchmarks.timing import Case, Command, Peer, case, command
+
+
+def limit(x, **options):
+    return cl.predict(x, **options).ppf(0.99)
+
+
+def table(x, **options):
+    return cl.rank(x, **options).to_dict()
+
+
+def loop(x, target=None):
+    """SciPy's time is linear in n, so past a million values it is given a million."""
+    part = np.asarray(x[: 10**6], dtype=float)
+    return Peer("SciPy loop", partial(peers.scipy_loop, part), target, len(x) / len(part))
+
+
+def columns(rng):
+    for n, target in ((30, 5), (300, None), (10**4, None), (10**6, 100), (10**7, 100)):
+        x = rng.gamma(2.5, 40, n)
+        others = [loop(x, target)]
+        if n >= 10**6:
+            others.append(Peer("plain NumPy", partial(peers.numpy_ml, x), 2))
+        else:
+            others.append(Peer("surpyval", partial(peers.surpyval_best, x)))
+        yield case("rank", f"{n:,}", cl.rank, x, peers=others)
+        if n <= 10**6:
+            fits = Peer("SciPy's fits", partial(peers.scipy_fits, x), 1 if n == 30 else None)
+            yield case("predict, one limit", f"{n:,}", limit, x, peers=[fits])
+    n = 10**6
+    awkward = {
+        "heavy ties": np.ceil(rng.exponential(20, n)) / 10,
+        "gamma shape 0.05": rng.gamma(0.05, 1, n),
+        "float32": rng.lognormal(3, 1, n).astype("f4"),
+        "strided": rng.weibull(4, 3 * n)[::3],
+    }
+    for kind, x in awkward.items():
+        others = [loop(x, 100), Peer("plain NumPy", partial(peers.numpy_ml, x), 2)]
+        yield case(f"rank, {kind}", f"{n:,}", cl.rank, x, peers=others)
+    for n in (30, 10**6):
+        x = np.ceil(rng.lognormal(6, 1, n))
+        yield case("rank, whole numbers: nine families", f"{n:,}", cl.rank, x, peers=[loop(x)])
+
+
+def groups(rng):
+    unequal = np.ceil(rng.lognormal(3, 0.9, 10_000)).astype(int) + 2
+    for size, sizes, targets in (
+        ("100 × 30", np.full(100, 30), (None, None)),
+        ("10,000 × 30", np.full(10_000, 30), (200, 30)),
+        ("10,000 unequal", unequal, (200, 30)),
+        ("100,000 × 30", np.full(100_000, 30), (200, 30)),
+    ):
+        by = np.repeat(np.arange(len(sizes)), sizes)
+        x = rng.weibull(rng.uniform(0.7, 3, len(sizes))[by]) * rng.lognormal(5, 1, len(sizes))[by]
+        some = np.split(x, np.cumsum(sizes))[:100]
+        for work, function, target in zip(
+            ("rank", "predict, one limit"), (table, limit), targets, strict=True
+        ):
+            peer = Peer("SciPy loop", partial(peers.scipy_groups, some), target, len(sizes) / 100)
+            yield case(work, size, function, x, by=by, peers=[peer], interface="by=")
+
+
+def censored(rng):
+    def draw(n):
+        life, age = 900 * rng.weibull(1.7, n), rng.uniform(0, 1600, n)
+        return np.minimum(life, age), age < life
+
+    for n, target in ((30, 10), (1000, None), (10**5, 5)):
+        x, running = draw(n)
+        peer = Peer("surpyval", partial(peers.surpyval_best, x, running), target)
+        yield case("rank, censored", f"{n:,}", cl.rank, x, censored=running, peers=[peer])
+    x, running = draw(300 * 30)
+    peer = Peer("surpyval", partial(peers.surpyval_best, x[:30], running[:30]), scale=300)
+    options = {"censored": running, "by": np.repeat(np.arange(300), 30)}
+    for work, function in (("rank", table), ("predict, one limit", limit)):
+        yield case(
+            f"{work}, censored", "300 × 30", function, x, **options, peers=[peer], interface="by="
+        )
+
+
+def commands(rng):
+    start = Peer("`import scipy.stats`", Command(("-c", "import scipy.stats")), 1)
+    with tempfile.TemporaryDirectory() as folder:
+        for n in (30, 300_000):
+            path = Path(folder, f"{n}.csv")
+            rows = np.column_stack([np.arange(n) // 30, rng.gamma(2.5, 40, n)])
+            np.savetxt(path, rows, ["%d", "%.3f"], ",", header="part,hours", comments="")
+            for name in ("rank", "predict"):
+                others = [start] if (n, name) == (30, "rank") else []
+                yield Case(name, "command", f"{n:,}", command(name, path, "-c", "hours"), others)
+                if n > 30:
+                    run = command(name, path, "--by", "part", "--output", Path(folder, "out.csv"))
+                    yield Case(f"{name} --by --output", "command", "10,000 × 30", run)
+
+
+def cases():
+    rng = np.random.default_rng()
+    for kind in (columns, groups, censored, commands):
+        yield from kind(rng)

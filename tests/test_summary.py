@@ -1,0 +1,161 @@
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import codelength as cl
+from codelength.numerics.sketch import sketch
+from codelength.summary import storage
+
+FIXTURES = Path(__file__).parent / "fixtures"
+FIXED_SIZE = ["exponential", "gamma", "lognormal", "inverse_gaussian", "normal", "poisson"]
+
+
+def pieces(columns, count):
+    for rows in np.array_split(np.arange(len(columns["x"])), count):
+        yield {name: column[rows] for name, column in columns.items()}
+
+
+def reopened(summary):
+    return cl.Summary.from_json(summary.to_json())
+
+
+SHAPES = {
+    "exponential": lambda rng, n: rng.exponential(1, n),
+    "tiny shape": lambda rng, n: rng.gamma(0.05, 1, n),
+    "narrow": lambda rng, n: rng.normal(1000, 1, n),
+    "heavy": lambda rng, n: 1 + rng.pareto(0.7, n),
+    "ties": lambda rng, n: np.ceil(rng.lognormal(6, 1, n)),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_sketch_keeps_smooth_sums(shape):
+    x = SHAPES[shape](np.random.default_rng(0), 400_000)
+    values, weights = sketch(x)
+    assert len(values) < 8000
+    power = 1.3 / np.log(x).std()
+    for f in (np.ones_like, np.square, np.reciprocal, lambda v: (v / x.max()) ** power):
+        assert weights @ f(values) == pytest.approx(f(x).sum(), rel=1e-11)
+    assert weights @ np.log(values) / len(x) == pytest.approx(np.log(x).mean(), abs=1e-12)
+
+
+@pytest.mark.parametrize("kind", ["plain", "censored", "counts"])
+def test_a_million_values_in_pieces_give_the_in_memory_answer(kind):
+    rng, n = np.random.default_rng(1), 10**6
+    columns = {"x": np.round(rng.gamma(1.0, 3000, n), 0 if kind == "counts" else 2)}
+    if kind == "censored":
+        age = np.round(rng.uniform(0, 9000, n), 2)
+        columns = {"x": np.minimum(columns["x"], age), "censored": age < columns["x"]}
+    summary = reopened(sum(cl.summarize(**piece) for piece in pieces(columns, 7)))
+    whole, merged = cl.rank(**columns), cl.rank(summary)
+    assert merged.probabilities == pytest.approx(whole.probabilities, abs=1e-5)
+    assert (merged.n, merged.skipped, merged.reading) == (n, whole.skipped, whole.reading)
+    levels = [0.01, 0.5, 0.999]
+    assert cl.predict(summary).ppf(levels) == pytest.approx(
+        cl.predict(**columns).ppf(levels), rel=1e-7
+    )
+    assert len(summary.to_json()) < 150_000
+
+
+@pytest.mark.parametrize("families", [None, FIXED_SIZE])
+def test_groups_weights_zeros_and_censoring_merge_in_any_order(families):
+    rng = np.random.default_rng(2)
+    by = np.sort(rng.choice(list("abcd"), 7000, p=[0.004, 0.1, 0.8, 0.096]))
+    x = np.round(rng.gamma(1.5, 4, 7000) * np.where(by == "c", 1.001, 1), 0)
+    x[by == "c"] += rng.random(np.sum(by == "c"))
+    columns = {"x": x, "by": by, "weights": rng.integers(1, 4, 7000)}
+    columns["censored"] = (by == "b") & (rng.random(7000) < 0.3)
+    parts = [reopened(cl.summarize(families=families, **piece)) for piece in pieces(columns, 5)]
+    whole = cl.rank(families=families, **columns)
+    for summary in (sum(parts), sum(parts[::-1]), cl.Summary.merged(parts[1::2] + parts[::2])):
+        merged = cl.rank(pickle.loads(pickle.dumps(summary)))
+        for label, ranking in whole.items():
+            assert merged[label].reading == ranking.reading
+            expected = [fit.length() for fit in ranking]
+            assert [fit.length() for fit in merged[label]] == pytest.approx(expected, abs=1e-4)
+
+
+def test_statistics_are_small_and_survive_a_large_offset():
+    x = 1e9 + np.random.default_rng(3).normal(size=50_000)
+    summary = sum(cl.summarize(part, FIXED_SIZE[:5]) for part in np.array_split(x, 9))
+    assert len(summary.to_json()) < 1500
+    assert cl.fit(summary, "normal").params["sd"] == pytest.approx((x - 1e9).std(), rel=1e-8)
+    assert cl.fit(summary, "gamma").length() == pytest.approx(cl.fit(x, "gamma").length(), abs=1e-3)
+    with pytest.raises(cl.DataError, match="again with weibull"):
+        cl.fit(summary, "weibull")
+
+
+@pytest.mark.parametrize("options", [{"families": "gamma"}, {"by": [1, 2]}, {"step": 0.5}])
+def test_unlike_summaries_do_not_merge(options):
+    with pytest.raises(cl.DataError, match="differ in their"):
+        cl.summarize([1, 2]) + cl.summarize([1, 2], **options)
+
+
+def test_a_summary_takes_no_columns():
+    with pytest.raises(cl.DataError, match="to summarize instead"):
+        cl.rank(cl.summarize([1, 2]), weights=[1, 1])
+
+
+@pytest.mark.parametrize("name", ["sketch", "statistics"])
+def test_format_1_still_opens(name):
+    summary = cl.Summary.from_json((FIXTURES / f"summary-1-{name}.json").read_text())
+    rows = {"x": [0, 3, 5, 7, 18, 43, 2, 9], "by": list("aaaaaabb"), "censored": np.arange(8) == 4}
+    expected = cl.fit(family="gamma", weights=[1, 2, 1, 1, 1, 1, 1, 3], **rows)
+    assert summary.omitted == 1
+    assert cl.fit(summary, "gamma").length() == pytest.approx(expected.length())
+
+
+def test_a_newer_or_oversized_file_is_refused(monkeypatch):
+    saved = cl.summarize([1, 2]).to_dict()
+    with pytest.raises(cl.DataError, match=r"version 2.*Upgrade"):
+        cl.Summary.from_json(json.dumps(saved | {"version": 2}))
+    monkeypatch.setattr(storage, "MOST_BYTES", 100)
+    with pytest.raises(cl.DataError, match="past the limit"):
+        cl.Summary.from_json(json.dumps(saved))
+
+
+json_values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=4), inner, max_size=2)
+    ),
+    max_leaves=4,
+)
+
+
+@given(st.binary() | st.text() | json_values.map(json.dumps) | st.just("[" * 100_000))
+def test_arbitrary_text_is_a_data_error(text):
+    with pytest.raises(cl.DataError):
+        cl.Summary.from_json(text)
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(["sketch", "statistics"]), st.data())
+def test_a_damaged_summary_works_or_is_a_data_error(name, data):
+    saved = place = json.loads((FIXTURES / f"summary-1-{name}.json").read_text())
+    while True:
+        key = data.draw(
+            st.sampled_from(list(place) if isinstance(place, dict) else range(len(place)))
+        )
+        if (
+            not (place[key] and isinstance(place[key], dict | list))
+            or data.draw(st.integers(0, 4)) == 0
+        ):
+            break
+        place = place[key]
+    place[key] = data.draw(json_values)
+    try:
+        summary = cl.Summary.from_json(json.dumps(saved))
+        table = cl.rank(summary + summary, "exponential").to_dict()
+    except cl.DataError:
+        return
+    json.dumps(table, allow_nan=False)
+    assert all(
+        (length is None) != (reason is None)
+        for length, reason in zip(table["length"], table["reason"], strict=True)
+    )
