@@ -13,6 +13,7 @@ from codelength.sample.long_batch import LongBatch
 
 # Longer data is sampled. This many values show a misfit of half a percentage point.
 MOST_ROWS = 1 << 17
+_FEWEST_FAILURES = 4000
 
 Rows = tuple[Floats, Floats | None]
 
@@ -65,17 +66,18 @@ class Observations(NamedTuple):
             except DataError:
                 return None
             parts.append(nothing if batch.running is None else _column(batch.running, row))
-        sampled = sum(len(values) for values, _ in parts) > MOST_ROWS
-        if sampled:
-            share = MOST_ROWS / (batch.extent.n[row] + batch.extent.running[row])
-            # Where failures are scarce they carry the information, so enough of them are kept.
-            share = min(1.0, max(share, 1000 / batch.extent.n[row]))
-            sampled = share < 1
-            parts = [_thinned(*part, share) for part in parts] if sampled else parts
+        if sum(len(values) for values, _ in parts) > MOST_ROWS:
+            n, censored = float(batch.extent.n[row]), float(batch.extent.running[row])
+            # Scarce failures carry all the information, so they are thinned less than the rest.
+            rest = MOST_ROWS / (n + censored)
+            share = min(1.0, max(rest, _FEWEST_FAILURES / n))
+            events, running = _thinned(*parts[0], share), _thinned(*parts[1], rest)
+            running = running._replace(counts=running.counts * (share / rest))
+            return cls(events, running, True, False, heat.data.step)
         events, running = (Frequencies.of(*part) for part in parts)
         counts = np.append(events.counts, running.counts)
         sketched = bool((np.abs(counts - np.rint(counts)) > 1e-6).any())
-        return cls(events, running, sampled, sketched, heat.data.step)
+        return cls(events, running, False, sketched, heat.data.step)
 
     @property
     def n(self) -> float:
@@ -86,6 +88,8 @@ class Observations(NamedTuple):
         values = self.events.values
         if self.given_step or self.events.counts.max() < 2 or self.sketched:
             return self.given_step or 0.0
+        if len(values) == 1 and not self.running.total:
+            return 0.0
         if len(values) > 4:
             # This also finds steps that single precision or a change of unit has blurred.
             gaps = np.diff(values)
@@ -112,10 +116,12 @@ def _column(points: Points, row: int) -> Rows:
     return points.values[:, row], None if points.weights is None else points.weights[:, row]
 
 
-def _thinned(values: Floats, weights: Floats | None, share: float) -> Rows:
+def _thinned(values: Floats, weights: Floats | None, share: float) -> Frequencies:
     """One unit at random from each run of 1/share, so that no order or period misleads."""
     reach = None if weights is None else np.cumsum(weights)
     total = len(values) if reach is None else int(reach[-1])
     starts = np.linspace(0, total, round(total * share) + 1).astype(np.int64)
     units = np.random.default_rng(0).integers(starts[:-1], starts[1:])
-    return values[units if reach is None else reach.searchsorted(units, "right")], None
+    return Frequencies.of(
+        values[units if reach is None else reach.searchsorted(units, "right")], None
+    )

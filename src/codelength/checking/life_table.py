@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from codelength.checking.cells import Cuts
 from codelength.families.law import Law
@@ -10,6 +11,8 @@ from codelength.numerics.arrays import Floats
 from codelength.observations import Observations
 
 _SLIGHT = 1e-13
+# By chance, about one table in a hundred has a cell with this deviance.
+_SPIKE = 12.0
 
 
 def _before(survival: Floats) -> Floats:
@@ -37,7 +40,8 @@ class LifeTable(NamedTuple):
         failed = np.diff(passed, axis=0, prepend=0.0) + np.zeros(cuts.true.shape)
         at_risk = data.n - passed + failed
         if len(data.running.values):
-            at_risk -= np.transpose([_withdrawn(data, ends, law) for ends in cuts.true.T])
+            own = law.beyond(data.running.values[:, None], True)[:, 0]
+            at_risk -= np.transpose([_withdrawn(data, own, ends, law) for ends in cuts.true.T])
         at_risk = np.maximum(at_risk, failed)
         arrived = np.concatenate([np.full_like(failed[:1], data.n), (at_risk - failed)[:-1]])
         kept = np.where(arrived > 1e-6, np.minimum(at_risk / arrived, 1.0), 1.0)
@@ -67,24 +71,33 @@ class LifeTable(NamedTuple):
         return np.where((self.at_risk > 0) | (seen == 0), seen, np.nan)
 
     def distance(self, hazard: Floats) -> Floats:
-        """Anderson and Darling's statistic on the cuts, with Greenwood's variance."""
+        """Anderson and Darling's statistic on the cuts, with Greenwood's variance.
+
+        That is slow to see a spike, such as a timeout, so a cell far beyond chance adds to it.
+        """
         fitted = np.maximum(np.cumprod(1 - hazard, 0), 1e-100)
         mass = (_before(fitted) - fitted) * self.watched
         beyond = np.concatenate([mass[1:], fitted[-1:] * (self.watched[-1:] == 1)])
         variance = fitted**2 * np.cumsum(hazard / (self.n * fitted * self.watched), 0)
         terms = (self.survival() - fitted) ** 2 / variance * (mass + beyond) / 2
-        return np.nansum(terms, 0)
+        return np.nansum(terms, 0) + np.maximum(self._deviances(hazard).max(0) - _SPIKE, 0.0) / 4
+
+    def _deviances(self, hazard: Floats) -> Floats:
+        failing = special.rel_entr(self.failed, self.at_risk * hazard)
+        return 2 * (
+            failing + special.rel_entr(self.at_risk - self.failed, self.at_risk * (1 - hazard))
+        )
 
 
-def _withdrawn(data: Observations, ends: Floats, law: Law) -> Floats:
-    """For each cell, the units lost to it by censoring.
+def _withdrawn(data: Observations, own: Floats, ends: Floats, law: Law) -> Floats:
+    """For each cell, the units lost to it by censoring. `own` is the survival to each one's age.
 
     A unit that leaves within a cell counts for the part of it that keeps failed/at-risk unbiased.
     """
     ages, counts = data.running
     cell = ends.searchsorted(ages)
     survival = np.concatenate([[1.0], law.beyond(ends[:, None], True)[:, 0], [0.0]])
-    start, end, own = survival[cell], survival[cell + 1], law.beyond(ages[:, None], True)[:, 0]
+    start, end = survival[cell], survival[cell + 1]
     part = np.clip(np.nan_to_num((start - own) / (start - end) * end / own, nan=1.0), 0.0, 1.0)
     leaving, exposed = (np.bincount(cell, c, len(ends) + 1) for c in (counts, counts * part))
     return (np.cumsum(leaving) - exposed)[:-1]

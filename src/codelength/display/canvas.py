@@ -62,4 +62,4 @@ def axis_for_values(ax: Axes, label: str, logarithmic: bool) -> None:
 
 
 def legend(ax: Axes, place: Literal["best", "upper left", "upper right"] = "best") -> None:
-    ax.legend(frameon=False, fontsize="small", loc=place)
+    ax.legend(edgecolor="none", framealpha=0.9, fontsize="small", loc=place)

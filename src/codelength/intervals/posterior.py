@@ -10,13 +10,13 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special
 
-from codelength.families.batch import Batch
-from codelength.families.censoring import Surface
+from codelength.families.batch import Batch, Points
 from codelength.families.family import Estimate, Family
 from codelength.families.gamma import Gamma
 from codelength.families.inverse_gaussian import InverseGaussian
 from codelength.families.negative_binomial import NegativeBinomial
 from codelength.families.normal import Normal
+from codelength.families.surface import Surface
 from codelength.families.weibull import Weibull
 from codelength.intervals.scores import SCORES, quantiles
 from codelength.numerics.arrays import Floats
@@ -89,8 +89,37 @@ def _negative_binomial(family: NegativeBinomial, batch: Batch, estimate: Estimat
     return {"mean": size * odds, "size": size}
 
 
-def _censored(family: Family, batch: Batch, estimate: Estimate) -> Params:
-    surface, summit = estimate.workings
+def _laplace(family: Family, batch: Batch, estimate: Estimate) -> Params:
+    n, distances = batch.n, estimate.workings
+    points, best = Points(distances.values, np.diff(distances.slopes, axis=0) / 2), distances.median
+
+    def excess(location: Floats) -> Floats:
+        """The total distance from a location, over the least total, less 1."""
+        gaps = np.abs(points.values - best)
+        return (
+            points.total_at(lambda at: np.abs(points.values - at) - gaps, location)
+            / distances.least
+        )
+
+    # The density has a corner at each value, so the rule is fine and evenly spaced.
+    grid = Grid(step=0.06, left=110, right=110, stretch=3.0, tolerance=1e-2, most_nodes=500)
+    scale = estimate.params["scale"]
+    rule = integrate(lambda at: -n * np.log1p(excess(at)), best, scale / np.sqrt(n), grid)
+    location = quantiles(rule, _OUTER)
+    return {"location": location, "scale": scale * (1 + excess(location)) / _mean_one_gamma(n)}
+
+
+def _pareto(family: Family, batch: Batch, estimate: Estimate) -> Params:
+    n, params = batch.n, estimate.params
+    shape = params["shape"] * (n - 1) / n * _mean_one_gamma(n - 1, _OUTER)
+    return {
+        "shape": shape,
+        "minimum": params["minimum"] * special.ndtr(_INNER) ** (1 / (n * shape)),
+    }
+
+
+def _over_surface(family: Family, batch: Batch, estimate: Estimate) -> Params:
+    surface, summit = estimate.workings[:2]
     n, size, along = batch.n, _capped(batch.n), summit[1]
     grid = _GRID._replace(step=0.6, left=12, right=12, tolerance=1e-3, most_nodes=150)
     outer = _at_scores(surface.rules(summit, size, grid, True)[0], n)
@@ -105,12 +134,15 @@ def _censored(family: Family, batch: Batch, estimate: Estimate) -> Params:
     return params
 
 
-_COMPLETE: dict[type, Callable[..., Params]] = {
-    Normal: _normal,
-    Gamma: _gamma,
-    Weibull: _weibull,
-    InverseGaussian: _inverse_gaussian,
-    NegativeBinomial: _negative_binomial,
+# By the name of the class, so that a small `rank` imports no family that it leaves out.
+_BY_CLASS: dict[str, Callable[..., Params]] = {
+    "Normal": _normal,
+    "Gamma": _gamma,
+    "Weibull": _weibull,
+    "InverseGaussian": _inverse_gaussian,
+    "NegativeBinomial": _negative_binomial,
+    "Laplace": _laplace,
+    "Pareto": _pareto,
 }
 
 
@@ -118,5 +150,5 @@ def method(family: Family, estimate: Estimate) -> Callable[..., Params] | None:
     """From the family, a batch and its estimate, to the parameters at each node."""
     workings = estimate.workings
     if isinstance(workings, tuple) and isinstance(workings[0], Surface):
-        return _censored
-    return _COMPLETE.get(type(family))
+        return _over_surface
+    return _BY_CLASS.get(type(family).__name__)

@@ -10,7 +10,6 @@ from codelength.numerics.quadrature import Rule
 from codelength.numerics.search import root
 
 SCORES = np.linspace(-5.6, 5.6, 29)
-_WEIGHTS = np.exp(-(SCORES**2) / 2) / np.exp(-(SCORES**2) / 2).sum()
 _LOG_RANGE = 800.0
 
 
@@ -28,6 +27,11 @@ def _cubic(size: int, times: int) -> Floats:
 
 def _refined(values: Floats, times: int) -> Floats:
     return np.tensordot(_cubic(len(values), times), values, 1)
+
+
+def _weights(times: int) -> Floats:
+    density = np.exp(-(_refined(SCORES, times) ** 2) / 2)
+    return density / density.sum()
 
 
 def _interpolate(x: Floats, knots: Floats, values: Floats) -> Floats:
@@ -65,38 +69,48 @@ def stepped_limits(values: Floats, tail: float) -> tuple[Floats, Floats]:
     flat = np.broadcast_to(values, (len(SCORES), len(SCORES), values.shape[-1]))
     flat = flat.reshape(-1, values.shape[-1])
     order = flat.argsort(0)
-    below = np.cumsum(np.outer(_WEIGHTS, _WEIGHTS).ravel()[order], 0)
+    below = np.cumsum(np.outer(_weights(1), _weights(1)).ravel()[order], 0)
     places = np.array([(below < share).sum(0) for share in (tail, 1 - tail)])
     low, high = np.take_along_axis(flat, np.take_along_axis(order, places, 0), 0)
     return low, high
 
 
-def limits(values: Floats, tail: float, positive: bool) -> tuple[Floats, Floats]:
+def _rising(lines: Floats) -> Floats:
+    """Made monotone from the middle outwards, so that overflow at an end spoils only that end."""
+    mid = len(lines) // 2
+    return np.concatenate(
+        [np.fmin.accumulate(lines[mid::-1])[:0:-1], np.fmax.accumulate(lines[mid:])]
+    )
+
+
+def limits(values: Floats, tail: float) -> tuple[Floats, Floats]:
     """Both tail quantiles of a smooth function on the grid (inner, outer, groups).
 
     The function must be monotone in the inner score or, if it hardly depends on that, in the
     outer. The chance of a value below a limit is exact along that score, and summed over the other.
     """
-    if positive:
-        values = np.clip(np.log(values), -_LOG_RANGE, _LOG_RANGE)
     mid, groups = len(SCORES) // 2, values.shape[-1]
     grid = np.broadcast_to(values, (len(SCORES), len(SCORES), groups))
     centre = grid[mid, mid]
+    positive = ~(grid < 0).any((0, 1))
+    unit = np.where((centre > 0) & (centre < np.inf), centre, 1.0)
+    grid = np.where(positive, np.clip(np.log(grid / unit), -_LOG_RANGE, _LOG_RANGE), grid)
+    centre = grid[mid, mid]
     inner, outer = grid[mid + 1, mid] - grid[mid - 1, mid], grid[mid, mid + 1] - grid[mid, mid - 1]
-    scale = np.fmax(np.hypot(inner, outer) / (SCORES[2] - SCORES[0]), 1e-300)
-    along_inner = np.abs(inner) >= 0.35 * np.abs(outer)
+    scale = np.fmax(np.hypot(inner, outer) / (SCORES[2] - SCORES[0]), 1e-15 * positive + 1e-300)
+    along_inner = np.abs(inner) >= 0.15 * np.abs(outer)
     lines = np.where(along_inner, grid, grid.swapaxes(0, 1))
     lines = np.where(np.where(along_inner, inner, outer) < 0, lines[::-1], lines)
     # This scale is nearly linear in the scores even where the tails are very heavy.
     lines = 4 * np.arcsinh((lines - centre) / (4 * scale))
-    lines = np.fmax(np.fmax.accumulate(lines), -1e3)
-    lines, scores = np.maximum.accumulate(_refined(lines, 4)), _refined(SCORES, 4)
+    lines = _refined(np.fmax(_rising(lines), -1e3).swapaxes(0, 1), 2).swapaxes(0, 1)
+    lines, scores, weights = _rising(_refined(lines, 3)), _refined(SCORES, 3), _weights(2)
     goal = special.ndtri(np.array([[tail], [1 - tail]])) + np.zeros(groups)
 
     def excess(limit: Floats) -> Floats:
         chances = special.ndtr(_interpolate(limit[:, None], lines, scores))
-        return special.ndtri((chances * _WEIGHTS[:, None]).sum(1)) - goal
+        return special.ndtri((chances * weights[:, None]).sum(1)) - goal
 
     ends = centre + 4 * scale * np.sinh(root(excess, goal, 1e-4) / 4)
-    low, high = np.exp(ends) if positive else ends
+    low, high = np.where(positive, unit * np.exp(ends), ends)
     return low, high

@@ -3,6 +3,7 @@
 import numpy as np
 
 from codelength.contest import Entry
+from codelength.families.inverse_gaussian import InverseGaussian
 from codelength.families.normal import Normal
 from codelength.families.transformed import Transformed
 from codelength.intervals import exact, posterior, scores
@@ -22,6 +23,7 @@ class Uncertainty:
             self._base, self._unit = self.family.base, batch.statistics(self.family).centre
             batch, self._change, estimate = estimate.workings
         self._batch, self._estimate = batch, estimate
+        self._complete = batch.running is None
         self._exact = exact.one_parameter(self._base)
         self._method = posterior.method(self._base, estimate)
         self._grid: Params | None = None
@@ -50,8 +52,11 @@ class Uncertainty:
         with quiet():
             if self._exact:
                 ((name, best),) = self._estimate.params.items()
-                ends = np.array(self._exact(self._base.known, self._batch.n, best, tail))
+                ends = np.array(self._exact(self._base, self._batch.n, best, tail))
                 return np.sort(self._at(quantity, {name: ends}), 0)
+            if type(self.family) is InverseGaussian and self._complete and not quantity.share:
+                both = exact.inverse_gaussian(self._batch.n, tail=tail, **self._params)
+                return np.array(both[quantity.name])
             found = self._normal_limits(quantity, tail)
             if found is None or np.isnan(found).any():
                 return self._posterior_limits(quantity, tail)
@@ -66,7 +71,7 @@ class Uncertainty:
         """For complete normal or lognormal samples; the lognormal's mean has no such form."""
         n = self._batch.n
         # Past this size the non-central t is slow and no better than the grid.
-        if type(self._base) is not Normal or self._batch.running is not None or n.max() > 1e4:
+        if type(self._base) is not Normal or not self._complete or n.max() > 1e4:
             return None
         mean, sd = self._estimate.params["mean"], self._estimate.params["sd"]
         if quantity.name in ("sd", "sdlog"):
@@ -84,12 +89,8 @@ class Uncertainty:
         if self._grid is None:
             assert self._method is not None
             self._grid = self._method(self._base, self._batch, self._estimate)
-        values = self._at(quantity, self._grid)
         if quantity.share and self.family.support.discrete:
-            return np.array(scores.stepped_limits(values, tail))
-        if quantity.name in self._params:
-            positive = quantity.name not in ("mean", "meanlog", "location")
-            positive |= quantity.name == "mean" and self.family.support.low >= 0
-        else:
-            positive = self.family.support.low >= 0
-        return np.array(scores.limits(values, tail, positive))
+            # The search for a count is slow at the grid's far corners, which weigh nothing.
+            near = {k: np.fmin(v, 1e12 * (1 + self._params[k])) for k, v in self._grid.items()}
+            return np.array(scores.stepped_limits(self._at(quantity, near), tail))
+        return np.array(scores.limits(self._at(quantity, self._grid), tail))

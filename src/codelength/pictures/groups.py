@@ -37,9 +37,10 @@ def plot_groups(
         height = 1.5 + 0.22 * len(labels) if len(labels) <= charts.MOST_LABELS else 5
         ax = canvas.new_figure(8, height).subplots()
     chart, unfitted = np.ravel(ax)[0], int(np.isnan(found[2]).sum())
-    sizes = found[np.isfinite(found)]
-    middle = np.nanmedian(found[2]) if unfitted < len(labels) else np.inf
-    logarithmic = bool(len(sizes) and sizes.min() > 0 and sizes.max() > 25 * middle)
+    _, lows, medians, _, highs = found[:, ~np.isnan(found[2])]
+    # A few normal fits may reach below 0 without calling for a linear axis.
+    positive = len(medians) and medians.min() > 0 and np.mean(lows > 0) > 0.9
+    logarithmic = bool(positive and highs.max() > 25 * np.median(medians))
     charts.ranges(chart, labels, found, LEVELS)
     chart.set_xscale("log" if logarithmic else "linear")
     canvas.axis_for_values(chart, axis_label(label, results.data.unit), logarithmic)

@@ -37,16 +37,24 @@ class Scale(NamedTuple):
             factor = (self.high / self.low) ** 0.04
             return Scale(self.low / factor, self.high * factor, True)
         margin, floor = (self.high - self.low) / 20, law.support.low - law.support.discrete / 2
-        margin = max(margin, law.support.discrete / 2)
-        return Scale(max(self.low - margin, min(floor, self.low)), self.high + margin, False)
+        margin = max(margin, 0.4 * law.support.discrete)
+        ceiling = max(law.support.high + law.support.discrete / 2, self.high)
+        return Scale(
+            max(self.low - margin, min(floor, self.low)), min(self.high + margin, ceiling), False
+        )
 
     def points(self, discrete: bool) -> Floats:
         x = self.spaced(MOST_POINTS // 2)
-        return np.unique(np.rint(np.clip(x, self.low + 0.49, self.high - 0.49))) if discrete else x
+        return (
+            np.unique(np.clip(np.rint(x), np.ceil(self.low), np.floor(self.high)))
+            if discrete
+            else x
+        )
 
     def density(self, law: Law, x: Floats) -> Floats:
         """Per unit of the axis, so that equal areas are equal chances."""
         density = np.exp(law.logpdf(x[:, None]))[:, 0]
+        density[~law.support.holds(x)] = np.nan
         return density * x * np.log(10) if self.logarithmic else density
 
 

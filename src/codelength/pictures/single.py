@@ -203,7 +203,10 @@ def _prediction_panel(ax: Axes, subject: Subject, as_survival: bool) -> None:
             shown = events.values[events.values > 0] if scale.logarithmic else events.values
             near = scales.bulk_of(events)
             low, high = max(near.low, shown.min(initial=np.inf)), near.high
-            bulk = Scale(low, high, scale.logarithmic) if low < high else None
+            if events.total < 5 or low >= high:
+                # Bars this narrow would tower over the prediction.
+                low, high = min(low, scale.low), max(high, scale.high)
+            bulk = Scale(low, high, scale.logarithmic)
         _density_panel(ax, subject, scale, bulk)
     charts.limit_marks(ax, limits)
     canvas.legend(ax, "upper right" if not scale.logarithmic else "best")

@@ -1,0 +1,111 @@
+"""Pictures: what they draw, and that users' text stays text."""
+
+import io
+import xml.etree.ElementTree as ET
+
+import matplotlib
+import numpy as np
+import pytest
+from matplotlib import pyplot
+from scipy import stats
+
+import codelength as cl
+
+matplotlib.use("agg")
+RNG = np.random.default_rng(0)
+X = RNG.gamma(3, 10, 60)
+RUNNING = np.arange(60) % 3 == 0
+LABELS = ["=1+1", "<b>x</b>", "[red]", "$x$", "_a", r"$\nothing$"]
+KINDS = {
+    "counts": {"x": [0, 1, 2, 3], "weights": [109, 65, 22, 4]},
+    "zero or one": {"x": [0, 1, 1]},
+    "one value": {"x": [2.5]},
+    "zeros": {"x": np.floor(RNG.lognormal(1, 2, 300)) / 10},
+    "signed heavy tails": {"x": RNG.standard_cauchy(500)},
+    "narrow": {"x": 1e7 + X / 100},
+    "few failures": {"x": [1, 2, 3, 6], "censored": [0, 0, 0, 1], "weights": [1, 1, 1, 100]},
+    "statistics only": {"x": cl.summarize(X, "gamma")},
+}
+
+
+@pytest.fixture(autouse=True)
+def closing():
+    yield
+    pyplot.close("all")
+
+
+def line(ax, start):
+    return next(each for each in ax.lines if each.get_label().startswith(start)).get_data()
+
+
+def texts(axes):
+    picture = io.StringIO()
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        np.ravel(axes)[0].figure.savefig(picture, format="svg")
+    return {node.text for node in ET.fromstring(picture.getvalue()).findall(".//{*}text")}
+
+
+def test_a_fit_is_drawn_over_a_histogram_of_area_one():
+    fit = cl.fit(X, "gamma")
+    density, paper = fit.plot()
+    x, y = line(density, "gamma")
+    assert y[1:] == pytest.approx(fit.to_scipy().pdf(x[1:]))
+    heights, edges, _ = density.patches[0].get_data()
+    assert heights == pytest.approx(np.histogram(X, edges, density=True)[0])
+    x, y = line(paper, "data")
+    assert x == pytest.approx(np.sort(X))
+    assert 10**y == pytest.approx(fit.to_scipy().ppf((np.arange(60) + 0.5) / 60))
+
+
+def test_censored_data_is_drawn_as_kaplan_meier():
+    ranking, (_, ax) = cl.rank(X, censored=RUNNING), pyplot.subplots()
+    assert ranking.plot(ax) is ax
+    x, y = line(ax, "Kaplan-Meier")
+    assert y == pytest.approx(
+        stats.ecdf(stats.CensoredData.right_censored(X, RUNNING)).sf.evaluate(x)
+    )
+    x, y = line(ax, ranking[0].family.name)
+    assert y == pytest.approx(ranking[0].to_scipy().sf(x))
+
+
+@pytest.mark.parametrize("age", [None, 20])
+def test_a_prediction_is_drawn_with_its_limits(age):
+    predictive = cl.predict(X, "weibull")
+    predictive = predictive if age is None else predictive.after(age)
+    ax = predictive.plot()
+    assert line(ax, "99%")[0][0] == pytest.approx(predictive.ppf(0.99))
+    assert ax.get_xlim()[1] > predictive.ppf(0.99)
+    x, y = line(ax, "prediction")
+    assert y[1:] == pytest.approx((predictive.pdf if age is None else predictive.sf)(x[1:]))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("question", [cl.rank, cl.predict])
+def test_every_kind_of_data_has_a_curve_in_view(kind, question):
+    for ax in np.ravel(question(**KINDS[kind]).plot()):
+        assert np.isfinite([*ax.get_xlim(), *ax.get_ylim()]).all()
+        assert any(np.isfinite(each.get_ydata()).any() for each in ax.lines)
+
+
+def test_long_data_is_drawn_with_few_points():
+    axes = cl.fit(RNG.lognormal(0, 2, 400_000), "lognormal").plot()
+    assert axes[0].get_xscale() == "log"
+    assert max(len(each.get_xdata()) for ax in axes for each in ax.lines) < 500
+
+
+def test_labels_show_as_typed():
+    fits = cl.fit(X, "gamma", by=np.repeat(LABELS, 10))
+    assert {*LABELS, "$ per $"} <= texts(fits.plot(pyplot.subplots()[1], label="$ per $"))
+    assert {"$x$", "_a"} <= texts(fits.plot(groups=["$x$", "_a"]))
+
+
+def test_an_unfitted_group_shows_its_reason():
+    rankings = cl.rank(np.append(X, 1), censored=[0] * 60 + [1], by=[0] * 60 + [1])
+    assert "no failure" in rankings.plot()[1].texts[0].get_text()
+    with pytest.raises(ValueError, match="no group 7"):
+        rankings.plot(groups=[7])
+
+
+def test_hundreds_of_groups_share_one_chart():
+    predictives = cl.predict(RNG.exponential(size=3000), "exponential", by=np.arange(3000) % 300)
+    assert line(predictives.plot(), "median")[0] == pytest.approx(np.sort(predictives.median()))
