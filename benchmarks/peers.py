@@ -6,6 +6,8 @@ import numpy as np
 from scipy import special, stats
 
 SIX = [stats.expon, stats.gamma, stats.weibull_min, stats.lognorm, stats.invgauss, stats.norm]
+# surpyval has no inverse Gaussian, so it fits five families to our six.
+FIVE = ["Exponential", "Gamma", "Weibull", "LogNormal", "Normal"]
 
 
 def scipy_fits(x):
@@ -20,11 +22,9 @@ def scipy_groups(groups):
     return [scipy_loop(x) for x in groups]
 
 
-def surpyval_best(x, censored=None):
+def surpyval_best(x, censored=None, names=FIVE):
     import surpyval
 
-    # It has no inverse Gaussian, so it fits five families to our six.
-    names = ["Exponential", "Gamma", "Weibull", "LogNormal", "Normal"]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return surpyval.fit_best(

@@ -78,7 +78,8 @@ def test_length_and_predictive_match_a_grid_over_both_parameters(family, running
     censored = [False] * 6 + [True] * running
     grid = GridPosterior(x, censored, family)
     length = cl.fit(x, family, censored=censored).length()
-    assert length == pytest.approx(grid.bayes_length(), abs=2e-4)
+    # The grid cannot reach the gamma's smallest shapes, which hold 2e-4 of its prior.
+    assert length == pytest.approx(grid.bayes_length(), abs=3e-4)
     predictive = cl.predict(x, family, censored=censored)
     for value in (0.1, 1.0, 4.0):
         for method in ("pdf", "cdf", "sf"):

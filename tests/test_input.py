@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracles import CONTINUOUS
+from scipy import stats
 
 import codelength as cl
 
@@ -159,8 +160,9 @@ def test_a_family_that_holds_zero_keeps_it():
 
 
 def test_a_density_does_not_beat_counts_by_piling_up_near_zero():
-    x = np.random.default_rng(0).negative_binomial(0.4, 0.045, 60)
-    assert cl.rank(x)[0].family.name == "negative_binomial"
+    ranking = cl.rank(stats.nbinom(0.4, 0.045).ppf(np.linspace(0.01, 0.99, 60)))
+    assert ranking[0].family.name == "negative_binomial"
+    assert any("too steep" in reason for reason in ranking.skipped.values())
 
 
 @pytest.mark.parametrize("censored", [None, [0, 0, 1, 0, 1]])

@@ -77,8 +77,11 @@ def censored(rng):
 
     for n, target in ((30, 10), (1000, None), (10**5, 5)):
         x, running = draw(n)
-        peer = Peer("surpyval", partial(peers.surpyval_best, x, running), target)
-        yield case("rank, censored", f"{n:,}", cl.rank, x, censored=running, peers=[peer])
+        others = [Peer("surpyval", partial(peers.surpyval_best, x, running), target)]
+        if n == 30:
+            unlimited = partial(peers.surpyval_best, x, running, None)
+            others.append(Peer("surpyval with its default families", unlimited, target))
+        yield case("rank, censored", f"{n:,}", cl.rank, x, censored=running, peers=others)
     x, running = draw(300 * 30)
     peer = Peer("surpyval", partial(peers.surpyval_best, x[:30], running[:30]), scale=300)
     options = {"censored": running, "by": np.repeat(np.arange(300), 30)}

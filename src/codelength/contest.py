@@ -18,7 +18,8 @@ from codelength.sample import Data
 
 # Below this sd, a density at a whole number no longer stands for its probability.
 LEAST_SD_FOR_A_DENSITY = 3.0
-_NORMAL = catalogue.resolve("normal")
+_NORMAL, _LAPLACE = catalogue.resolve("normal"), catalogue.resolve("laplace")
+_NOT_A_CANDIDATE = "it competes only when some values are negative"
 _ROUNDING = 4 * np.finfo(float).eps
 
 
@@ -70,10 +71,8 @@ class Heat:
         self._no_counts = any(where.all() for where, _ in self._not_counts)
         self._read_zeros()
         self.families = list(field.families)
-        if not field.listed and "laplace" in catalogue.exported() and self._least.min() < 0:
-            self.families += [catalogue.resolve("laplace")] * (
-                not field.families[0].support.discrete
-            )
+        if not (field.listed or field.families[0].support.discrete) and self._least.min() < 0:
+            self.families.append(_LAPLACE)
         self.lengths = np.full((len(self.families), len(groups)), np.inf)
         for lengths, family in zip(self.lengths, self.families, strict=True):
             self._enter(family, lengths)
@@ -121,6 +120,8 @@ class Heat:
     def _obstacles(self, family: Family, batch: Batch) -> list[tuple[Bools, Reason]]:
         support, extent = family.support, batch.extent
         found: list[tuple[Bools, Reason]] = [(self._empty, self._why_empty)]
+        if family is _LAPLACE and not self.field.listed:
+            found.insert(0, (self._least >= 0, _NOT_A_CANDIDATE))
         if batch.running is not None and not family.takes_censoring:
             return [*found, (self._everywhere, "it does not take units that are still running")]
         if support.discrete:
@@ -129,8 +130,6 @@ class Heat:
                 return found
         elif not self.field.chosen:
             found.append((self._as_counts, "these counts vary too little for a continuous family"))
-        if family.title == "laplace" and not self.field.listed:
-            found.append((self._least >= 0, "it competes only when some values are negative"))
         least = extent.lowest
 
         def outside(row: int) -> str:
@@ -230,7 +229,7 @@ class Heat:
         skipped = {}
         for name, reasons in self._reasons.items():
             reason = next((reason for where, reason in reasons if where[row]), None)
-            if reason is not None:
+            if reason is not None and reason is not _NOT_A_CANDIDATE:
                 skipped[name] = reason if isinstance(reason, str) else reason(row)
         return skipped
 

@@ -5,7 +5,7 @@ from typing import Any
 from codelength.errors import DataError
 from codelength.families.catalogue import Families
 from codelength.field import Field
-from codelength.sample import Data, Sample
+from codelength.sample import Data, Sample, unusual
 from codelength.sample.checked import checked_step
 from codelength.summary import Summary
 from codelength.summary.contents import of_sample
@@ -18,6 +18,8 @@ def intake(x: Any, families: Families, **options: Any) -> tuple[Data, Field]:
     else:
         field = Field.of(families)
         if not is_partitioned(x):
+            if field.listed and (prepared := unusual.prepare(x, field.families, options)):
+                return prepared[0], field._replace(families=prepared[1])
             return Sample(x, **options), field
         data = summarize_partitions(x, field, options)
     if not data.n:

@@ -1,103 +1,37 @@
 """Two-parameter families under right-censoring, where nothing integrates in closed form."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 import numpy as np
 
-from codelength.families.batch import Batch, Statistics
+from codelength.families.batch import Batch, Points, Statistics
 from codelength.families.compound import POSTERIOR_GRID, Mixture
 from codelength.families.family import Estimate, Family, Model
 from codelength.families.law import Law
+from codelength.families.surface import Chart, Summit, Surface
 from codelength.numerics.arrays import Floats
-from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest, integrate
-from codelength.numerics.search import Peak, peak
+from codelength.numerics.gauss import NODES, gauss_rule
+from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest
+from codelength.numerics.search import Peak
 
-_WIDE = Grid(step=0.5, left=15, right=13, stretch=2.5, tolerance=1.5e-3, most_nodes=150)
-_NARROW = _WIDE._replace(step=0.7, left=7, right=7, stretch=4.0)
+__all__ = ["Censored", "Chart", "Surface", "flattened"]
+
+# Outer and inner grids, for a posterior as wide as the prior and for a nearly Gaussian one.
+_WIDE = (
+    Grid(step=0.55, left=13, right=11, stretch=2.5, tolerance=5e-3, most_nodes=150),
+    Grid(step=0.7, left=8, right=8, stretch=2.5, tolerance=1e-2, most_nodes=150),
+)
+_NARROW = (
+    Grid(step=0.7, left=8, right=7, stretch=2.5, tolerance=1e-2, most_nodes=150),
+    Grid(step=0.8, left=6, right=6, stretch=3.5, tolerance=1e-2, most_nodes=150),
+)
+# A likelihood that levels off leaves only the prior to end the tail.
+_TOWARDS_A_FLOOR = Grid(step=0.42, left=19, right=11, stretch=1.8, tolerance=5e-3, most_nodes=150)
 _FEW_FAILURES = POSTERIOR_GRID._replace(step=0.4, left=22, right=20)
-
-
-class Chart(ABC):
-    """Coordinates (outer, inner) for a family, in which the likelihood peaks within a few units
-    of the origin. The origin is the fit that takes every unit as failed.
-    """
-
-    floor: Floats | float = -np.inf
-    """An outer coordinate below which the fit is taken to have no finite maximum."""
-
-    def __init__(self, events: Statistics, pooled: Statistics) -> None:
-        self.events, self.pooled = events, pooled
-
-    @abstractmethod
-    def law(self, outer: Floats, inner: Floats) -> Law: ...
-
-    @abstractmethod
-    def params(self, outer: Floats, inner: Floats) -> dict[str, Floats]: ...
-
-    @abstractmethod
-    def spread_cost(self, outer: Floats, inner: Floats) -> Floats:
-        """The log-density at the events' centre, less their mean log-density."""
-
-    @abstractmethod
-    def log_prior(self, outer: Floats, inner: Floats, predictive: bool) -> Floats:
-        """Jeffreys' prior in these coordinates or, up to a constant, the one that predicts."""
-
-
-class Surface:
-    """The log-likelihood per event, over a chart."""
-
-    def __init__(self, chart: Chart, batch: Batch) -> None:
-        self.chart, self.batch = chart, batch
-
-    def __call__(self, outer: Floats, inner: Floats) -> Floats:
-        chart, running = self.chart, self.batch.running
-        height = chart.law(outer, inner).log_density(chart.events.centre)
-        height = height - chart.spread_cost(outer, inner)
-        if running is None:
-            return height
-        survival = running.total_at(
-            lambda outer, inner: chart.law(outer, inner).log_survival(running.values), outer, inner
-        )
-        return height + survival / self.batch.n
-
-    def ridge(self, outer: Floats, start: Floats, tolerance: float, turns: int = 60) -> Peak:
-        """The best inner coordinate for each outer one."""
-        start = np.broadcast_to(start, outer.shape)
-        return peak(lambda inner: self(outer, inner), start, tolerance=tolerance, turns=turns)
-
-    def summit(self) -> tuple[Peak, Peak]:
-        inner = np.zeros_like(self.batch.n)
-
-        def profile(outer: Floats) -> Floats:
-            nonlocal inner
-            found = self.ridge(outer, inner, 1e-4)
-            inner = np.where(np.isfinite(found.height[1]), found.at[1], 0.0)
-            return found.height
-
-        across = peak(profile, inner, floor=self.chart.floor)
-        return across, self.ridge(across.at, inner, 1e-5)
-
-    def rules(
-        self, summit: tuple[Peak, Peak], size: Floats, grid: Grid, predictive: bool
-    ) -> tuple[Rule, Rule]:
-        """The outer rule, and the inner one at each of its nodes, for the tempered posterior."""
-        across, along = summit
-        inner_rules = []
-
-        def marginal(outer: Floats) -> Floats:
-            def log_posterior(inner: Floats) -> Floats:
-                tempered = size * (self(outer, inner) - along.height)
-                return tempered + self.chart.log_prior(outer, inner, predictive)
-
-            ridge = self.ridge(outer, along.at, 0.3 / np.sqrt(size.max()), turns=8)
-            scale = np.minimum(ridge.width / np.sqrt(size), 2.0)
-            inner_rules.append(integrate(log_posterior, ridge.at, scale, grid, nested=True))
-            return inner_rules[-1].log_total
-
-        outer = integrate(marginal, across.at, np.minimum(across.width / np.sqrt(size), 1.0), grid)
-        outer.log_total[np.isnan(inner_rules[-1].log_total).any(0)] = np.nan
-        return outer, inner_rules[-1]
+_INNER_POSTERIOR = Grid(step=0.7, left=9, right=9, stretch=5.0, tolerance=5e-3, most_nodes=150)
+# Edges between bins of the ages, as logits of their rank.
+_BIN_EDGES = np.arange(-4.5, 12, 1.5)
+_CONDENSE_FROM = 40
 
 
 class Censored(Model):
@@ -107,13 +41,22 @@ class Censored(Model):
         self.family, self.chart = family, chart
 
     def estimate(self, batch: Batch) -> Estimate:
+        running = batch.running
         pooled = events = batch.statistics(self.family)
-        if batch.running is not None:
-            pooled = self.family.merge([events, self.family.statistics(batch.running)])
+        if running is not None:
+            pooled = self.family.merge([events, self.family.statistics(running)])
         chart = self.chart(events, pooled)
-        surface = Surface(chart, batch)
-        across, along = summit = surface.summit()
+        surface = rough = Surface(chart, running)
+        if running is not None and len(running.values) > _CONDENSE_FROM:
+            rough = Surface(chart, _condensed(running))
+        summit = rough_summit = rough.summit()
+        if rough is not surface:
+            summit = surface.summit(rough_summit)
+            if np.nanmax(np.abs(summit[1].height - rough_summit[1].height), initial=0) > 1e-4:
+                rough, rough_summit = surface, summit
+        across, along = summit
         at = across.at, along.at
+        surface.rough = rough, rough_summit
         return Estimate(
             chart.params(*at),
             batch.n * along.height,
@@ -123,20 +66,73 @@ class Censored(Model):
         )
 
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
-        surface, summit = estimate.workings
+        # A volume depends on the likelihood's shape and not its height, so few ages are enough.
+        surface, summit = estimate.workings[0].rough
         capped = np.minimum(size, GAUSSIAN_SIZE)
-        volumes = [
-            surface.rules(summit, row, _NARROW if row.min() > 200 else _WIDE, False)[0].log_total
-            for row in capped
-        ]
+        volumes = [_volume(surface, summit, row) for row in capped]
         return np.array(volumes) - np.log(size / capped)
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         surface, summit = estimate.workings
         size = np.minimum(batch.n, GAUSSIAN_SIZE)
-        grid = (_FEW_FAILURES if size.min() < 10 else POSTERIOR_GRID)._replace(most_nodes=150)
-        weights, outer, inner = flattened(*surface.rules(summit, size, grid, True))
+        grid = (_FEW_FAILURES if size.min() < 8 else POSTERIOR_GRID)._replace(most_nodes=150)
+        if surface.levels_off:
+            grid = _TOWARDS_A_FLOOR._replace(step=0.3, left=32, right=18, stretch=2.2)
+        weights, outer, inner = flattened(
+            *surface.rules(summit, size, grid, True, _INNER_POSTERIOR)
+        )
         return Mixture(surface.chart.law(outer, inner), weights, estimate.law)
+
+
+def _volume(surface: Surface, summit: Summit, size: Floats) -> Floats:
+    outer, inner = _NARROW if size.min() > 10 else _WIDE
+    if surface.levels_off:
+        outer, inner = (
+            _TOWARDS_A_FLOOR,
+            inner if size.min() > 10 else inner._replace(step=0.5, left=11, right=8),
+        )
+    if len(size) == 1:
+        return surface.rules(summit, size, outer, False, inner)[0].log_total
+    # The few groups that need a finer rule get it on their own.
+    first, first_inner = (grid._replace(refine=False) for grid in (outer, inner))
+    totals = surface.rules(summit, size, first, False, first_inner)[0].log_total
+    groups = np.flatnonzero(np.isnan(totals))
+    if len(groups):
+        across, along = (Peak(*(field[groups] for field in peak)) for peak in summit)
+        rule, _ = surface.take(groups).rules((across, along), size[groups], outer, False, inner)
+        totals[groups] = rule.log_total
+    return totals
+
+
+def _condensed(ages: Points) -> Points:
+    """A few dozen ages with nearly the same sum of any smooth function: Gauss rules by rank."""
+    order = np.argsort(ages.values, axis=0)
+    values, weights = (np.take_along_axis(a, order, 0) for a in (ages.values, ages.frequencies()))
+    positive = values.min() > 0
+    top = values[-1]
+    values = np.log(values / top) if positive else values - top
+    share = (np.cumsum(weights, 0) - weights / 2) / ages.n
+    bins = np.searchsorted(1 / (1 + np.exp(-_BIN_EDGES)), share)
+    member = bins == np.unique(bins)[:, None, None]
+    mass = np.where(member, weights, 0.0)
+    totals = mass.sum(1)
+    low, high = (
+        np.where(member, values, values[-1]).min(1),
+        np.where(member, values, values[0]).max(1),
+    )
+    middle, radius = (low + high) / 2, np.maximum(np.abs(high - low) / 2, 1e-300)
+    offsets = np.where(member, (values - middle[:, None]) / radius[:, None], 0.0)
+    moments = np.ones((2 * NODES, *totals.shape))
+    for moment in moments[1:]:
+        mass *= offsets
+        moment[...] = mass.sum(1) / np.maximum(totals, 1e-300)
+    nodes, shares = (
+        a.T.reshape(NODES, *totals.shape) for a in gauss_rule(moments.reshape(2 * NODES, -1))
+    )
+    nodes = (middle + radius * np.clip(nodes, -1, 1)).reshape(-1, len(top))
+    return Points(
+        top * np.exp(nodes) if positive else top + nodes, (shares * totals).reshape(nodes.shape)
+    )
 
 
 def flattened(outer: Rule, inner: Rule) -> list[Floats]:

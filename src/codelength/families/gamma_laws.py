@@ -35,7 +35,7 @@ class GammaLaw(Law):
     def tail(self, x: Floats, upper: bool) -> Floats:
         shape, ratio = self.shape, self._log_ratio(x)
         log_y = ratio + np.log(shape)
-        incomplete = special.gammaincc if upper else special.gammainc
+        incomplete = _upper_gamma if upper else special.gammainc
         tail = incomplete(np.minimum(shape, _NEAR_NORMAL), np.exp(log_y))
         if (log_y < _LEADING_TERM).any():
             log_lower = shape * log_y - special.gammaln(shape + 1)
@@ -69,6 +69,15 @@ class GammaLaw(Law):
 
     def bulk(self) -> tuple[Floats, Floats]:
         return self.mean(), self.mean() / np.sqrt(self.shape)
+
+
+def _upper_gamma(shape: Floats, y: Floats) -> Floats:
+    """SciPy's upper function is several times slower for small y, so it is kept for far tails."""
+    upper = np.asarray(1 - special.gammainc(shape, y))
+    far = upper < 1e-3
+    if far.any():
+        upper[far] = special.gammaincc(*(np.broadcast_to(a, far.shape)[far] for a in (shape, y)))
+    return upper
 
 
 def _from_log_lower(log_lower: Floats, upper: bool) -> Floats:

@@ -27,6 +27,8 @@ class Grid(NamedTuple):
     stretch: float = 3.0
     tolerance: float = 1e-4
     most_nodes: int = 5000
+    refine: bool = True
+    """If false, an integral that this rule does not settle is NaN at once."""
 
 
 class Rule(NamedTuple):
@@ -74,6 +76,9 @@ def integrate(
             errors *= np.exp(log_total - log_total.max(0))
         failed = (errors > grid.tolerance) & (top > -1e299)
         if not np.count_nonzero(failed):
+            break
+        if not grid.refine:
+            log_total[failed.any(0)] = np.nan
             break
         if len(nodes) > grid.most_nodes:
             # Slow convergence still gives a usable value, but a divergent integral must not.

@@ -106,3 +106,46 @@ def peak(
         # The slope's sign is noise this close, and must not close the bracket on the wrong side.
         low[settled], high[settled] = -np.inf, np.inf
     return Peak(at, middle + np.where(settled, slope * step / 2, 0.0), width)
+
+
+_SQUARE = np.array([[0, 1, -1, 0, 0, 1, -1], [0, 0, 0, 1, -1, 1, -1]], dtype=float)[..., None]
+
+
+def summit(
+    surface: Callable[[Floats, Floats], Floats], outer: Floats, inner: Floats, floor: Floats | float
+) -> tuple[Peak, Peak, Bools]:
+    """Maximise over two coordinates by damped Newton steps, giving up where `outer` passes `floor`.
+
+    Returns the peak of the profile over `outer`, the peak over `inner` there, and where the search
+    ended in one of those two ways. It is quick, but `peak` within `peak` is surer.
+    """
+    h = 3e-4
+    for turn in range(24):
+        height, east, west, north, south, up, down = surface(
+            outer + h * _SQUARE[0], inner + h * _SQUARE[1]
+        )
+        bend_outer, bend_inner = 2 * height - east - west, 2 * height - north - south
+        twist = (2 * height - up - down - bend_outer - bend_inner) / 2
+        lean = twist / np.abs(bend_inner)
+        bend = bend_outer - lean * twist
+        climb = (north - south) * (h / 2) / np.abs(bend_inner)
+        step = (east - west - lean * (north - south)) * (h / 2) / np.abs(bend)
+        size = np.maximum(np.abs(step), np.abs(climb))
+        lost = (outer < floor) & (np.abs(climb) < 0.01)
+        # The error after this step is about the square of its size.
+        settled = lost | ((size < 3e-4) & (bend > 0) & (bend_inner > 0))
+        climb = climb - lean * step
+        gain = ((east - west) * step + (north - south) * climb) / (4 * h)
+        # A long run of steps heads for the floor, and may lengthen.
+        hurry = np.where((step < -0.5) & (turn > 4), 2.0, 1.0) if turn > 4 else 1.0
+        reach = np.maximum(np.abs(step), np.abs(climb))
+        share = np.where(lost, 0.0, hurry / np.maximum(reach / (1 + turn / 4), 1.0))
+        outer, inner = outer + share * step, inner + share * climb
+        if (settled | np.isnan(size)).all():
+            break
+    height = height + share * gain
+    return (
+        Peak(outer, height, h / np.sqrt(bend)),
+        Peak(inner, height, h / np.sqrt(bend_inner)),
+        settled,
+    )

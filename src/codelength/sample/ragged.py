@@ -105,8 +105,8 @@ def column_points(values: Floats, weights: Floats | None) -> Points:
 
 def similar_groups(events: Ints, running: Ints) -> Iterator[Ints]:
     """Sets of groups to fit together, given how many rows of each kind they have."""
-    if len(events) == 1:
-        yield np.zeros(1, dtype=np.int64)
+    if len(events) <= 1:
+        yield from np.zeros((len(events), 1), dtype=np.int64)
         return
     sizes = events + running
     kinds = 2 * np.ceil(np.log(np.maximum(sizes, 1)) / np.log(1.3)).astype(np.int64) + (running > 0)

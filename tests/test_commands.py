@@ -1,0 +1,137 @@
+import csv
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from running import codelength
+
+import codelength as cl
+from codelength.cli import loading
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+WARRANTY = (EXAMPLES / "warranty.csv", "--event", "failed")
+PIPED = "hours\n3\n5\nNA\n7\n18\n43\n"
+
+
+def test_rank_json_is_the_functions_answer():
+    answer = codelength("rank", "-", "--json", stdin=PIPED).json()
+    expected = cl.rank([3, 5, np.nan, 7, 18, 43], nan_policy="omit").to_dict()
+    assert answer == expected
+    assert answer["omitted"] == 1
+    assert {"family", "length", "probability", "log_likelihood", "params"} <= set(
+        answer["ranking"][0]
+    )
+
+
+def test_predict_says_it_plainly_and_adds_levels():
+    arguments = ("predict", "-", "--family", "exponential")
+    assert "99% of future values should fall below 115." in codelength(*arguments, stdin=PIPED).out
+    answer = codelength(*arguments, "--level", 0.999, "--json", stdin=PIPED).json()
+    assert answer["quantiles"]["0.999"] == pytest.approx(76 * (1000**0.2 - 1))
+
+
+def test_close_families_are_called_close():
+    assert "cannot tell" in codelength("rank", "-", stdin=PIPED).out
+
+
+def test_remaining_life_and_horizon():
+    options = ("-f", "exponential", "--age", 24, "--horizon", 10, "--json")
+    answer = codelength("predict", "-", *options, stdin=PIPED).json()
+    assert answer["chance_within_horizon"] == pytest.approx(1 - (100 / 110) ** 5)
+
+
+def test_an_infinite_limit_is_null_in_json():
+    options = ("-f", "lognormal", "--level", 0.9999, "--json")
+    assert (
+        codelength("predict", "-", *options, stdin="1\n90\n").json()["quantiles"]["0.9999"] is None
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin", "message"),
+    [
+        (["rank", "absent.csv"], "", "no file"),
+        (["rank", "-", "-f", "gama"], PIPED, "Did you mean 'gamma'"),
+        (["rank", "-", "-c", "days"], PIPED, "hours"),
+        (["rank", "-", "-f", "gamma"], "x\n1\nNA\n-2\n", "-2 at row 4"),
+        (["rank", "-", "--weights", "w"], "x,w\n1,1\n2,0.5\n", "0.5 at row 3"),
+        (["rank", "-", "--event", "e"], "x,e\n1,0\n2,0\n", "no failure was observed"),
+        (["rank", "-", "--plot", "a.bmp"], PIPED, ".png"),
+        (["rank", "-", "--unit", "hours"], PIPED, "--unit is for dates"),
+        (["rank", "-"], '{"format": 1}', "not a saved"),
+        (["predict", "-", "--level", "99"], PIPED, "such as 0.99"),
+        (["predict", "-", "--age", "-1"], PIPED, "age"),
+    ],
+)
+def test_mistakes_exit_2_with_one_message(arguments, stdin, message):
+    status, out, err = codelength(*arguments, stdin=stdin)
+    assert (status, out, len(err.splitlines())) == (2, "", 1)
+    assert message in err
+
+
+@pytest.mark.parametrize("command", ["rank", "predict"])
+@pytest.mark.parametrize(("suffix", "read"), [(".csv", pd.read_csv), (".parquet", pd.read_parquet)])
+def test_tables_are_written(tmp_path, command, suffix, read):
+    path = tmp_path / f"out{suffix}"
+    answer = codelength(command, *WARRANTY, "--by", "part", "-o", path, "--json").json()
+    assert list(read(path)) == list(answer)
+    assert read(path).group.tolist() == ["bearing", "seal", "valve"]
+    assert codelength(command, *WARRANTY, "-o", path).status == 0
+    assert len(read(path)) >= 5
+
+
+def test_labels_are_shown_as_typed_and_inert_in_a_table(tmp_path):
+    labels = ["<b>x</b>", "=1+1", "[red]"]
+    rows = "".join(f"{label},{value}.5\n" for label in labels for value in (1, 4, 9))
+    shown = codelength("rank", "-", "--by", "g", "-o", tmp_path / "t.csv", stdin="g,x\n" + rows).out
+    assert all(f"\n{label} " in shown for label in labels)
+    with (tmp_path / "t.csv").open() as file:
+        assert [row["group"] for row in csv.DictReader(file)] == ["<b>x</b>", "'=1+1", "[red]"]
+
+
+def test_the_input_is_never_overwritten(tmp_path):
+    path = tmp_path / "data.csv"
+    path.write_text(PIPED)
+    assert codelength("rank", path, "-o", path).status == 2
+    assert path.read_text() == PIPED
+
+
+def test_summaries_and_streams_stand_in_for_the_table(tmp_path, monkeypatch):
+    frame = pd.read_csv(WARRANTY[0]).sample(frac=1, random_state=0)
+    options = (*WARRANTY[1:], "--by", "part")
+    for at, part in enumerate((frame[:50], frame[50:])):
+        part.to_csv(tmp_path / f"{at}.csv", index=False)
+        codelength("summarize", tmp_path / f"{at}.csv", *options, "-o", tmp_path / f"{at}.json")
+    whole = codelength("predict", WARRANTY[0], *options, "--json").json()
+    piped = codelength("summarize", tmp_path / "*.json").out
+    monkeypatch.setattr(loading, "ROWS_IN_MEMORY", 10)
+    for arguments in (
+        [tmp_path / "*.json"],
+        ["-"],
+        [tmp_path / "*.csv", *options],
+        [tmp_path / "0.json", tmp_path / "1.csv", *options],
+    ):
+        answer = codelength("predict", *arguments, "--json", stdin=piped).json()
+        assert (answer["n"], answer["family"]) == (whole["n"], whole["family"])
+        assert answer["q0.99"] == pytest.approx(whole["q0.99"], rel=1e-5)
+
+
+def test_a_small_ranking_imports_nothing_heavy():
+    script = (
+        "import atexit, sys; from codelength.cli import main; "
+        "atexit.register(lambda: print(*sys.modules, file=sys.stderr)); main()"
+    )
+    words = [sys.executable, "-c", script, "rank", EXAMPLES / "lifetimes.csv"]
+    done = subprocess.run(words, capture_output=True, text=True, check=True)
+    heavy = {"numba", "matplotlib", "scipy.stats", "scipy.optimize", "pandas", "dask"}
+    assert not heavy & set(done.stderr.split())
+
+
+def test_version_and_help():
+    assert codelength("--version").out.startswith("codelength 0.")
+    assert all(
+        name in codelength("--help").out for name in ("rank", "segment", "--show-completion")
+    )

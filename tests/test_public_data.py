@@ -1,0 +1,97 @@
+"""Published and independently computed answers, through the command."""
+
+import pytest
+from running import codelength
+
+EVENT = ("--event", "event")
+
+
+@pytest.fixture
+def rank(public_data):
+    def run(name, *options):
+        answer = codelength("rank", public_data / name, *options, "--json").json()
+        return answer | {row["family"]: row for row in answer.get("ranking", ())}
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "expected"),
+    [
+        ("aircondit", (), {"exponential": "-68.1948", "weibull": "-67.6185"}),
+        ("proschan_all", ("-c", "hours"), {"exponential": "-1178.7660", "weibull": "-1177.5848"}),
+        ("ball_bearings", (), {"gamma": "-113.0298"}),
+        (
+            "groundbeef",
+            (),
+            {"gamma": "-1253.625", "weibull": "-1255.225", "lognormal": "-1261.319"},
+        ),
+        ("toxocara", (), {"poisson": "-507.5334", "negative_binomial": "-159.3441"}),
+        ("horse_kicks", ("--weights", "frequency"), {"poisson": "-206.1067"}),
+        ("gehan", ("-c", "weeks", *EVENT), {"exponential": "-116.8", "weibull": "-116.4054"}),
+        ("shock_absorbers", EVENT, {"weibull": "-123.9954", "lognormal": "-124.6085"}),
+        ("shock_absorbers", EVENT, {"gamma": "-124.2815", "normal": "-124.2301"}),
+        ("genfan", EVENT, {"weibull": "-135.1527"}),
+    ],
+)
+def test_log_likelihoods(rank, name, options, expected):
+    answer = rank(f"{name}.csv", *options)
+    for family, printed in expected.items():
+        last_digit = 10.0 ** -len(printed.partition(".")[2])
+        assert answer[family]["log_likelihood"] == pytest.approx(float(printed), abs=last_digit)
+
+
+def test_parameters(rank):
+    weibull = rank("ball_bearings.csv")["weibull"]["params"]
+    assert weibull == pytest.approx({"shape": 2.102, "scale": 81.875}, abs=1e-3)
+    assert rank("horse_kicks.csv", "--weights", "frequency")["poisson"]["params"]["rate"] == 0.61
+    normal = rank("nist_numacc4.csv")["normal"]["params"]
+    assert normal["mean"] == pytest.approx(10000000.2, rel=1e-15)
+    assert normal["sd"] * (1001 / 1000) ** 0.5 == pytest.approx(0.1, rel=1e-8)
+
+
+def test_winners(rank):
+    assert rank("groundbeef.csv")["ranking"][0]["family"] == "gamma"
+    assert rank("toxocara.csv")["ranking"][0]["family"] == "negative_binomial"
+
+
+def test_groups(rank):
+    assert len(rank("proschan_all.csv", "--by", "aircraft")["group"]) == 13
+    arms = rank("gehan.csv", "-c", "weeks", *EVENT, "--by", "treat", "-f", "exponential")
+    assert sum(arms["log_likelihood"]) == pytest.approx(-108.5, abs=0.05)
+
+
+def test_heavy_censoring(rank):
+    cage = rank("bearing_cage.csv", *EVENT, "--weights", "count")
+    assert (cage["n"], cage["censored"]) == (1703, 1697)
+    assert cage["lognormal"]["params"] == pytest.approx(
+        {"meanlog": 10.754, "sdlog": 1.554}, abs=1e-3
+    )
+    for answer in (cage, rank("genfan.csv", *EVENT)):
+        assert "no finite fit" in answer["skipped"]["inverse_gaussian"]
+
+
+def test_an_event_log_with_a_tie(rank):
+    coal = rank("coal_dates.csv", "-c", "date")
+    assert (coal["n"], coal["zeros"], coal["unit"]) == (190, {"count": 1, "read_as": 0.5}, "days")
+    assert {"gamma", "weibull", "lognormal"} <= set(coal)
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "n", "mean"),
+    [
+        ("sao_paulo_traffic.csv", "slowness in traffic (%)", 135, 10.051852),
+        ("smard_generation.csv", "Wind Onshore [MWh] Berechnete Auflösungen", 2192, 285095.5276),
+        ("pump_work_orders.csv", "Date", 26, 112.692),
+        ("purdue_outage.xlsx", "OUTAGE.DURATION", 1476, 2625.398),
+    ],
+)
+def test_untidy_files(rank, name, column, n, mean):
+    answer = rank(f"untidy/{name}", "-c", column, "-f", "normal")
+    assert (answer["n"], answer["normal"]["params"]["mean"]) == (n, pytest.approx(mean, rel=3e-6))
+
+
+def test_outages_of_no_length_keep_the_lifetime_families(rank):
+    answer = rank("untidy/purdue_outage.xlsx", "-c", "OUTAGE.DURATION")
+    assert answer["zeros"]["count"] == 78
+    assert {"gamma", "weibull", "lognormal", "inverse_gaussian"} <= set(answer)
