@@ -1,0 +1,78 @@
+"""`codelength segment`."""
+
+from typing import Annotated
+
+import typer
+
+from codelength import segmentation
+from codelength.cli import options
+from codelength.cli.data_options import Plot
+from codelength.cli.output import draw, json_line, note, progress_bar
+from codelength.errors import BadValue, DataError
+from codelength.sample.groups import Groups
+from codelength.segmentation.models import model_named
+from codelength.tables import Request, Source, read_columns
+
+
+@options.with_source
+def segment(
+    file: options.File,
+    *,
+    source: Source,
+    column: options.Column = None,
+    time: options.Time = None,
+    by: options.By = None,
+    family: Annotated[
+        str | None,
+        typer.Option(
+            "--family",
+            "-f",
+            metavar="NAME",
+            help="A family; normal and lognormal may add _trend, _ar1 and _shared_sd. "
+            "By default the code length chooses.",
+        ),
+    ] = None,
+    penalty: Annotated[
+        float | None, typer.Option(metavar="NATS", help="Use a fixed penalty for each change.")
+    ] = None,
+    min_size: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="The fewest values in a segment.")
+    ] = None,
+    unit: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="For dates and durations: days (default), hours..."),
+    ] = None,
+    step: Annotated[
+        float | None, typer.Option(help="The precision of the records. Inferred by default.")
+    ] = None,
+    json: options.Json = False,
+    plot: Plot = None,
+) -> None:
+    """Where did it change?"""
+    if family is not None:
+        model_named(family)  # a misspelt name should not wait for a long file
+    data = read_columns(file, Request(column=column, time=time, by=by, missing="keep"), source)
+    for sentence in data.notes:
+        note(sentence)
+    groups = None
+    if data.by_labels is not None and data.by_codes is not None:
+        groups = Groups.sorting(data.by_labels, data.by_codes)
+    try:
+        with progress_bar("Searching") as progress:
+            result = segmentation.segment(
+                data.values,
+                family,
+                times=data.times,
+                penalty=penalty,
+                min_size=min_size,
+                by=groups,
+                nan_policy="omit",
+                step=step,
+                unit=unit,
+                progress=progress,
+            )
+    except BadValue as error:
+        raise DataError(error.at(data.place(error.index))) from None
+    if plot:
+        draw(lambda: result.plot(label=data.name), plot)
+    print(json_line(result.to_dict()) if json else result)

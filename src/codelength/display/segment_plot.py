@@ -1,0 +1,67 @@
+"""A series with its segments."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib import dates
+
+from codelength.display.canvas import COLOURS, DATA_COLOUR, literal, new_figure
+from codelength.numerics.arrays import Floats, Ints
+
+_MOST_BINS = 3000
+# More changes than this would hide the data, and the levels show them anyway.
+_MOST_MARKED = 100
+
+
+def _outline(values: Floats) -> Ints:
+    """The indices of the lowest and highest value in each of a few thousand bins."""
+    width = len(values) // _MOST_BINS
+    if width < 3:
+        return np.arange(len(values))
+    whole = len(values) // width * width
+    bins, starts = values[:whole].reshape(-1, width), np.arange(0, whole, width)
+    ends = starts + bins.argmin(1), starts + bins.argmax(1), np.arange(whole - 1, len(values))
+    return np.unique(np.concatenate([[0], *ends]))
+
+
+def draw_segments(
+    ax: Any,
+    x: Floats,
+    values: Floats,
+    levels: Floats,
+    *,
+    changes: Ints,
+    intervals: Ints,
+    outliers: Ints,
+    title: str,
+    labels: tuple[str, str],
+) -> Any:
+    """`changes`, `intervals` and `outliers` index the three arrays."""
+    ax = new_figure(9, 3.8).subplots() if ax is None else ax
+    shown = _outline(values)
+    style = {"marker": ".", "markersize": 3} if len(values) <= 300 else {}
+    ax.plot(x[shown], values[shown], color=DATA_COLOUR, linewidth=0.6, alpha=0.7, **style)
+    shown, marked = _outline(levels), len(changes) <= _MOST_MARKED
+    if marked:
+        shown = np.union1d(shown, np.append(changes, changes - 1))
+    breaks = np.searchsorted(shown, changes if marked else changes[:0])
+    line = np.insert(x[shown], breaks, x[shown][breaks]), np.insert(levels[shown], breaks, np.nan)
+    ax.plot(*line, color=COLOURS[0], linewidth=2, label="level")
+    for at, (change, (low, high)) in enumerate(
+        zip(changes, intervals, strict=True) if marked else ()
+    ):
+        name = None if at else "change, with its interval"
+        ax.axvline(x[change], color=COLOURS[1], linewidth=1, label=name)
+        ax.axvspan(x[low], x[high], color=COLOURS[1], alpha=0.15, linewidth=0)
+    if len(outliers):
+        ring = {"color": COLOURS[3], "fillstyle": "none", "markeredgewidth": 1.5}
+        ax.plot(x[outliers], values[outliers], "o", label="outlier", **ring)
+    if values.min() > 0 and levels.min() > 0 and levels.max() > 100 * levels.min():
+        ax.set_yscale("log")
+    if x.dtype.kind == "M":
+        ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(ax.xaxis.get_major_locator()))  # type: ignore[no-untyped-call]
+    ax.set_title(literal(title), loc="left", fontsize="medium")
+    ax.set(xlabel=literal(labels[0]), ylabel=literal(labels[1]))
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize="small")
+    return ax

@@ -1,0 +1,6 @@
+"""Where a series changed: the segmentation with the shortest code."""
+
+from codelength.segmentation.result import Segment, Segmentation
+from codelength.segmentation.segmenting import Segmentations, segment
+
+__all__ = ["Segment", "Segmentation", "Segmentations", "segment"]

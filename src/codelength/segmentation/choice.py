@@ -1,0 +1,185 @@
+"""Settle each model's shared parameter and outliers, and let the shortest model win."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from codelength.numerics.arrays import Ints
+from codelength.segmentation.encoding import Encoding, encode
+from codelength.segmentation.models import Model, contenders
+from codelength.segmentation.search import Cut, Progress, next_price
+from codelength.segmentation.seasons import Season, find_season
+from codelength.segmentation.series import Series
+from codelength.segmentation.trial import NONE, Settings, Trial
+
+_MOST_ROUNDS = 8
+# Shared parameters start from blocks this short, which few changes can fall in.
+_FIRST_BLOCK = 12
+# The first penalty suits segments this short, so that many close changes are not overlooked.
+_FIRST_SPACING = 50
+# Every model has its own chance of a false change, so one with changes must win by these nats.
+_CHANGE_HANDICAP = 1.5
+# A long series holds heats on a few windows.
+_WINDOWS, _WINDOW = 10, 2000
+_FINALISTS = 2
+# These go through regardless, since windows can miss a burst of noise or a slow trend.
+_SEEDED = ("normal", "normal_trend_shared_sd")
+
+
+class Solution(NamedTuple):
+    trial: Trial
+    cut: Cut
+    length: float
+
+    @classmethod
+    def of(cls, trial: Trial, cut: Cut) -> "Solution":
+        return cls(trial, cut, trial.length(cut))
+
+
+def _first_trial(encoding: Encoding, settings: Settings, outliers: Ints) -> Trial:
+    trial = Trial(encoding, settings, None, outliers)
+    if not encoding.model.shared:
+        return trial
+    n = trial.search.n
+    edges = np.append(np.arange(0, max(n - _FIRST_BLOCK, 0) + 1, _FIRST_BLOCK), n)
+    return Trial(
+        encoding, settings, trial.shared_for(edges, trial.search.survey(edges)[0]), outliers
+    )
+
+
+def _hope(solution: Solution, shared: float | None, at_stake: float) -> float:
+    """A generous guess at how much more rounds could save, given what the next one would alter."""
+    trial = solution.trial
+    moved = abs(math.log(shared / trial.shared)) if shared and trial.shared else 0.0
+    if moved > 0.2:
+        return math.inf
+    changes = solution.cut.changes
+    spurious = changes * math.log(trial.search.n / (changes + 1))
+    return 5 + spurious + 2 * at_stake + trial.search.n * moved**2
+
+
+def _rounds(trial: Trial, record: float, progress: Progress | None) -> Iterator[Solution]:
+    """Alternate between the changes and the rest, until nothing moves or `record` is too far."""
+    settings, places = trial.settings, trial.search.n - 1
+    fixed, spikes = settings.penalty, settings.penalty is None
+    price = next_price(places, places / _FIRST_SPACING + 1) if fixed is None else fixed
+    edges = NONE
+    for _ in range(_MOST_ROUNDS):
+        cut = trial.search.at_penalty(price, progress)
+        yield (solution := Solution.of(trial, cut))
+        if not (spikes or trial.shared):
+            return
+        stats, savings = trial.search.survey(cut.edges, spikes)
+        outliers, at_stake = trial.outliers, 0.0
+        if spikes:
+            outliers, at_stake = trial.outliers_for(cut.edges, stats, savings)
+        shared = trial.shared_for(cut.edges, stats)
+        if solution.length - _hope(solution, shared, at_stake) > record:
+            return
+        if fixed is None:
+            price = next_price(places, cut.changes)
+        same_outliers = np.array_equal(outliers, trial.outliers)
+        if same_outliers and (not cut.changes or np.array_equal(edges, cut.edges)):
+            if shared != trial.shared:
+                trial = Trial(trial.encoding, settings, shared, outliers)
+                cost = trial.search.price(trial.search.survey(cut.edges)[0]).sum()
+                yield Solution.of(trial, Cut(cut.edges, float(cost)))
+            return
+        edges = cut.edges
+        if not same_outliers:
+            trial = _first_trial(trial.encoding, settings, outliers)
+        elif shared != trial.shared:
+            trial = Trial(trial.encoding, settings, shared, outliers)
+
+
+def _settle(
+    encoding: Encoding,
+    settings: Settings,
+    outliers: Ints,
+    progress: Progress | None,
+    record: float = math.inf,
+) -> Solution:
+    """A short solution, not yet proved the shortest. Only the code length can weigh an outlier."""
+    first = _first_trial(encoding, settings, outliers)
+    best, previous = None, math.inf
+    for solution in _rounds(first, record, progress):
+        if best is None or solution.length <= best.length:
+            best = solution
+        # With very many changes the last few never stop moving, and no longer matter.
+        if abs(solution.length - previous) < 1e-3 * solution.cut.changes:
+            break
+        previous = solution.length
+    assert best is not None
+    if best.trial.shared and best.cut.changes:
+        # Many changes and a small spread can support each other, though none at all is shorter.
+        cut, stats = best.trial.uncut()
+        trial = Trial(
+            encoding, settings, best.trial.shared_for(cut.edges, stats), best.trial.outliers
+        )
+        best = min(best, Solution.of(trial, trial.uncut()[0]), key=lambda each: each.length)
+    return best
+
+
+def _proved(solution: Solution, progress: Progress | None) -> Solution:
+    trial, penalty = solution.trial, solution.trial.settings.penalty
+    if penalty is None:
+        return Solution.of(trial, trial.search.shortest(progress))
+    return Solution.of(trial, trial.search.at_penalty(penalty, progress))
+
+
+def _rating(solution: Solution) -> float:
+    return solution.length + _CHANGE_HANDICAP * bool(solution.cut.changes)
+
+
+def _contest(
+    entries: Iterable[Encoding], settings: Settings, progress: Progress | None
+) -> Iterator[Solution]:
+    """Each model starts from the outliers of the best so far."""
+    record, outliers = math.inf, NONE
+    for encoding in entries:
+        solution = _settle(encoding, settings, outliers, progress, record)
+        if _rating(solution) < record:
+            record, outliers = _rating(solution), solution.trial.outliers
+        yield solution
+
+
+def _shortlist(series: Series, models: list[Model], settings: Settings) -> list[Model]:
+    starts = np.linspace(0, len(series) - _WINDOW, _WINDOWS).astype(int)
+    values = series.values[(starts[:, None] + np.arange(_WINDOW)).ravel()]
+    windows = replace(series, values=values, rows=None, times=None)
+    heats = sorted(
+        _contest((encode(windows, model) for model in models), settings, None), key=_rating
+    )
+    finalists = [solution.trial.encoding.model for solution in heats[:_FINALISTS]]
+    return finalists + [m for m in models if m.name in _SEEDED and m not in finalists]
+
+
+def _entries(series: Series, settings: Settings) -> Iterator[Encoding]:
+    models = contenders(series)
+    if len(series) > 2 * _WINDOWS * _WINDOW and len(models) > _FINALISTS:
+        models = _shortlist(series, models, settings)
+    seasons: dict[bool, Season | None] = {}
+    for model in models:
+        yield encode(series, model)
+        if model.is_gaussian and not series.is_event_log:
+            logs = model.takes_logs
+            if logs not in seasons:
+                seasons[logs] = find_season(series.logs if logs else series.values, series.rows)
+            if seasons[logs]:
+                yield encode(series, model, seasons[logs])
+
+
+def solve(
+    series: Series, model: Model | None, settings: Settings, progress: Progress | None = None
+) -> Solution:
+    """The exact segmentation under the named model, or under the one that codes it shortest."""
+    if model is not None:
+        return _proved(_settle(encode(series, model), settings, NONE, progress), progress)
+    coded = Settings(min_size=settings.min_size)
+    best = min(_contest(_entries(series, coded), coded, progress), key=_rating)
+    if settings.penalty is not None:
+        best = _settle(best.trial.encoding, settings, best.trial.outliers, progress)
+    return _proved(best, progress)

@@ -1,0 +1,208 @@
+"""A series as one model's cost takes it, and the way back to the user's units."""
+
+import math
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from codelength.errors import DataError
+from codelength.families.costs import Cost, RegressionCost, cost_of
+from codelength.families.costs.cost import LEAST_LOG_RANGE
+from codelength.families.gamma import matching_shape
+from codelength.numerics.arrays import Floats, Ints
+from codelength.segmentation.models import MOST_COUNTED, Model
+from codelength.segmentation.search import unpadded, with_room
+from codelength.segmentation.seasons import Season
+from codelength.segmentation.series import Series
+
+
+class Encoding(ABC):
+    """`column` has the padded values. Their length plus `extra` is the data's."""
+
+    column: Floats
+    extra: float
+    step = 0.0
+    slope = 0.0
+    """A trend to take out first, lest a steep one swamp the digits of the noise about it."""
+
+    def __init__(self, series: Series, model: Model, season: Season | None) -> None:
+        self.series, self.model, self.season = series, model, season
+        self.plain: Any = cost_of(model.family)
+
+    @property
+    def values(self) -> Floats:
+        return unpadded(self.column)
+
+    @cached_property
+    def times(self) -> Floats:
+        return self.series.row(np.arange(len(self.series))).astype(float)
+
+    def span(self, ends: tuple[float, float]) -> float:
+        """The range that the priors cover, given the least and greatest values that are kept."""
+        return max(ends[1] - ends[0], self.step)
+
+    @abstractmethod
+    def cost(self, ends: tuple[float, float], shared: float | None) -> Cost:
+        """The cost, with its priors set from the least and greatest values that are kept."""
+
+    @abstractmethod
+    def shared_estimate(self, cost: Any, stats: Any, values: Floats, edges: Ints) -> float:
+        """The shared variance, shape or size that suits these segments."""
+
+    @abstractmethod
+    def params(self, cost: Any, stats: Any) -> dict[str, Floats]:
+        """Each segment's parameters, in the user's units."""
+
+    def base(self, cost: Cost, values: Floats) -> Floats:
+        return cost.base(values)
+
+
+class Gaussian(Encoding):
+    def __init__(self, series: Series, model: Model, season: Season | None) -> None:
+        super().__init__(series, model, season)
+        values, (least, greatest) = series.values, series.ends
+        known = model.family.known.get("sd")
+        self.extra, step = 0.0, 0.0 if known else series.step
+        if model.takes_logs:
+            values = series.logs
+            least, greatest, self.extra = values.min(), values.max(), values.sum()
+            step /= math.exp(self.extra / len(values))
+        if known and greatest - least > 1e12 * known:
+            raise DataError(f"The values span over 1e12 times the sd of {known:g}. Check its unit.")
+        if season:
+            values = values - season.at(series.row(np.arange(len(values))))
+            self.extra += season.length
+        sample = np.sort(values[:: len(values) // 32 + 1])
+        self.centre = float(sample[len(sample) // 2])
+        self.scale = known or max(greatest - least, step)
+        self.step = step / self.scale
+        self.extra += len(values) * math.log(self.scale)
+        self.column = with_room(len(values))
+        scaled = np.subtract(values, self.centre, out=self.values)
+        if self.scale != 1:
+            scaled /= self.scale
+        if model.trend and len(values) > 1:
+            self.slope = (scaled[-1] - scaled[0]) / (self.times[-1] - self.times[0])
+
+    def span(self, ends: tuple[float, float]) -> float:
+        return max(ends[1] - ends[0], 6.0 if self.model.family.known else self.step)
+
+    def cost(self, ends: tuple[float, float], shared: float | None) -> Cost:
+        span, model = self.span(ends), self.model
+        log_range = max(LEAST_LOG_RANGE, math.log(span / self.step)) if self.step else 1.0
+        fields = 1.0 if model.family.known else shared or 0.0, self.step**2 / 12, span, log_range
+        if model.coefficients > 1:
+            return RegressionCost(*fields, float(model.trend), float(model.ar1))
+        return self.plain._make(fields)  # type: ignore[no-any-return]
+
+    def shared_estimate(self, cost: Any, stats: Any, values: Floats, edges: Ints) -> float:
+        free = max(stats.n.sum() - self.model.coefficients * len(stats.n), 1)
+        return float(cost.residual(stats).sum() / free + cost.rounding + 1e-90)
+
+    def params(self, cost: Any, stats: Any) -> dict[str, Floats]:
+        params: dict[str, Floats] = cost.estimate(stats)
+        if self.model.trend:
+            params["mean"] = params["mean"] + self.slope * stats.t
+            params["slope"] = (params["slope"] + self.slope) * self.scale
+        if cost.variance:
+            params["sd"] = np.full_like(stats.n, math.sqrt(cost.variance))
+        params |= {"mean": params["mean"] * self.scale + self.centre}
+        params |= {"sd": params["sd"] * self.scale}
+        names = {"mean": "meanlog", "sd": "sdlog"} if self.model.takes_logs else {}
+        return {names.get(name, name): column for name, column in params.items()}
+
+
+class Positive(Encoding):
+    """Gamma values, which the squared deviations of normal values from a known mean are too."""
+
+    def __init__(self, series: Series, model: Model, season: Season | None) -> None:
+        super().__init__(series, model, season)
+        self.extra, self.known_mean = 0.0, model.family.known.get("mean")
+        if self.known_mean is None:
+            values = series.positive
+        else:
+            values = (series.values - self.known_mean) ** 2 + (series.step**2 / 12 + 1e-300)
+            self.extra = -0.5 * np.log(values).sum()
+        self.scale = float(values.mean())
+        self.extra += len(values) * math.log(self.scale)
+        self.column = with_room(len(values))
+        np.divide(values, self.scale, out=self.values)
+
+    def span(self, ends: tuple[float, float]) -> float:
+        return ends[1]
+
+    def cost(self, ends: tuple[float, float], shared: float | None) -> Cost:
+        log_range = max(LEAST_LOG_RANGE, math.log(ends[1]) - math.log(max(ends[0], 1e-300)))
+        return self.plain._make((shared or self.plain.shape, log_range))  # type: ignore[no-any-return]
+
+    def shared_estimate(self, cost: Any, stats: Any, values: Floats, edges: Ints) -> float:
+        gap = stats.n @ np.log(stats.total / stats.n) - np.log(values).sum()
+        rounding = min((self.series.step / self.scale) ** 2 / 24, 0.1)
+        gap = max(gap / max(len(values) - len(stats.n), 1), rounding, 1e-9)
+        return float(matching_shape(np.array([gap]))[0])
+
+    def params(self, cost: Any, stats: Any) -> dict[str, Floats]:
+        rate = cost.estimate(stats)["rate"] / self.scale
+        if self.known_mean is not None:
+            return {"mean": np.full_like(rate, self.known_mean), "sd": np.sqrt(0.5 / rate)}
+        is_gamma = self.model.family.title == "gamma"
+        return ({"shape": np.full_like(rate, cost.shape)} if is_gamma else {}) | {"rate": rate}
+
+
+class Counts(Encoding):
+    step = 1.0
+
+    def __init__(self, series: Series, model: Model, season: Season | None) -> None:
+        super().__init__(series, model, season)
+        self.column = with_room(len(series))
+        self.values[:] = series.values if model.unit == 1 else np.rint(series.values / model.unit)
+        self.extra = len(series) * math.log(model.unit)
+        self.typical = float(self.values.mean())
+        if self.typical * len(series) >= MOST_COUNTED:
+            raise DataError(
+                f"The counts add up to over {MOST_COUNTED:g}, too many for {model.name} to weigh. "
+                "Use normal or lognormal, or name no family."
+            )
+
+    def cost(self, ends: tuple[float, float], shared: float | None) -> Cost:
+        title, cost = self.model.family.title, self.plain
+        if title != "bernoulli":
+            first = (self.typical or 1.0) if title == "poisson" else shared or cost.size
+            cost = cost._make((first, max(LEAST_LOG_RANGE, math.log1p(ends[1]))))
+        return cost  # type: ignore[no-any-return]
+
+    def base(self, cost: Cost, values: Floats) -> Floats:
+        top = self.series.ends[1] / self.model.unit
+        if top > len(values):
+            return cost.base(values)
+        return cost.base(np.arange(round(top) + 1.0))[values.astype(np.intp)]
+
+    def shared_estimate(self, cost: Any, stats: Any, values: Floats, edges: Ints) -> float:
+        """The size at which Pearson's statistic equals its degrees of freedom."""
+        means = stats.total / stats.n
+        squares = np.add.reduceat((values - np.repeat(means, np.diff(edges))) ** 2, edges[:-1])
+        seen = means > 0
+        free, ratios, means = (stats.n[seen] - 1).sum(), squares[seen] / means[seen], means[seen]
+        excess = 1e-7
+        for _ in range(8 if ratios.sum() > free > 0 else 0):
+            shrink = 1 / (1 + excess * means)
+            pearson, slope = ratios @ shrink, ratios @ (means * shrink**2)
+            excess = max(excess + pearson / slope * (pearson / free - 1), 1e-7)
+        return float(1 / excess)
+
+    def params(self, cost: Any, stats: Any) -> dict[str, Floats]:
+        params: dict[str, Floats] = cost.estimate(stats)
+        if self.model.family.title == "geometric":
+            return {"p": 1 / (1 + params["mean"])}
+        if "mean" in params:
+            mean = params["mean"] * self.model.unit
+            return {"mean": mean, "size": np.full_like(mean, cost.size)}
+        return params
+
+
+def encode(series: Series, model: Model, season: Season | None = None) -> Encoding:
+    if model.family.support.discrete:
+        return Counts(series, model, season)
+    return (Gaussian if model.is_gaussian else Positive)(series, model, season)

@@ -1,0 +1,220 @@
+"""The compiled loops. They know nothing of families, beyond the methods of a cost.
+
+`advance` solves best[t] = min over s of best[s] + penalty + cost(s, t), for WIDTH ends t at once.
+Recent starts s are all tried. Older ones sit in a tree, where each node holds a lower bound on the
+totals of its starts at some past time, and the statistics of the values since then. No start can
+code those values more briefly than their own maximum likelihood does, so one evaluation rules out
+a whole node. A node that is opened passes its statistics down and takes a fresh bound.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from codelength.numerics.compile import compiled, inlined
+from codelength.numerics.lanes import (
+    WIDTH,
+    bits,
+    flipped,
+    least,
+    load,
+    load_record,
+    lowest_bit,
+    select,
+    spread,
+    spread_record,
+    store,
+    store_lane,
+    store_record,
+    zeroed,
+)
+
+# Arrays over positions have this many spare cells at each end.
+PAD = 2 * WIDTH
+# Stands for infinity, whose differences would be NaN.
+NEVER = 1e200
+_SHIFT = WIDTH.bit_length() - 1
+_LANE = np.arange(float(WIDTH))
+
+
+@inlined
+def _improve(best: Any, last: Any, at: int, totals: Any, start: float) -> int:
+    so_far = load(best, at)
+    better = totals < so_far
+    store(best, at, select(better, totals, so_far))
+    store(last, at, select(better, spread(start), load(last, at)))
+    return bits(better)  # type: ignore[no-any-return]
+
+
+def _advance(cost: Any, columns: Any, rules: Any, work: Any, first: int, stop: int) -> None:
+    """Fill in `best` and `last` for the chunks of ends from `first` up to `stop`."""
+    values, times, previous = columns
+    overhead, penalty, coded, fewest, head, lag, proper = rules
+    best, last, gaps, bounds, levels, lows, open_bits, near, spare, leader = work
+    lane = load(_LANE, 0)
+    empty = zeroed(cost.single(lane, lane, lane))
+    size, top, never = len(empty) * WIDTH, len(levels) - 1, spread(NEVER)
+
+    for chunk in range(first, stop):
+        # The ends are now + 1 to now + WIDTH. The tree holds the starts before `anchor`, which
+        # lags because the maximum likelihood of very few values is too high to rule out much.
+        now = chunk * WIDTH
+        anchor, at, ends = now - lag, PAD + now + 1, lane + (now + 1.0)
+        ahead = empty
+        for row in range(WIDTH + lag - 1, -1, -1):
+            start = anchor + row
+            i = PAD + start
+            value = cost.single(spread(values[i]), spread(times[i]), spread(previous[i]))
+            ahead = select(spread(float(start)) < ends, value.merged(ahead), empty)
+            prices = cost.price(ahead, coded) + load(overhead, at - start) + penalty
+            store(near, row * WIDTH, select(ends < float(start + fewest), never, prices))
+            if row < WIDTH:
+                store_record(spare, size, ahead)
+                upto_next = spread_record(spare, size + WIDTH - 1 - lag, empty)
+                store_lane(gaps, chunk * size + row, upto_next)
+
+        # The start that won last time gives a total to beat.
+        store(best, at, never)
+        start = leader[0]
+        since = load_record(spare, 0, empty)
+        if start < anchor:
+            totals = cost.price(since.merged(ahead), coded) + load(overhead, at - start)
+            totals = totals + (best[PAD + start - head] + penalty)
+            _improve(
+                best, last, at, select(ends < float(start + fewest), never, totals), 1.0 * start
+            )
+
+        for sweep in range(2):
+            for row in range(WIDTH + lag):
+                start = anchor + row
+                totals = load(near, row * WIDTH) + best[PAD + start - head]
+                if bits(totals < load(best, at)):
+                    _improve(best, last, at, totals, 1.0 * start)
+            if sweep or not chunk:
+                break
+
+            # Without the slack, rounding would open every node that ties.
+            target = load(best, at)
+            target = target - 1e-14 * np.maximum(target, 0.0 - target) - 1e-10
+            threshold = -least(cost.price(ahead, 0.0) - target)
+            for level in range(1, top + 1):
+                bounds[levels[level] * WIDTH + ((chunk - 1) >> (_SHIFT * (level - 1)))] = -NEVER
+            level, node, entering, improved = top, 0, True, 0
+            shift = spread_record(gaps, (chunk - 1) * size, empty)
+            while True:
+                block = levels[level] + node
+                if entering:
+                    if level == 0 and node == chunk - 1:
+                        shift = empty
+                    gap = load_record(gaps, block * size, empty).merged(shift)
+                    store_record(gaps, block * size, gap)
+                    low = cost.price(gap, 0.0 if level else coded)
+                    if level:
+                        low = low + load(bounds, block * WIDTH)
+                    else:
+                        start = node * WIDTH - lag
+                        low = low + flipped(load(overhead, PAD + anchor - start - WIDTH + 1))
+                        low = select(gap.n < proper, spread(-0.5 * NEVER), low)
+                        low = low + load(best, PAD + start - head) + penalty
+                    store(lows, level * WIDTH, low)
+                    open_bits[level], entering = bits(low < threshold), False
+                if open_bits[level]:
+                    child = lowest_bit(open_bits[level])
+                    open_bits[level] &= open_bits[level] - 1
+                    start = node * WIDTH + child - lag
+                    if level == 0 and start == leader[0]:
+                        continue
+                    shift = spread_record(gaps, block * size + child, empty)
+                    # A node that was opened a moment ago has no sharper test to pass.
+                    if level and gaps[block * size + child] <= WIDTH:
+                        entering = True
+                    else:
+                        totals = cost.price(shift.merged(ahead), 0.0 if level else coded)
+                        if level:
+                            entering = bits(totals + bounds[block * WIDTH + child] < target) != 0
+                        else:
+                            totals = totals + load(overhead, at - start)
+                            totals = totals + (best[PAD + start - head] + penalty)
+                            totals = select(ends < float(start + fewest), never, totals)
+                            improved |= _improve(best, last, at, totals, 1.0 * start)
+                    if entering:
+                        store_lane(gaps, block * size + child, empty)
+                        level, node = level - 1, node * WIDTH + child
+                elif level == top:
+                    break
+                else:
+                    bound = least(load(lows, level * WIDTH))
+                    level += 1
+                    bounds[levels[level] * WIDTH + node] = bound
+                    lows[level * WIDTH + (node & (WIDTH - 1))] = bound
+                    node >>= _SHIFT
+            if not improved:
+                break
+
+        start = int(last[at + WIDTH - 1])
+        if start != leader[0] and 0 <= start < anchor + WIDTH and best[at + WIDTH - 1] < NEVER / 4:
+            leader[0], slot = start, start + lag
+            since = spread_record(gaps, (slot >> _SHIFT) * size + (slot & (WIDTH - 1)), empty)
+        if leader[0] < anchor:
+            since = since.merged(spread_record(gaps, chunk * size, empty))
+        store_record(spare, 0, since)
+
+
+def _survey(cost: Any, columns: Any, edges: Any, head: int, stats: Any, savings: Any) -> None:
+    """Each segment's statistics and, if there is room, the price saved by dropping each value."""
+    values, times, previous = columns
+    lane = load(_LANE, 0)
+    empty = zeroed(cost.single(lane, lane, lane))
+    spare = np.empty(len(empty) * WIDTH)
+    for segment in range(len(edges) - 1):
+        start, stop = PAD + edges[segment] + head, PAD + edges[segment + 1]
+        whole = empty
+        for i in range(start, stop, WIDTH):
+            value = cost.single(load(values, i), load(times, i), load(previous, i))
+            whole = whole.merged(select(lane < float(stop - i), value, empty))
+        store_record(spare, 0, whole)
+        whole = empty
+        for i in range(WIDTH):
+            whole = whole.merged(spread_record(spare, i, empty))
+        store_lane(spare, 0, whole)
+        for field in range(len(empty)):
+            stats[field, segment] = spare[field * WIDTH]
+        if len(savings):
+            price = cost.price(whole, 1.0)
+            for i in range(start, stop, WIDTH):
+                value = cost.single(load(values, i), load(times, i), load(previous, i))
+                store(savings, i - PAD, price - cost.price(whole.merged(value.negated()), 1.0))
+
+
+def _slide(cost: Any, columns: Any, rules: Any, edges: Any, share: float, found: Any) -> None:
+    """Move each change between its neighbours. `found` gets the first and last likely places."""
+    values, times, previous = columns
+    overhead, _, coded, fewest, head, _, _ = rules
+    totals = np.empty(np.max(edges[2:] - edges[:-2]) + 1)
+    for change in range(len(edges) - 2):
+        start, stop = edges[change], edges[change + 2]
+        low, high = start + head + fewest, stop - head - fewest
+        totals[low - start : high - start + 1] = 0.0
+        for origin, step in ((start + head, 1), (stop - 1, -1)):
+            i = PAD + origin
+            stats = cost.single(values[i], times[i], previous[i])
+            for count in range(1, stop - start - 2 * head - fewest + 1):
+                if count >= fewest:
+                    place = origin + count if step > 0 else stop - count - head
+                    totals[place - start] += cost.price(stats, coded) + overhead[PAD + count]
+                i += step
+                stats = stats.merged(cost.single(values[i], times[i], previous[i]))
+        weights = totals[low - start : high - start + 1]
+        shortest, mass = totals[edges[change + 1] - start], 0.0
+        for i in range(len(weights)):
+            mass += np.exp(shortest - weights[i]) if weights[i] < shortest + 40 else 0.0
+            weights[i] = mass
+        below = above = 0
+        for cumulative in weights:
+            below += cumulative < mass * (1 - share) / 2
+            above += cumulative < mass * (1 + share) / 2
+        found[0, change] = min(low + below, edges[change + 1])
+        found[1, change] = max(low + above, edges[change + 1])
+
+
+advance, survey, slide = compiled(_advance), compiled(_survey), compiled(_slide)

@@ -1,0 +1,112 @@
+"""What the segments may be, and which models compete when none is named."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from codelength.families import Family, resolve
+from codelength.families.catalogue import FamilyLike
+from codelength.families.costs import cost_of
+from codelength.segmentation.series import Series
+
+_VARIANT = re.compile(r"(normal|lognormal)(_trend)?(_ar1)?(_shared_sd)?")
+_SHARED = {"gamma": "shape", "negative_binomial": "size"}
+# Past this total, rounding error in the costs of counts reaches a hundredth of a nat.
+MOST_COUNTED = 1e13
+
+
+@dataclass(frozen=True)
+class Model:
+    """A family and its terms. Counts are multiples of `unit`."""
+
+    family: Family
+    trend: bool = False
+    ar1: bool = False
+    shared_sd: bool = False
+    unit: float = 1.0
+
+    @property
+    def name(self) -> str:
+        terms = "_trend" * self.trend + "_ar1" * self.ar1 + "_shared_sd" * self.shared_sd
+        return self.family.name + terms
+
+    @cached_property
+    def is_gaussian(self) -> bool:
+        return self.family.title in ("normal", "lognormal") and "mean" not in self.family.known
+
+    @property
+    def takes_logs(self) -> bool:
+        return self.family.title == "lognormal"
+
+    @cached_property
+    def shared(self) -> str | None:
+        """The parameter that is estimated once for all segments."""
+        if self.shared_sd:
+            return "sd"
+        return None if self.family.known else _SHARED.get(self.family.title)
+
+    @cached_property
+    def coefficients(self) -> int:
+        return 1 + self.trend + self.ar1
+
+    @cached_property
+    def parameters(self) -> int:
+        """How many each segment has."""
+        own_sd = self.is_gaussian and not (self.shared_sd or self.family.known)
+        return self.coefficients + own_sd
+
+    def min_size(self, asked: int | None, coded: bool) -> int:
+        least = self.parameters + self.ar1
+        if coded:
+            return least + 1 if asked is None else max(asked, least)
+        return asked or (1 if self.parameters == 1 else self.parameters + 1)
+
+
+def model_named(family: FamilyLike) -> Model:
+    if isinstance(family, str):
+        name = re.sub(r"[\s-]+", "_", family.strip().lower())
+        if variant := _VARIANT.fullmatch(name):
+            title, trend, ar1, shared_sd = variant.groups()
+            return Model(resolve(title), bool(trend), bool(ar1), bool(shared_sd))
+        if name.startswith(("normal_", "lognormal_")) and "(" not in name:
+            raise ValueError(
+                f"Unknown model {family!r}. After normal or lognormal may come any of "
+                "_trend, _ar1 and _shared_sd, in that order."
+            )
+    model = Model(resolve(family))
+    cost_of(model.family)
+    return model
+
+
+def _variants(title: str) -> list[Model]:
+    terms = ("", "_trend", "_ar1", "_trend_ar1")
+    return [model_named(title + term + sd) for term in terms for sd in ("_shared_sd", "")]
+
+
+def contenders(series: Series) -> list[Model]:
+    """The models that could have made these values, the simplest first."""
+    (least, greatest), values = series.ends, series.values
+    waits = [model_named(name) for name in ("exponential", "gamma")]
+    if series.is_event_log:
+        return [*waits, model_named("lognormal_shared_sd")]
+    is_count = least >= 0 and series.whole and series.unit is None
+    if is_count and greatest <= 1:
+        return [model_named("bernoulli")]
+    models, gaussian = [], _variants("normal")
+    # A density stands for a probability only where ties are rare. A normal's cost allows for them.
+    coarse = (
+        series.divisor > 0 and np.mean(values[1:] == values[:-1]) > 0.1 if len(values) > 1 else 0
+    )
+    if is_count and values.sum() < MOST_COUNTED:
+        models += [model_named("poisson"), model_named("negative_binomial")]
+    if coarse and least >= 0 and series.divisor != 1 and not series.given_step:
+        models.append(replace(model_named("negative_binomial"), unit=series.divisor))
+    # Far from zero, the positive families only repeat the normal.
+    if least >= 0 and greatest > 1.1 * least and not coarse:
+        models += waits
+        gaussian += _variants("lognormal")
+    models += sorted(gaussian, key=lambda model: model.coefficients)
+    roomy = [model for model in models if 2 * model.min_size(None, True) <= len(series)]
+    return roomy or [model_named("normal")]

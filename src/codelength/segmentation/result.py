@@ -1,0 +1,241 @@
+"""Where a series changed, how sure that is, and what each segment is like."""
+
+import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from codelength.display.report import (
+    MAX_ROWS,
+    Report,
+    Result,
+    counted,
+    distinct_numbers,
+    number,
+    omission,
+    percent,
+)
+from codelength.numerics.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from codelength.segmentation.choice import Solution
+
+LEVEL = 0.95
+
+
+class Segment(NamedTuple):
+    """The values `x[start:stop]`. `n` leaves out missing values and outliers."""
+
+    start: int
+    stop: int
+    n: int
+    params: dict[str, float]
+    start_time: Any = None
+    end_time: Any = None
+
+
+class Segmentation(Result):
+    """The result of `segment`.
+
+    Attributes:
+        changes: The index of each new segment's first value.
+        outliers: The index of each isolated value that belongs to no segment.
+        length: The total code length in nats; with a penalty, the penalised negative
+            log-likelihood.
+        model: The model's name, which `segment` takes as its `family`.
+        period: The length in rows of a cycle that was allowed for, or None.
+        n: The number of values, outliers included.
+    """
+
+    def __init__(self, solution: "Solution") -> None:
+        self._trial, self._edges = solution.trial, solution.cut.edges
+        encoding = self._trial.encoding
+        self._series = series = encoding.series
+        self._starts = self._first_values()
+        self.changes: list[int] = series.row(self._starts[1:]).tolist()
+        self.outliers: list[int] = series.row(self._trial.outliers).tolist()
+        self.length, self.model, self.n = solution.length, encoding.model.name, len(series)
+        self.period = len(encoding.season.profile) if encoding.season else None
+        self.min_size = encoding.model.min_size(
+            self._trial.settings.min_size, self._trial.search.coded
+        )
+
+    def _first_values(self) -> Ints:
+        """Outliers between two segments go with the one whose values they are nearer."""
+        trial, values = self._trial, self._trial.encoding.values
+        starts, before = trial.index(self._edges[:-1]), trial.index(self._edges[1:-1] - 1)
+        for at in np.flatnonzero(starts[1:] > before + 1):
+            old, new = values[before[at]], values[starts[at + 1]]
+            between = values[before[at] + 1 : starts[at + 1]]
+            starts[at + 1] -= np.cumprod((abs(between - new) < abs(between - old))[::-1]).sum()
+        starts[0] = 0
+        return starts
+
+    @cached_property
+    def _stats(self) -> Any:
+        return self._trial.search.survey(self._edges)[0]
+
+    @cached_property
+    def _params(self) -> dict[str, Floats]:
+        return self._trial.encoding.params(self._trial.cost, self._stats)
+
+    @cached_property
+    def segments(self) -> list[Segment]:
+        """Each segment's extent and parameters."""
+        series = self._series
+        # The last gap of an event log ends at one more event.
+        lasts = series.row(np.append(self._starts[1:], self.n) - 1 + series.is_event_log)
+        stops = [*self.changes, int(series.row(np.array(self.n - 1))) + 1]
+        columns = zip(*(column.tolist() for column in self._params.values()), strict=True)
+        params = (dict(zip(self._params, row, strict=True)) for row in columns)
+        times = series.times_at(series.row(self._starts)), series.times_at(lasts)
+        sizes = np.diff(self._edges).tolist()
+        return list(map(Segment, [0, *self.changes], stops, sizes, params, *times))
+
+    @cached_property
+    def evidence(self) -> list[float]:
+        """For each change, the nats by which the total would grow without it."""
+        return self._trial.search.evidence(self._edges, self._stats, self._trial.settings.penalty)
+
+    @cached_property
+    def intervals(self) -> list[tuple[int, int]]:
+        """For each change, the first and last index of a 95% interval for its position."""
+        low, high = self._trial.search.intervals(self._edges, LEVEL)
+        # Outliers next to a place could be on either side of it.
+        low, high = self._trial.index(low - 1) + 1, self._trial.index(high)
+        return list(zip(*self._series.row(np.array([low, high])).tolist(), strict=True))
+
+    def _times(self, rows: Any) -> list[Any] | None:
+        if self._series.times is None:
+            return None
+        return self._series.times_at(np.array(rows, dtype=np.int64))
+
+    @property
+    def change_times(self) -> list[Any] | None:
+        """When each new segment began, or None if the data has no times."""
+        return self._times(self.changes)
+
+    @property
+    def outlier_times(self) -> list[Any] | None:
+        return self._times(self.outliers)
+
+    def to_dict(self) -> dict[str, Any]:
+        series, dated = self._series, self._series.times is not None
+        fields = Segment._fields if dated else Segment._fields[:-2]
+        found = {
+            "n": self.n,
+            "model": self.model,
+            "period": self.period,
+            "length": self.length,
+            "changes": list(self.changes),
+            "evidence": list(self.evidence),
+            "intervals": [list(interval) for interval in self.intervals],
+            "outliers": list(self.outliers),
+            "segments": [dict(zip(fields, each, strict=False)) for each in self.segments],
+            "omitted": series.omitted,
+        }
+        if dated:
+            ends = self._times(np.ravel(self.intervals)) or []
+            found |= {
+                "change_times": self.change_times,
+                "interval_times": [ends[at : at + 2] for at in range(0, len(ends), 2)],
+                "outlier_times": self.outlier_times,
+                "sorted_by_time": series.was_sorted,
+            }
+        return found | ({"unit": series.unit} if series.unit else {})
+
+    def places(self, rows: Any) -> list[str]:
+        """Indices as a person reads them: as times, if the data has those."""
+        times = self._times(rows)
+        return _written(list(rows) if times is None else times)
+
+    def report(self) -> Report:
+        shown = self.segments[:MAX_ROWS]
+        first = int(self._series.row(np.array(0)))
+        bounds = [end for interval in self.intervals[: len(shown) - 1] for end in interval]
+        places = self.places([first, *self.changes[: len(shown) - 1], *bounds])
+        columns = {"from": places[: len(shown)], "n": [f"{each.n:,}" for each in shown]}
+        for name, column in self._params.items():
+            columns[name] = distinct_numbers(column[:MAX_ROWS].tolist())
+        if self.changes:
+            ends = zip(places[len(shown) :: 2], places[len(shown) + 1 :: 2], strict=True)
+            columns["evidence"] = ["", *(f"{nats:.1f}" for nats in self.evidence[: len(shown) - 1])]
+            spans = (low if low == high else f"{low} to {high}" for low, high in ends)
+            columns[f"{percent(LEVEL)} interval"] = ["", *spans]
+        noun = "gap" if self._series.is_event_log else "value"
+        changes = counted(len(self.changes), "change") if self.changes else "No change"
+        title = f"{changes} in {counted(self.n, noun)} (model: {self.model})"
+        align = "l" + "r" * (len(columns) - 2) + ("l" if self.changes else "r")
+        rows = list(zip(*columns.values(), strict=True))
+        return Report(title, list(columns), align, rows, self._sentences())
+
+    def _sentences(self) -> list[str]:
+        series, model, notes = self._series, self._trial.encoding.model, []
+        if len(self.segments) > MAX_ROWS:
+            notes.append(f"These are the first {MAX_ROWS} segments. --json or to_dict() has all.")
+        if self.changes:
+            notes.append("Evidence is in nats: how much longer the code is without that change.")
+        if self.n < 2 * self.min_size:
+            notes.append(f"That is too few to show a change, which needs {2 * self.min_size}.")
+        if self.outliers:
+            listed = ", ".join(self.places(self.outliers[:8])) + ", ..." * (len(self.outliers) > 8)
+            notes.append(f"Set aside {counted(len(self.outliers), 'outlier')}, at {listed}.")
+        if self.period:
+            notes.append(f"A cycle of {self.period:,} rows was allowed for.")
+        if series.unit:
+            notes.append(f"Times are in {series.unit}.")
+        if model.family.support.open and model.family.support.low == 0 and series.zero_read_as:
+            notes.append(f"Zeros were read as {number(series.zero_read_as)}.")
+        if series.was_sorted:
+            notes.append("The rows were put in order of time, and indices count in that order.")
+        return notes + omission(series.omitted)
+
+    def _levels(self, segment: Ints, rows: Ints) -> Floats:
+        """The fitted mean (a lognormal's median) of these segments at these rows."""
+        params = {name: column[segment] for name, column in self._params.items()}
+        encoding, title = self._trial.encoding, self._trial.encoding.model.family.title
+        if "rate" in params:
+            return params["rate"] if title == "poisson" else params.get("shape", 1) / params["rate"]
+        if "p" in params:
+            return params["p"] if title == "bernoulli" else 1 / params["p"] - 1
+        level = params["meanlog" if encoding.model.takes_logs else "mean"]
+        if "slope" in params:
+            level = level + params["slope"] * (rows - self._stats.t[segment])
+        if encoding.season:
+            level = level + encoding.season.at(rows)
+        return np.exp(level) if encoding.model.takes_logs else level
+
+    def plot(self, ax: Any = None, *, label: str | None = None) -> Any:
+        """Draw the series, each segment's level, the changes with intervals, and the outliers."""
+        from codelength.display.segment_plot import draw_segments
+
+        series, index = self._series, np.arange(self.n)
+        rows, times = series.row(index), series.times
+        dated = times is not None and times.dtype.kind in "Mfiu"
+        dated = dated and bool((np.diff(times[rows]).astype(float) >= 0).all())  # type: ignore[index]
+        levels = self._levels(np.searchsorted(self._starts, index, side="right") - 1, rows)
+        if series.is_event_log:
+            label = f"{series.unit} to the next event"
+        return draw_segments(
+            ax,
+            times[rows] if times is not None and dated else rows,
+            series.values,
+            levels,
+            changes=self._starts[1:],
+            intervals=np.searchsorted(rows, np.reshape(self.intervals, (-1, 2))),
+            outliers=self._trial.outliers,
+            title=self.report().title,
+            labels=("" if dated else "index", label or "value"),
+        )
+
+
+def _written(times: list[Any]) -> list[str]:
+    """Times with no more detail than some of them have."""
+    if not all(isinstance(time, datetime.datetime) for time in times):
+        return [f"{time:.15g}" if isinstance(time, float) else str(time) for time in times]
+    if any(time.second or time.microsecond for time in times):
+        return [time.isoformat(" ") for time in times]
+    if any(time.hour or time.minute for time in times):
+        return [time.isoformat(" ", "minutes") for time in times]
+    return [time.date().isoformat() for time in times]

@@ -1,0 +1,205 @@
+"""Checked input: values in order, with where and when each was recorded."""
+
+import datetime
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from codelength.errors import DataError
+from codelength.numerics.arrays import Floats, Ints
+from codelength.numerics.step import Recording, recording_step
+from codelength.sample.columns import Column, as_column, as_numbers, is_missing, refuse
+from codelength.sample.events import gaps_between, in_unit, unit_named
+from codelength.sample.long_batch import least_and_greatest
+
+_LARGEST = 1e150
+_SAMPLE = 1 << 14
+_FILL_IN = 'Fill it in, or pass nan_policy="omit" to leave such rows out.'
+
+
+@dataclass
+class Series:
+    """`rows` says where each value stood, unless none was skipped. `times` has one for each row."""
+
+    values: Floats
+    rows: Ints | None = None
+    times: Column | None = None
+    zone: datetime.tzinfo | None = None
+    given_step: float | None = None
+    unit: str | None = None
+    omitted: int = 0
+    is_event_log: bool = False
+    was_sorted: bool = False
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def row(self, index: Ints) -> Ints:
+        return index if self.rows is None else self.rows[index]
+
+    def times_at(self, rows: Ints) -> list[Any]:
+        if self.times is None:
+            return [None] * len(rows)
+        times: list[Any] = self.times[rows].tolist()
+        if self.zone is None:
+            return times
+        return [time.replace(tzinfo=datetime.UTC).astimezone(self.zone) for time in times]
+
+    @cached_property
+    def ends(self) -> tuple[float, float]:
+        return least_and_greatest(self.values)
+
+    @cached_property
+    def recording(self) -> Recording:
+        return recording_step(self.values[:, None])
+
+    @cached_property
+    def divisor(self) -> float:
+        """A step that every value is a multiple of, or 0."""
+        found = self.given_step or float(self.recording.divisor[0])
+        return found if math.isfinite(found) else 1.0
+
+    @cached_property
+    def whole(self) -> bool:
+        return all(bool((part == np.floor(part)).all()) for part in (self.values[:64], self.values))
+
+    @cached_property
+    def step(self) -> float:
+        """The precision of the records, wherever their zero lies. Unrounded, it is negligible."""
+        least, greatest = self.ends
+        if self.given_step or least == greatest:
+            return self.divisor or abs(least)
+        sample = np.sort(self.values[:: len(self) // _SAMPLE + 1])
+        gaps = np.diff(sample)
+        real = gaps[gaps > 4e-16 * np.abs(sample[1:])]
+        gap = float(real.min(initial=greatest - least))
+        if self.divisor:
+            return min(gap, self.divisor)
+        return gap if len(real) < len(gaps) else min(gap, 1e-6 * (greatest - least))
+
+    @cached_property
+    def zero_read_as(self) -> float | None:
+        """What a zero is to a family that cannot hold one."""
+        if self.ends[0] != 0:
+            return None
+        return (self.divisor or float(self.recording.least[0])) / 2
+
+    @cached_property
+    def positive(self) -> Floats:
+        if self.zero_read_as is None:
+            return self.values
+        return np.where(self.values == 0, self.zero_read_as, self.values)
+
+    @cached_property
+    def logs(self) -> Floats:
+        return np.log(self.positive)
+
+
+@dataclass
+class Rows:
+    """Every row that was given, checked. `absent` marks those to skip."""
+
+    values: Column
+    times: Column | None
+    absent: Column | None
+    zone: datetime.tzinfo | None
+    step: float | None
+    unit: str | None
+    sorts: bool
+
+    @classmethod
+    def of(cls, x: Any, times: Any, omit: bool, step: float | None, unit: str | None) -> "Rows":
+        values = as_numbers(x, "x", times=True)
+        kind, sorts = values.dtype.kind, times is not None
+        if kind in "mM":
+            unit, absent = unit_named(unit), np.isnat(values)
+        elif unit is not None:
+            raise DataError("A unit of time applies to dates and durations, not to plain numbers.")
+        else:
+            values = values.astype(float, copy=False)
+            absent = _missing_numbers(values)
+        if absent is not None and not omit:
+            refuse(absent, values, "The value is missing (NaN)", _FILL_IN)
+        if kind == "M":
+            if times is not None:
+                raise DataError("Dates are read as an event log, which takes no other times.")
+            return cls(values, _readable(values), absent, _zone(x), step, unit, True)
+        if kind == "m":
+            values = in_unit(values, unit_named(unit))
+        times = _index_of(x) if times is None else times
+        if times is None:
+            return cls(values, None, absent, None, step, unit, False)
+        column = _time_column(times, len(values))
+        undated = column != column if column.dtype != object else np.zeros(len(column), bool)
+        if not omit:
+            refuse(undated, column, "The time is missing", _FILL_IN)
+        absent = undated if absent is None else absent | undated
+        # An index of numbers may be mere labels, left over from a filter or a shuffle.
+        sorts = column.dtype.kind in ("iufmM" if sorts else "mM")
+        return cls(values, column, absent, _zone(times), step, unit, sorts)
+
+    def series(self, chosen: Ints | slice = slice(None)) -> Series:
+        values = self.values[chosen]
+        times = None if self.times is None else self.times[chosen]
+        absent = None if self.absent is None else self.absent[chosen]
+        omitted = 0 if absent is None else int(absent.sum())
+        if omitted == len(values):
+            why = "every row is missing a value" if omitted else "x is empty"
+            raise DataError(f"There is no data: {why}. Give at least one value.")
+        rows = np.flatnonzero(~absent) if absent is not None and omitted else None
+        was_sorted = False
+        if self.sorts and times is not None:
+            present = times if rows is None else times[rows]
+            if was_sorted := bool((present[1:] < present[:-1]).any()):
+                order = np.argsort(times, kind="stable")
+                values, times = values[order], times[order]
+                rows = np.flatnonzero(~absent[order]) if absent is not None and omitted else None
+        values = values if rows is None else values[rows]
+        if is_log := values.dtype.kind == "M":
+            values = in_unit(gaps_between(values, None)[0], unit_named(self.unit))
+        return Series(
+            values, rows, times, self.zone, self.step, self.unit, omitted, is_log, was_sorted
+        )
+
+
+def _missing_numbers(values: Floats) -> Column | None:
+    if not len(values) or all(abs(end) < _LARGEST for end in least_and_greatest(values)):
+        return None
+    refuse(np.isinf(values), values, "x has the infinite value {}", "Correct or remove it.")
+    refuse(np.abs(values) >= _LARGEST, values, "x has the huge value {}", "Rescale the data.")
+    return np.isnan(values)
+
+
+def _index_of(x: Any) -> Any:
+    """A pandas index, if it says more than the position does."""
+    index = getattr(x, "index", None)
+    if index is None or callable(index) or getattr(index, "nlevels", 1) > 1:
+        return None
+    if (getattr(index, "start", None), getattr(index, "step", None)) == (0, 1):
+        return None
+    return index
+
+
+def _zone(times: Any) -> datetime.tzinfo | None:
+    return getattr(getattr(times, "dtype", None), "tz", None)
+
+
+def _time_column(times: Any, length: int) -> Column:
+    if str(getattr(times, "dtype", "")).startswith("period"):
+        times = getattr(times, "dt", times).to_timestamp()
+    column = as_column(times, "times", length)
+    if column.dtype == object:
+        first = next((time for time in column if not is_missing(time)), None)
+        if isinstance(first, datetime.date | datetime.timedelta | int | float):
+            column = as_numbers(column, "times", times=True)
+    return _readable(column.copy())
+
+
+def _readable(times: Column) -> Column:
+    """Nanoseconds would come out as integers."""
+    if times.dtype.kind in "mM" and np.datetime_data(times.dtype)[0] == "ns":
+        return times.astype(f"{times.dtype.kind}8[us]")
+    return times

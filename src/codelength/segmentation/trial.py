@@ -1,0 +1,153 @@
+"""One model, with its shared parameter and its outliers fixed: a problem to search exactly."""
+
+import math
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from codelength.numerics.arrays import Floats, Ints
+from codelength.sample.long_batch import least_and_greatest
+from codelength.segmentation.encoding import Encoding
+from codelength.segmentation.search import Cut, Search, choice_length, padded, unpadded
+
+NONE: Ints = np.zeros(0, np.int64)
+# A longer run of odd values is a segment.
+_LONGEST_SPIKE = 2
+
+
+class Settings(NamedTuple):
+    penalty: float | None = None
+    min_size: int | None = None
+
+
+class Trial:
+    """Edges count the values that are kept; `outliers` count all of the series' values."""
+
+    def __init__(
+        self, encoding: Encoding, settings: Settings, shared: float | None, outliers: Ints = NONE
+    ) -> None:
+        self.encoding, self.settings = encoding, settings
+        self.shared, self.outliers = shared, outliers
+        model, coded = encoding.model, settings.penalty is None
+        self.column = encoding.column
+        if len(outliers):
+            self.column = padded(np.delete(encoding.values, outliers))
+        self.values = unpadded(self.column)
+        self.ends = least_and_greatest(self.values)
+        self.span = encoding.span(self.ends)
+        self.cost = encoding.cost(self.ends, shared)
+        times = level = previous = self.column
+        if model.trend:
+            times = padded(np.delete(encoding.times, outliers))
+            level = previous = self.column - encoding.slope * times
+        if model.ar1:
+            previous = padded(np.append(unpadded(level)[0], unpadded(level)[:-1]))
+        # An AR(1) segment starts afresh, so that a jump into it is not read as noise.
+        head = int(model.ar1 and coded)
+        self.search = Search(
+            self.cost,
+            (level, times, previous),
+            coded=coded,
+            min_size=model.min_size(settings.min_size, coded),
+            parameters=model.parameters,
+            head=head,
+            head_cost=math.log(self.span) - self._base(self.values[:1])[0] if head else 0.0,
+        )
+
+    def _base(self, values: Floats) -> Floats:
+        return self.encoding.base(self.cost, values)
+
+    def _alone(self, values: Floats) -> Floats:
+        """The nats for a value that belongs to no segment: nearly flat over the others' range."""
+        away = np.abs(values - (self.ends[0] + self.ends[1]) / 2)
+        return math.log(2 * self.span) + 2 * np.log1p(away / self.span)
+
+    @cached_property
+    def _fixed_length(self) -> float:
+        length = self.encoding.extra + self._base(self.values).sum()
+        if len(self.outliers):
+            length += self._alone(self.encoding.values[self.outliers]).sum()
+        if self.search.coded:
+            n = len(self.encoding.values)
+            length += choice_length(n, len(self.outliers))
+            length += (0.5 * math.log(n) + 1) * bool(self.shared)
+        return float(length)
+
+    def length(self, cut: Cut) -> float:
+        if self.settings.penalty is None:
+            return self._fixed_length + self.search.total(cut)
+        return self._fixed_length + cut.cost + self.settings.penalty * cut.changes
+
+    def index(self, kept: Ints) -> Ints:
+        """From a count of the values that are kept to a count of all."""
+        before = self.outliers - np.arange(len(self.outliers))
+        return kept + np.searchsorted(before, kept, side="right")
+
+    def uncut(self) -> tuple[Cut, Any]:
+        edges = np.array([0, self.search.n])
+        stats, _ = self.search.survey(edges)
+        return Cut(edges, float(self.search.price(stats)[0])), stats
+
+    def shared_for(self, edges: Ints, stats: Any) -> float | None:
+        if not self.encoding.model.shared:
+            return None
+        return self.encoding.shared_estimate(self.cost, stats, self.values, edges)
+
+    def _gain_beside(self, index: Ints, before: Ints, stats: Any, *segments: Ints) -> Floats:
+        """The nats saved by coding these values alone, and not in the best of `segments`."""
+        values = self.encoding.values[index]
+        times = self.encoding.times[index] if self.encoding.model.trend else 0 * values
+        previous = unpadded(self.search.columns[0])[np.maximum(before, 0)]
+        single = self.cost.single(values - self.encoding.slope * times, times, previous)
+        added = []
+        for segment in segments:
+            host = stats._make(field[segment] for field in stats)
+            added.append(self.search.price(host.merged(single)) - self.search.price(host))
+        return np.min(added, axis=0) + self._base(values) - self._alone(values)
+
+    def _suspects(self, edges: Ints, stats: Any) -> tuple[Ints, Floats]:
+        """A spike can hide in a short segment of its own, or as the head of an AR(1) segment."""
+        sizes, last = np.diff(edges), len(edges) - 2
+        short = np.flatnonzero(sizes <= self.encoding.model.min_size(None, True) + 1)
+        if not last or not (len(short) or self.search.head):
+            return NONE, np.zeros(0)
+        owner = np.repeat(short, sizes[short])
+        kept = edges[owner] + np.arange(len(owner)) - np.searchsorted(owner, owner)
+        left, right = np.abs(owner - 1), last - np.abs(last - owner - 1)
+        before = edges[owner] - 1
+        if self.search.head:
+            was, head, then = (self.values[edges[1:-1] + shift] for shift in (-1, 0, 1))
+            back = np.flatnonzero(np.abs(then - was) < np.abs(then - head) / 2)
+            kept, before = np.append(kept, edges[back + 1]), np.append(before, edges[back + 1] - 1)
+            left, right = np.append(left, back), np.append(right, back)
+        index = self.index(kept)
+        return index, self._gain_beside(index, before, stats, left, right)
+
+    def outliers_for(self, edges: Ints, stats: Any, savings: Floats) -> tuple[Ints, float]:
+        """The isolated values that these segments are shorter without, and the nats at stake."""
+        savings += self._base(self.values)
+        odd = np.flatnonzero(savings > math.log(2 * self.span) + 1)
+        found = [(self.index(odd), savings[odd] - self._alone(self.values[odd]))]
+        found.append(self._suspects(edges, stats))
+        if len(self.outliers):
+            after = self.outliers - np.arange(len(self.outliers))
+            beside = np.clip([after - 1, after], 0, self.search.n - 1)
+            segments = np.searchsorted(edges, beside, side="right") - 1
+            found.append(
+                (self.outliers, self._gain_beside(self.outliers, after - 1, stats, *segments))
+            )
+        index, gains = map(np.concatenate, zip(*found, strict=True))
+        if not (gains > 1).any():
+            return NONE, float(np.abs(found[-1][1]).sum()) if len(self.outliers) else 0.0
+        n = len(self.encoding.values)
+        order = np.argsort(-gains)
+        order = order[np.sort(np.unique(index[order], return_index=True)[1])][: n // 5]
+        count = np.arange(len(order))
+        net = np.cumsum(gains[order] - np.log((n - count) * (count + 3) / (count + 1) ** 2))
+        chosen = np.sort(index[order[: np.argmax(np.append(0, net))]])
+        run = np.cumsum(np.diff(chosen, prepend=-2) > 1)
+        isolated = chosen[np.bincount(run)[run] <= _LONGEST_SPIKE]
+        return isolated, float(
+            np.abs(gains[np.isin(index, np.setxor1d(isolated, self.outliers))]).sum()
+        )
