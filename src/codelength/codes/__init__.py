@@ -1,18 +1,28 @@
-"""The universal codes. Each can be given by object or by name."""
+"""The universal codes. Each can be given by name, or as an object with its options."""
 
 from codelength.codes.bayes import Bayes
-from codelength.codes.code import Code
+from codelength.codes.cnml import CNML
+from codelength.codes.code import CODES, Code, resolve
 from codelength.codes.criteria import AIC, BIC
+from codelength.codes.mml87 import MML87, Message
+from codelength.codes.nml import NML
+from codelength.codes.sequential import SNML, Plugin
 
-CODES: dict[str, Code] = {code.name: code for code in (Bayes(), AIC(), BIC())}
+CODES.update(
+    (code.name, code) for code in (Bayes(), CNML(), SNML(), MML87(), NML(), Plugin(), AIC(), BIC())
+)
 
-
-def resolve(code: str | Code) -> Code:
-    if isinstance(code, Code):
-        return code
-    if code not in CODES:
-        raise ValueError(f"Unknown code {code!r}. The codes are {', '.join(CODES)}.")
-    return CODES[code]
-
-
-__all__ = ["AIC", "BIC", "CODES", "Bayes", "Code", "resolve"]
+__all__ = [
+    "AIC",
+    "BIC",
+    "CNML",
+    "CODES",
+    "MML87",
+    "NML",
+    "SNML",
+    "Bayes",
+    "Code",
+    "Message",
+    "Plugin",
+    "resolve",
+]

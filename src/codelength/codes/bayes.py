@@ -2,18 +2,30 @@
 
 import numpy as np
 
-from codelength.codes.code import Code
+from codelength.codes.prior import CodeWithPrior
 from codelength.families.batch import Batch
 from codelength.families.family import Estimate, Family
 from codelength.numerics.arrays import Floats
 
 
-class Bayes(Code):
-    """Jeffreys' prior, made proper by artificial values at the sample's own mean statistic."""
+class Bayes(CodeWithPrior):
+    """The likelihood, averaged over a prior.
+
+    Args:
+        prior: A family's `conjugate_prior`. By default it is Jeffreys' prior, made proper by
+            artificial values at the sample's own mean statistic.
+        alpha: For the exponential, the paper's prior α·exp(−α·rate).
+    """
 
     name = "bayes"
 
     def complexity(self, family: Family, batch: Batch, estimate: Estimate) -> Floats:
-        sizes = np.array([0 * batch.n, batch.n]) + family.artificial_values
-        before, after = family.model(batch).log_volume(batch, estimate, sizes)
-        return before - after
+        if self.prior is None:
+            sizes = np.array([0 * batch.n, batch.n]) + family.artificial_values
+            before, after = family.model(batch).log_volume(batch, estimate, sizes)
+            return before - after
+        # Bayes' rule gives the marginal at any η; at the posterior's mode no term is large.
+        update = self._update(batch, estimate)
+        eta = update.family.from_mean(update.pooled_mean)
+        posterior = update.family.log_conjugate(eta, update.total, update.size)
+        return update.misfit(eta) + posterior - self.prior.log_density(eta)

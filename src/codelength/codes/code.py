@@ -1,10 +1,16 @@
 """What every code provides."""
 
 from abc import ABC, abstractmethod
+from typing import Any
 
+import numpy as np
+
+from codelength.errors import DataError
 from codelength.families.batch import Batch
 from codelength.families.family import Estimate, Family
 from codelength.numerics.arrays import Floats
+
+CENSORED = "it is not defined while units are still running"
 
 
 class Code(ABC):
@@ -24,5 +30,43 @@ class Code(ABC):
     def complexity(self, family: Family, batch: Batch, estimate: Estimate) -> Floats:
         """The length plus the maximised log-likelihood, computed without cancellation."""
 
+    def require(self, family: Family, batch: Batch) -> None:
+        """Raise an error that names the other codes, if this one cannot be computed."""
+        if obstacle := self.obstacle(family, batch):
+            usable = [name for name, code in CODES.items() if not code.obstacle(family, batch)]
+            raise ValueError(
+                f"There is no {self.name} length for {family.name} here: {obstacle}. "
+                f"These codes can be computed: {', '.join(usable)}."
+            )
+
+    def _opened(self, fit: Any) -> tuple[Family, Batch, Estimate]:
+        if not hasattr(fit, "entry"):
+            raise TypeError(f"Give one fit, from fit(x, family), not {type(fit).__name__}.")
+        family, _, batch, estimate = fit.entry
+        self.require(family, batch)
+        return family, batch, estimate
+
+    def _finite(self, family: Family, lengths: Floats) -> Floats:
+        if not np.isfinite(lengths).all():
+            raise DataError(
+                f"The {self.name} length for {family.name} is not finite for these values."
+            )
+        return lengths
+
     def __repr__(self) -> str:
-        return self.name
+        options = [f"{name}={value!r}" for name, value in vars(self).items() if value is not None]
+        return f"{self.name}({', '.join(options)})" if options else self.name
+
+
+CODES: dict[str, Code] = {}
+"""Each code with its default options, by name."""
+
+
+def resolve(code: str | Code | type[Code]) -> Code:
+    if isinstance(code, Code):
+        return code
+    if isinstance(code, type) and issubclass(code, Code):
+        return code()
+    if code not in CODES:
+        raise ValueError(f"Unknown code {code!r}. The codes are {', '.join(CODES)}.")
+    return CODES[code]

@@ -1,29 +1,48 @@
 """The families of distributions. Each can be given by object or by name."""
 
-from codelength.families.bernoulli import Bernoulli
-from codelength.families.catalogue import resolve
-from codelength.families.exponential import Exponential
+from typing import TYPE_CHECKING, Any
+
+from codelength.families.catalogue import CLASSES, exported, resolve
+from codelength.families.conjugate import ConjugatePrior
 from codelength.families.family import Family
-from codelength.families.gamma import Gamma
-from codelength.families.geometric import Geometric
-from codelength.families.inverse_gaussian import InverseGaussian
-from codelength.families.lognormal import LogNormal
-from codelength.families.negative_binomial import NegativeBinomial
-from codelength.families.normal import Normal
-from codelength.families.poisson import Poisson
-from codelength.families.weibull import Weibull
+from codelength.families.support import COUNTS, NON_NEGATIVE, POSITIVE, REAL, Support
+from codelength.families.toolkit import ExponentialFamily
 
 __all__ = [
-    "Bernoulli",
-    "Exponential",
+    "COUNTS",
+    "NON_NEGATIVE",
+    "POSITIVE",
+    "REAL",
+    "ConjugatePrior",
+    "Custom",
+    "ExponentialFamily",
     "Family",
-    "Gamma",
-    "Geometric",
-    "InverseGaussian",
-    "LogNormal",
-    "NegativeBinomial",
-    "Normal",
-    "Poisson",
-    "Weibull",
+    "Support",
+    "check",
     "resolve",
 ]
+__all__ += CLASSES.values()
+
+if TYPE_CHECKING:
+    from codelength.families.conformance import check
+    from codelength.families.custom import Custom
+
+
+def __getattr__(name: str) -> Any:
+    """Each is imported on first use, so that a small `rank` waits for none that it leaves out."""
+    if name == "Custom":
+        from codelength.families.custom import Custom
+
+        return Custom
+    if name == "check":
+        from codelength.families.conformance import check
+
+        return check
+    for title, class_name in CLASSES.items():
+        if name == class_name:
+            return exported()[title]
+    raise AttributeError(f"module 'codelength.families' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

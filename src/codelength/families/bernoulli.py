@@ -6,12 +6,21 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from codelength.families.batch import Batch
-from codelength.families.family import Estimate, Family, scipy_stats
+from codelength.families.batch import Batch, Statistics
+from codelength.families.counting import CountFamily
+from codelength.families.family import Estimate, scipy_stats
+from codelength.families.gamma_laws import incomplete_beta
 from codelength.families.law import Law
 from codelength.families.support import Support
+from codelength.numerics.alphabet import alphabet_regret
 from codelength.numerics.arrays import Floats
-from codelength.numerics.special import factorial_volume, half_gamma_volume
+from codelength.numerics.special import (
+    count_divergence,
+    factorial_volume,
+    gamma_volume,
+    half_gamma_volume,
+    softplus,
+)
 
 ZERO_OR_ONE = Support(0.0, 1.0, discrete=True)
 
@@ -37,13 +46,108 @@ class BernoulliLaw(Law):
         return self.p, np.sqrt(self.p * (1 - self.p))
 
 
-class Bernoulli(Family):
+@dataclass
+class BinomialLaw(Law):
+    """The successes in `trials` tries, `centre` of them on average."""
+
+    trials: Floats
+    centre: Floats
+
+    @property
+    def support(self) -> Support:
+        return Support(0.0, float(np.max(self.trials)), discrete=True)
+
+    def log_density(self, x: Floats) -> Floats:
+        n = self.trials
+        ways = factorial_volume(n) - factorial_volume(x) - factorial_volume(n - x)
+        return ways - _two_sided(n, x, self.centre)
+
+    def tail(self, x: Floats, upper: bool) -> Floats:
+        logit = np.log(self.centre) - np.log(self.trials - self.centre)
+        return incomplete_beta(x + 1, self.trials - x, logit, not upper)
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+        trials = np.asarray(self.trials, dtype=np.int64)
+        return np.asarray(rng.binomial(trials, self.centre / trials, shape), dtype=float)
+
+    def mean(self) -> Floats:
+        return self.centre
+
+    def bulk(self) -> tuple[Floats, Floats]:
+        return self.centre, np.sqrt(self.centre * (1 - self.centre / self.trials))
+
+
+def _two_sided(trials: Floats, count: Floats, expected: Floats) -> Floats:
+    failures = np.maximum(trials - expected, 0.0)
+    return count_divergence(count, expected) + count_divergence(trials - count, failures)
+
+
+class Trials(CountFamily):
+    """The successes in a known number of tries: h = C(trials, x), T = x and η = logit(p)."""
+
+    parameters = ("p",)
+    proper_prior = True
+    trials = 1.0
+    curvature = -1.0
+
+    def log_base(self, x: Floats) -> Floats:
+        return -special.betaln(x + 1, self.trials - x + 1) - np.log1p(self.trials)
+
+    def log_partition(self, eta: Floats) -> Floats:
+        return self.trials * softplus(eta)
+
+    def to_natural(self, **params: Floats) -> Floats:
+        return special.logit(params["p"])
+
+    def from_natural(self, eta: Floats) -> dict[str, Floats]:
+        return {"p": special.expit(eta)}
+
+    def to_mean(self, eta: Floats) -> Floats:
+        return self.trials * special.expit(eta)
+
+    def from_mean(self, mean: Floats) -> Floats:
+        return special.logit(mean / self.trials)
+
+    def derivative(self, eta: Floats, order: int) -> Floats:
+        # By symmetry, so that a p near 1 keeps its digits.
+        sign = np.where(eta > 0, -1.0, 1.0)
+        mirrored = super().derivative(sign * eta, order) * sign**order
+        return self.to_mean(eta) if order == 1 else mirrored
+
+    def divergence(self, mean: Floats, other: Floats) -> Floats:
+        return _two_sided(self.trials, mean, other)
+
+    def conjugate_volume(self, mean: Floats, size: Floats) -> Floats:
+        ends = gamma_volume(size * mean) + gamma_volume(size * (self.trials - mean))
+        return ends - gamma_volume(size * self.trials)
+
+    def law_of_sum(self, count: Floats, mean: Floats) -> Law:
+        return BinomialLaw(count * self.trials, count * mean)
+
+    def regret(self, given: Statistics, count: Floats) -> Floats:
+        if not given.n.any():
+            return alphabet_regret(count * self.trials, 2)
+        alone = alphabet_regret(count * self.trials, 2)
+        some = given._replace(n=np.where(given.n > 0, given.n, 1.0))
+        return np.where(given.n > 0, super().regret(some, count), alone)
+
+    def plugin_start(self, statistics: Statistics) -> Statistics:
+        """Half a success and half a failure."""
+        ones = np.ones_like(statistics.n)
+        return statistics._replace(n=ones / self.trials, centre=ones * self.trials / 2)
+
+    def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
+        tries = size * self.trials
+        ones = tries * estimate.params["p"]
+        ends = half_gamma_volume(ones) + half_gamma_volume(tries - ones)
+        return ends - factorial_volume(tries) + 0.5 * np.log(self.trials)
+
+
+class Bernoulli(Trials):
     """Values that are 1 with chance `p`, and otherwise 0."""
 
     title = "bernoulli"
-    parameters = ("p",)
     support = ZERO_OR_ONE
-    proper_prior = True
 
     def law(self, **params: Floats) -> Law:
         return BernoulliLaw(params["p"])
@@ -55,10 +159,6 @@ class Bernoulli(Family):
         n, p, _ = batch.statistics(self)
         law = BernoulliLaw(p)
         return Estimate({"p": p}, n * law.log_density(p), law)
-
-    def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
-        ones = size * estimate.params["p"]
-        return half_gamma_volume(ones) + half_gamma_volume(size - ones) - factorial_volume(size)
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         return BernoulliLaw((batch.n * estimate.params["p"] + 0.5) / (batch.n + 1))

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from codelength.families.batch import Batch
-from codelength.families.family import Estimate, Family, scipy_stats
+from codelength.families.batch import Batch, Statistics
+from codelength.families.family import Estimate, scipy_stats
 from codelength.families.law import HazardLaw, Law
+from codelength.families.scale import ScaleFamily
 from codelength.families.support import NON_NEGATIVE
 from codelength.numerics.arrays import Floats
-from codelength.numerics.special import gamma_volume
 
 
 @dataclass
@@ -52,14 +52,26 @@ class LomaxLaw(HazardLaw):
         return self.total / (self.n - 1)
 
 
-class Exponential(Family):
-    """Waiting times at a constant `rate`."""
+class Exponential(ScaleFamily):
+    """Waiting times at a constant `rate`: h = 1, T = x and η = −rate."""
 
     title = "exponential"
     parameters = ("rate",)
     support = NON_NEGATIVE
     takes_censoring = True
     unbounded_reason = "every value is 0, so its rate would be infinite"
+
+    def log_base(self, x: Floats) -> Floats:
+        return np.zeros_like(x)
+
+    def sufficient(self, x: Floats) -> Floats:
+        return x
+
+    def to_natural(self, **params: Floats) -> Floats:
+        return -params["rate"]
+
+    def from_natural(self, eta: Floats) -> dict[str, Floats]:
+        return {"rate": -eta}
 
     def law(self, **params: Floats) -> Law:
         return ExponentialLaw(params["rate"])
@@ -74,8 +86,8 @@ class Exponential(Family):
         rate = 1 / mean
         return Estimate({"rate": rate}, n * (np.log(rate) - 1), ExponentialLaw(rate), mean == 0)
 
-    def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
-        return gamma_volume(size)
-
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         return LomaxLaw(batch.n, batch.n / estimate.params["rate"])
+
+    def step_law(self, past: Statistics) -> Law:
+        return LomaxLaw(past.n, past.n * past.centre)

@@ -13,6 +13,9 @@ from codelength.families.law import Law
 from codelength.families.support import Support
 from codelength.numerics.arrays import Bools, Floats
 
+Ranges = dict[str, Floats]
+"""For each parameter, its least and greatest value."""
+
 
 class Estimate(NamedTuple):
     """The maximum-likelihood fit of each group in a batch."""
@@ -63,6 +66,20 @@ class Family(Model):
     unbounded_reason = "it has no finite fit: the likelihood keeps rising towards the edge"
     predicts_unbounded = False
     """Whether the predictive is sound even where there is no finite fit."""
+    vector_valued = False
+    """Whether its parameters are arrays, so that η has a last axis even when it has one entry."""
+    unordered = False
+    """Whether its values are labels or rows, which have no quantiles."""
+    not_jeffreys: str | None = None
+    """Why `log_volume` is not over Jeffreys' prior, if it is not."""
+    order_free = False
+    """Whether `log_volume` ignores the data. Then `bayes`, `cnml` and `snml` coincide."""
+    regret_reach = 0.0
+    """The most values at once for which `regret` is exact."""
+    takes_ranges = False
+    """Whether `range_regret` is exact."""
+    predicts_by_snml = False
+    """Whether it has an `snml_predictive` although it is not `order_free`."""
 
     @property
     def name(self) -> str:
@@ -114,6 +131,38 @@ class Family(Model):
     def model(self, batch: Batch) -> Model:
         """What fits this batch: the family itself, unless censoring breaks its closed forms."""
         return self
+
+    def artificial(self, statistics: Statistics) -> Statistics:
+        """The artificial values, which carry the sample's own statistics."""
+        return statistics._replace(n=np.full_like(statistics.n, self.artificial_values))
+
+    def regret(self, given: Statistics, count: Floats) -> Floats:
+        """log ∫ L̂(given, y)/L̂(given) dy over `count` more values: what normalises CNML."""
+        raise NotImplementedError
+
+    def range_regret(self, n: Floats, ranges: Ranges) -> Floats:
+        """log ∫ L̂(y) dy over the samples of n values whose estimate lies in the ranges."""
+        raise NotImplementedError
+
+    def snml_predictive(self, batch: Batch, estimate: Estimate) -> Law:
+        """The next value's SNML law. This default serves one order-free parameter."""
+        return self.predictive(batch, estimate)
+
+    def value_lengths(self, batch: Batch, points: Points, plugin: bool) -> Floats:
+        """The plug-in or SNML length of each value, of shape (size, groups).
+
+        This default is the plug-in code where each step needs a fresh fit. The artificial values
+        are the whole sample, at a total weight of `artificial_values`.
+        """
+        size, lengths = len(points.values), np.empty(points.values.shape)
+        present, rank = points.frequencies(), np.arange(size)[:, None]
+        for group, values in enumerate(points.values.T):
+            share = self.artificial_values / points.n[group]
+            for steps in np.array_split(np.arange(size), 1 + size * size // (1 << 18)):
+                weights = present[:, [group]] * (share + (rank < steps))
+                past = Batch.of(Points(np.repeat(values[:, None], len(steps), 1), weights))
+                lengths[steps, group] = -self.estimate(past).law.logpdf(values[steps])
+        return lengths * present
 
     def __repr__(self) -> str:
         return self.name

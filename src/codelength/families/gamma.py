@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from codelength.families.batch import Batch, Points, Statistics
 from codelength.families.censoring import Censored, Chart
@@ -10,10 +11,21 @@ from codelength.families.compound import POSTERIOR_GRID, Mixture
 from codelength.families.family import Estimate, Family, Model, known_value, scipy_stats
 from codelength.families.gamma_laws import BetaPrimeLaw, GammaLaw
 from codelength.families.law import Law
+from codelength.families.scale import ScaleFamily
 from codelength.families.support import POSITIVE
+from codelength.families.toolkit import ExponentialFamily, symmetric, vector
 from codelength.numerics.arrays import Floats
 from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest, integrate, tempered
-from codelength.numerics.special import digamma_gap, gamma_volume, plain_gamma_volume, trigamma_gap
+from codelength.numerics.special import (
+    digamma_gap,
+    exp_gap,
+    gamma_volume,
+    plain_gamma_volume,
+    trigamma_gap,
+)
+
+# After few values, the chance of a far one falls only as a power of its log.
+STEP_GRID = Grid(step=0.25, left=28, right=28, stretch=1.5, tolerance=1e-5)
 
 
 def matching_shape(log_gap: Floats) -> Floats:
@@ -79,14 +91,70 @@ class _GammaBase(Family):
         return -n * (gamma_volume(shape) + np.log(mean) + (shape - 1) * log_gap)
 
 
-class Gamma(_GammaBase):
-    """The gamma family, by shape and rate. `Gamma(shape=2)` fixes the shape."""
+class Gamma(_GammaBase, ExponentialFamily):
+    """The gamma family, by shape and rate. `Gamma(shape=2)` fixes the shape.
+
+    h = 1, T = (log x, x) and η = (shape − 1, −rate).
+    """
 
     parameters = ("shape", "rate")
     takes_censoring = True
+    domain = ((-1.0, -np.inf), (np.inf, 0.0))
+    regret_reach = 1
 
     def __new__(cls, shape: float | None = None) -> Any:
         return super().__new__(cls) if shape is None else KnownShapeGamma(shape)
+
+    def log_base(self, x: Floats) -> Floats:
+        return np.zeros_like(x)
+
+    def sufficient(self, x: Floats) -> Floats:
+        return vector(np.log(x), x)
+
+    def log_partition(self, eta: Floats) -> Floats:
+        shape, rate = self.from_natural(eta).values()
+        return special.gammaln(shape) - shape * np.log(rate)
+
+    def to_natural(self, **params: Floats) -> Floats:
+        return vector(params["shape"] - 1, -params["rate"])
+
+    def from_natural(self, eta: Floats) -> dict[str, Floats]:
+        return {"shape": eta[..., 0] + 1, "rate": -eta[..., 1]}
+
+    def to_mean(self, eta: Floats) -> Floats:
+        shape, rate = self.from_natural(eta).values()
+        return vector(special.digamma(shape) - np.log(rate), shape / rate)
+
+    def from_mean(self, mean: Floats) -> Floats:
+        log_gap = np.log(mean[..., 1]) - mean[..., 0]
+        shape = matching_shape(log_gap.ravel()).reshape(log_gap.shape)
+        return self.to_natural(shape=shape, rate=shape / mean[..., 1])
+
+    def fisher(self, eta: Floats) -> Floats:
+        shape, rate = self.from_natural(eta).values()
+        return symmetric(special.zeta(2.0, shape), 1 / rate, shape / rate**2)
+
+    def mean_log(self, eta: Floats) -> Floats:
+        """E[log x]."""
+        return self.to_mean(eta)[..., 0]
+
+    def regret(self, given: Statistics, count: Floats) -> Floats:
+        n, _, (log_gap,) = given
+
+        def cost(log_gap: Floats) -> Floats:
+            shape = matching_shape(log_gap)
+            return gamma_volume(shape) + shape * log_gap
+
+        def log_integrand(ratio: Floats) -> Floats:
+            """Over the log of the new value's ratio to the old mean."""
+            near = np.log1p(np.expm1(ratio) / (n + 1))
+            moved = np.where(ratio < 100, near, ratio - np.log1p(n))
+            pooled = (n * (log_gap + exp_gap(-moved)) + exp_gap(ratio - moved)) / (n + 1)
+            return before - (n + 1) * cost(pooled)
+
+        before = n * cost(log_gap)
+        scale = np.sqrt(2 * np.minimum(log_gap, 1.0))
+        return integrate(log_integrand, np.zeros(1), scale, STEP_GRID).log_total
 
     def model(self, batch: Batch) -> Model:
         return self if batch.running is None else Censored(self, GammaChart)
@@ -126,20 +194,34 @@ class Gamma(_GammaBase):
         return Mixture(components, weights, estimate.law)
 
 
-class KnownShapeGamma(_GammaBase):
+class KnownShapeGamma(_GammaBase, ScaleFamily):
+    """h = x^(shape − 1)/Γ(shape), T = x and η = −rate."""
+
     parameters = ("rate",)
 
     def __init__(self, shape: float) -> None:
-        self.known = {"shape": known_value("shape", shape)}
+        self.shape = known_value("shape", shape)
+        self.known = {"shape": self.shape}
+
+    def log_base(self, x: Floats) -> Floats:
+        return (self.shape - 1) * np.log(x) - special.gammaln(self.shape)
+
+    def sufficient(self, x: Floats) -> Floats:
+        return x
+
+    def to_natural(self, **params: Floats) -> Floats:
+        return -params["rate"]
+
+    def from_natural(self, eta: Floats) -> dict[str, Floats]:
+        return {"rate": -eta}
+
+    def mean_log_base(self, eta: Floats) -> Floats:
+        return (self.shape - 1) * self.mean_log(eta) - special.gammaln(self.shape)
 
     def estimate(self, batch: Batch) -> Estimate:
         shape, mean = np.full(1, self.known["shape"]), batch.statistics(self).centre
         log_likelihood = self._log_likelihood(batch, shape)
         return Estimate({"rate": shape / mean}, log_likelihood, GammaLaw(shape, mean))
-
-    def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
-        shape = self.known["shape"]
-        return gamma_volume(size * shape) + 0.5 * np.log(shape)
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         shape = np.full_like(batch.n, self.known["shape"])

@@ -6,21 +6,28 @@ import numpy as np
 
 from codelength.families.batch import Batch
 from codelength.families.count_laws import BetaGeometricLaw, NegativeBinomialLaw
-from codelength.families.family import Estimate, Family, scipy_stats
+from codelength.families.family import Estimate, scipy_stats
 from codelength.families.law import Law
-from codelength.families.negative_binomial import volume_at_size
-from codelength.families.support import COUNTS
+from codelength.families.negative_binomial import AtKnownSize, volume_at_size
 from codelength.numerics.arrays import Floats
 
 _ONE = np.ones(1)
 
 
-class Geometric(Family):
-    """Failures before the first success, when each try succeeds with chance `p`."""
+class Geometric(AtKnownSize):
+    """Failures before the first success, when each try succeeds with chance `p`.
+
+    h = 1, T = x and η = log(1 − p).
+    """
 
     title = "geometric"
     parameters = ("p",)
-    support = COUNTS
+
+    def to_natural(self, **params: Floats) -> Floats:
+        return np.log1p(-params["p"])
+
+    def from_natural(self, eta: Floats) -> dict[str, Floats]:
+        return {"p": -np.expm1(eta)}
 
     def law(self, **params: Floats) -> Law:
         return NegativeBinomialLaw((1 - params["p"]) / params["p"], np.ones(()))

@@ -7,13 +7,16 @@ import numpy as np
 from codelength.families.batch import Batch, Points, Statistics
 from codelength.families.censoring import Censored, Chart
 from codelength.families.compound import Mixture
-from codelength.families.family import Estimate, Family, Model, scipy_stats
+from codelength.families.family import Estimate, Model, Ranges, scipy_stats
 from codelength.families.inverse_gaussian_laws import InverseGaussianLaw, UnknownShapeLaw
 from codelength.families.law import Law
+from codelength.families.normal import chi_square_regret
 from codelength.families.support import POSITIVE
+from codelength.families.toolkit import ExponentialFamily, symmetric, vector
 from codelength.numerics.arrays import Floats
+from codelength.numerics.exponential_integral import scaled_e1
 from codelength.numerics.quadrature import Grid, Rule, heaviest, integrate
-from codelength.numerics.special import LOG_2PI, half_gamma_volume
+from codelength.numerics.special import LOG_2PI, gamma_volume, half_gamma_volume
 
 # Towards an infinite mean the integrand falls only as the square root of 1/mean.
 _DRIFT_GRID = Grid(step=0.25, left=34, right=23, stretch=1.5)
@@ -59,14 +62,69 @@ class InverseGaussianChart(Chart):
         return over_drift + 0.5 * np.log(self.law(outer, inner).precision / 2)
 
 
-class InverseGaussian(Family):
-    """The inverse Gaussian family, by mean and shape; its variance is mean³/shape."""
+class InverseGaussian(ExponentialFamily):
+    """The inverse Gaussian family, by mean and shape; its variance is mean³/shape.
+
+    h = 1/√(2πx³), T = (x, 1/x) and η = (−shape/2mean², −shape/2).
+    """
 
     title = "inverse_gaussian"
     parameters = ("mean", "shape")
     support = POSITIVE
     takes_censoring = True
     unbounded_reason = "it has no finite fit: the likelihood keeps rising as its mean grows"
+    domain = (-np.inf, 0.0)
+    regret_reach = np.inf
+    takes_ranges = True
+
+    def log_base(self, x: Floats) -> Floats:
+        return -LOG_2PI / 2 - 1.5 * np.log(x)
+
+    def sufficient(self, x: Floats) -> Floats:
+        return vector(x, 1 / x)
+
+    def log_partition(self, eta: Floats) -> Floats:
+        return -2 * np.sqrt(eta[..., 0] * eta[..., 1]) - 0.5 * np.log(-2 * eta[..., 1])
+
+    def to_natural(self, **params: Floats) -> Floats:
+        return -vector(params["shape"] / params["mean"] ** 2, params["shape"]) / 2
+
+    def from_natural(self, eta: Floats) -> dict[str, Floats]:
+        return {"mean": np.sqrt(eta[..., 1] / eta[..., 0]), "shape": -2 * eta[..., 1]}
+
+    def to_mean(self, eta: Floats) -> Floats:
+        mean, shape = self.from_natural(eta).values()
+        return vector(mean, 1 / mean + 1 / shape)
+
+    def from_mean(self, mean: Floats) -> Floats:
+        return self.to_natural(mean=mean[..., 0], shape=1 / (mean[..., 1] - 1 / mean[..., 0]))
+
+    def fisher(self, eta: Floats) -> Floats:
+        mean, shape = self.from_natural(eta).values()
+        return symmetric(mean**3 / shape, -mean / shape, (1 / mean + 2 / shape) / shape)
+
+    def mean_log_base(self, eta: Floats) -> Floats:
+        mean, shape = self.from_natural(eta).values()
+        return self.log_base(mean) + 1.5 * scaled_e1(2 * shape / mean)
+
+    def regret(self, given: Statistics, count: Floats) -> Floats:
+        # The new values' mean and reciprocal gap are independent, and the gap integrates out.
+        m, dispersion = given.n, _dispersion(given)
+
+        def log_integrand(t: Floats) -> Floats:
+            """Over the log of the new values' mean, in units of the old."""
+            apart = -np.expm1(-t) * np.expm1(t) / (np.exp(t) + m / count)
+            return -t / 2 - (m + 1) / 2 * np.log1p(apart / dispersion)
+
+        scale = np.minimum(np.sqrt(dispersion * (1 / m + 1 / count)), 1.0)
+        grid = _DRIFT_GRID._replace(left=30, right=36, tolerance=1e-5)
+        over_mean = integrate(log_integrand, np.zeros(1), scale, grid).log_total
+        sizes = half_gamma_volume(m / 2) - gamma_volume((m + count) / 2)
+        return over_mean + sizes + 0.5 * np.log(count / (np.pi * m * dispersion))
+
+    def range_regret(self, n: Floats, ranges: Ranges) -> Floats:
+        area = 4 * np.ptp(ranges["mean"] ** -0.5) * np.ptp(ranges["shape"] ** 0.5)
+        return chi_square_regret(n) + np.log(area)
 
     def law(self, **params: Floats) -> Law:
         return InverseGaussianLaw(params["mean"], np.zeros(()), params["shape"] / params["mean"])

@@ -28,6 +28,9 @@ class LogNormal(Transformed):
     def to_base(self, **params: Floats) -> tuple[Floats, dict[str, Floats]]:
         return np.ones(()), {"mean": params["meanlog"], "sd": params["sdlog"]}
 
+    def to_natural(self, **params: Floats) -> Floats:
+        return self.base.to_natural(**self.to_base(**params)[1])
+
     def mean(self, **params: Floats) -> Floats:
         return np.exp(params["meanlog"] + params["sdlog"] ** 2 / 2)
 

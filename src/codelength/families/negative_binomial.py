@@ -3,11 +3,13 @@
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from codelength.families.batch import Batch, Points, Statistics
 from codelength.families.censoring import flattened
 from codelength.families.compound import POSTERIOR_GRID, Mixture
 from codelength.families.count_laws import NegativeBinomialLaw
+from codelength.families.counting import CountFamily
 from codelength.families.family import Estimate, Family, known_value, scipy_stats
 from codelength.families.law import Law
 from codelength.families.poisson import density_gap
@@ -15,7 +17,7 @@ from codelength.families.support import COUNTS
 from codelength.numerics.arrays import Floats
 from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest, integrate
 from codelength.numerics.search import peak
-from codelength.numerics.special import exp_gap, gamma_volume, half_gamma_volume
+from codelength.numerics.special import count_divergence, exp_gap, gamma_volume, half_gamma_volume
 
 # The integrand over the log of the size has a plateau, and then tails as slow as e^(t/2).
 _SIZE_GRID = Grid(step=0.4, left=20, right=18, stretch=2.5)
@@ -70,6 +72,7 @@ class NegativeBinomial(_NegativeBinomialBase):
     needs_values = True
     unbounded_reason = "it has no finite fit: the counts vary no more than a Poisson's would"
     predicts_unbounded = True
+    not_jeffreys = "its prior on the size is not Jeffreys', which has no closed form"
 
     def __new__(cls, size: float | None = None) -> Any:
         return super().__new__(cls) if size is None else KnownSizeNegativeBinomial(size)
@@ -137,11 +140,50 @@ class NegativeBinomial(_NegativeBinomialBase):
         return Mixture(components, weights, estimate.law)
 
 
-class KnownSizeNegativeBinomial(_NegativeBinomialBase):
+class AtKnownSize(CountFamily):
+    """h = C(x + size − 1, x), T = x and η = log(mean/(mean + size))."""
+
+    size = curvature = 1.0
+    domain = (-np.inf, 0.0)
+
+    def log_base(self, x: Floats) -> Floats:
+        return -special.betaln(self.size, x + 1) - np.log(self.size + x)
+
+    def log_partition(self, eta: Floats) -> Floats:
+        return self.size * np.log1p(1 / np.expm1(-eta))
+
+    def to_mean(self, eta: Floats) -> Floats:
+        return self.size / np.expm1(-eta)
+
+    def from_mean(self, mean: Floats) -> Floats:
+        return -np.log1p(self.size / mean)
+
+    def divergence(self, mean: Floats, other: Floats) -> Floats:
+        stretch = (self.size + mean) / (self.size + other)
+        return count_divergence(mean, other * stretch) + count_divergence(
+            self.size, self.size * stretch
+        )
+
+    def conjugate_volume(self, mean: Floats, size: Floats) -> Floats:
+        a, b = size * mean, size * self.size
+        return gamma_volume(a) + gamma_volume(b) - gamma_volume(a + b) - np.log1p(a / b)
+
+    def law_of_sum(self, count: Floats, mean: Floats) -> Law:
+        return NegativeBinomialLaw(count * mean, count * self.size)
+
+
+class KnownSizeNegativeBinomial(_NegativeBinomialBase, AtKnownSize):
     parameters = ("mean",)
 
     def __init__(self, size: float) -> None:
-        self.known = {"size": known_value("size", size)}
+        self.size = known_value("size", size)
+        self.known, self.curvature = {"size": self.size}, 1 / self.size
+
+    def to_natural(self, **params: Floats) -> Floats:
+        return self.from_mean(params["mean"])
+
+    def from_natural(self, eta: Floats) -> dict[str, Floats]:
+        return {"mean": self.to_mean(eta)}
 
     def statistics(self, points: Points) -> Statistics:
         return density_gap(self.law(mean=points.mean), points)

@@ -8,9 +8,11 @@ from scipy import special
 
 from codelength.families.batch import Batch, Points, Statistics
 from codelength.families.censoring import Censored, Chart
-from codelength.families.family import Estimate, Family, Model, known_value, scipy_stats
+from codelength.families.family import Estimate, Family, Model, Ranges, known_value, scipy_stats
 from codelength.families.law import Law
+from codelength.families.scale import ScaleFamily
 from codelength.families.support import REAL
+from codelength.families.toolkit import ExponentialFamily, symmetric, vector
 from codelength.numerics.arrays import Floats
 from codelength.numerics.special import LOG_2PI, gamma_volume, half_gamma_volume
 
@@ -106,6 +108,8 @@ class NormalChart(Chart):
 class _NormalBase(Family):
     title = "normal"
     support = REAL
+    order_free = takes_ranges = True
+    regret_reach = np.inf
 
     def law(self, **params: Floats) -> Law:
         params = {**{k: np.asarray(v) for k, v in self.known.items()}, **params}
@@ -125,10 +129,33 @@ def _fitted_log_likelihood(n: Floats, variance: Floats) -> Floats:
     return -0.5 * n * (np.log(variance) + (LOG_2PI + 1))
 
 
-class Normal(_NormalBase):
-    """The normal family. `Normal(mean=0)` and `Normal(sd=1)` fix one parameter."""
+def shifted_volume(x: Floats, shift: Floats) -> Floats:
+    """log Γ(x + shift) − x·log x + x."""
+    return gamma_volume(x + shift) + x * np.log1p(shift / x) + shift * (np.log(x + shift) - 1)
+
+
+def wishart_volume(size: Floats, log_determinant: Floats, columns: int) -> Floats:
+    """`conjugate_volume` for a normal in this many dimensions, of this covariance."""
+    power = columns / 2 + 1
+    gammas = sum(shifted_volume(size / 2, power - at / 2) for at in range(columns))
+    constant = columns / 2 * (np.log(np.pi / (2 * size)) + (columns - 1) / 2 * np.log(np.pi))
+    return constant + gammas - power * (log_determinant + columns * np.log(size / 2))
+
+
+def chi_square_regret(n: Floats) -> Floats:
+    """What a normal's or an inverse Gaussian's `range_regret` owes to n."""
+    half = (n - 1) / 2
+    return 0.5 * (np.log(n) - LOG_2PI - 1) + half * np.log1p(0.5 / half) - gamma_volume(half)
+
+
+class Normal(_NormalBase, ExponentialFamily):
+    """The normal family. `Normal(mean=0)` and `Normal(sd=1)` fix one parameter.
+
+    h = 1/√2π, T = (x, x²) and η = (mean/sd², −1/2sd²).
+    """
 
     parameters = ("mean", "sd")
+    domain = (-np.inf, (np.inf, 0.0))
     takes_censoring = True
 
     def __new__(cls, *, mean: float | None = None, sd: float | None = None) -> Any:
@@ -137,6 +164,48 @@ class Normal(_NormalBase):
         if mean is not None:
             return KnownMeanNormal(mean)
         return super().__new__(cls) if sd is None else KnownSdNormal(sd)
+
+    def log_base(self, x: Floats) -> Floats:
+        return np.full_like(x, -LOG_2PI / 2)
+
+    def sufficient(self, x: Floats) -> Floats:
+        return vector(x, x * x)
+
+    def log_partition(self, eta: Floats) -> Floats:
+        return -(eta[..., 0] ** 2) / (4 * eta[..., 1]) - 0.5 * np.log(-2 * eta[..., 1])
+
+    def to_natural(self, **params: Floats) -> Floats:
+        return vector(params["mean"] / params["sd"] ** 2, -0.5 / params["sd"] ** 2)
+
+    def from_natural(self, eta: Floats) -> dict[str, Floats]:
+        return {"mean": -eta[..., 0] / (2 * eta[..., 1]), "sd": (-2 * eta[..., 1]) ** -0.5}
+
+    def to_mean(self, eta: Floats) -> Floats:
+        mean, sd = self.from_natural(eta).values()
+        return vector(mean, mean * mean + sd * sd)
+
+    def from_mean(self, mean: Floats) -> Floats:
+        return self.to_natural(mean=mean[..., 0], sd=np.sqrt(mean[..., 1] - mean[..., 0] ** 2))
+
+    def fisher(self, eta: Floats) -> Floats:
+        mean, sd = self.from_natural(eta).values()
+        return symmetric(sd**2, 2 * mean * sd**2, 2 * sd**2 * (sd**2 + 2 * mean**2))
+
+    def entropy(self, eta: Floats) -> Floats:
+        return np.log(self.from_natural(self.checked(eta))["sd"]) + (LOG_2PI + 1) / 2
+
+    def conjugate_volume(self, mean: Floats, size: Floats) -> Floats:
+        return wishart_volume(size, np.log(mean[..., 1] - mean[..., 0] ** 2), 1)
+
+    def range_regret(self, n: Floats, ranges: Ranges) -> Floats:
+        return chi_square_regret(n) + np.log(2 * np.ptp(ranges["mean"]) * np.ptp(1 / ranges["sd"]))
+
+    def snml_predictive(self, batch: Batch, estimate: Estimate) -> Law:
+        return self.step_law(batch.statistics(self))
+
+    def step_law(self, past: Statistics) -> Law:
+        n, mean, (variance,) = past
+        return StudentLaw(n, mean, np.sqrt(variance + variance / n))
 
     def model(self, batch: Batch) -> Model:
         return self if batch.running is None else Censored(self, NormalChart)
@@ -156,12 +225,27 @@ class Normal(_NormalBase):
         return StudentLaw(n - 1, params["mean"], params["sd"] * np.sqrt((n + 1) / (n - 1)))
 
 
-class KnownMeanNormal(_NormalBase):
+class KnownMeanNormal(_NormalBase, ScaleFamily):
+    """h = 1/√π, T = (x − mean)² and η = −1/2sd²."""
+
+    shape = 0.5
     parameters = ("sd",)
     unbounded_reason = "every value equals the known mean, so the sd would be 0"
 
     def __init__(self, mean: float) -> None:
         self.known = {"mean": known_value("mean", mean, positive=False)}
+
+    def log_base(self, x: Floats) -> Floats:
+        return np.full_like(x, -np.log(np.pi) / 2)
+
+    def sufficient(self, x: Floats) -> Floats:
+        return (x - self.known["mean"]) ** 2
+
+    def to_natural(self, **params: Floats) -> Floats:
+        return -0.5 / params["sd"] ** 2
+
+    def from_natural(self, eta: Floats) -> dict[str, Floats]:
+        return {"sd": (-2 * eta) ** -0.5}
 
     def estimate(self, batch: Batch) -> Estimate:
         n, centre, (variance,) = batch.statistics(self)
@@ -171,18 +255,54 @@ class KnownMeanNormal(_NormalBase):
         constant = (batch.extent.least == mean) & (batch.extent.greatest == mean)
         return Estimate(params, _fitted_log_likelihood(n, variance), self.law(**params), constant)
 
-    def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
-        return gamma_volume(size / 2) - 0.5 * np.log(2)
-
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         return StudentLaw(batch.n, np.full_like(batch.n, self.known["mean"]), estimate.params["sd"])
 
 
-class KnownSdNormal(_NormalBase):
+class KnownSdNormal(_NormalBase, ExponentialFamily):
+    """h is the density at mean 0, T = x and η = mean/sd²."""
+
     parameters = ("mean",)
 
     def __init__(self, sd: float) -> None:
-        self.known = {"sd": known_value("sd", sd)}
+        self.sd = known_value("sd", sd)
+        self.known = {"sd": self.sd}
+
+    def log_base(self, x: Floats) -> Floats:
+        return self.law(mean=0.0).log_density(x)
+
+    def sufficient(self, x: Floats) -> Floats:
+        return x
+
+    def log_partition(self, eta: Floats) -> Floats:
+        return (self.sd * eta) ** 2 / 2
+
+    def to_natural(self, **params: Floats) -> Floats:
+        return self.from_mean(params["mean"])
+
+    def from_natural(self, eta: Floats) -> dict[str, Floats]:
+        return {"mean": self.to_mean(eta)}
+
+    def to_mean(self, eta: Floats) -> Floats:
+        return eta * self.sd**2
+
+    def from_mean(self, mean: Floats) -> Floats:
+        return mean / self.sd**2
+
+    def derivative(self, eta: Floats, order: int) -> Floats:
+        return self.to_mean(eta) if order == 1 else 0 * eta + (order == 2) * self.sd**2
+
+    def divergence(self, mean: Floats, other: Floats) -> Floats:
+        return ((mean - other) / self.sd) ** 2 / 2
+
+    def entropy(self, eta: Floats) -> Floats:
+        return 0 * self.checked(eta) + np.log(self.sd) + (LOG_2PI + 1) / 2
+
+    def conjugate_volume(self, mean: Floats, size: Floats) -> Floats:
+        return 0.5 * np.log(2 * np.pi / size) - np.log(self.sd)
+
+    def range_regret(self, n: Floats, ranges: Ranges) -> Floats:
+        return np.log(np.ptp(ranges["mean"]) / self.sd) + 0.5 * (np.log(n) - LOG_2PI)
 
     def estimate(self, batch: Batch) -> Estimate:
         n, mean, (variance,) = batch.statistics(self)

@@ -3,14 +3,15 @@
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from codelength.families.batch import Batch, Points, Statistics
 from codelength.families.count_laws import NegativeBinomialLaw, PoissonLaw
-from codelength.families.family import Estimate, Family, scipy_stats
+from codelength.families.counting import CountFamily
+from codelength.families.family import Estimate, scipy_stats
 from codelength.families.law import Law
-from codelength.families.support import COUNTS
 from codelength.numerics.arrays import Floats
-from codelength.numerics.special import half_gamma_volume
+from codelength.numerics.special import count_divergence, gamma_volume, half_gamma_volume
 
 
 def density_gap(law: Law, points: Points) -> Statistics:
@@ -22,12 +23,41 @@ def density_gap(law: Law, points: Points) -> Statistics:
     return Statistics(points.n, points.mean, (gap,))
 
 
-class Poisson(Family):
-    """Counts of events that come independently, `rate` of them on average."""
+class Poisson(CountFamily):
+    """Counts of events that come independently, `rate` of them on average.
+
+    h = 1/x!, T = x and η = log(rate).
+    """
 
     title = "poisson"
     parameters = ("rate",)
-    support = COUNTS
+
+    def log_base(self, x: Floats) -> Floats:
+        return -special.gammaln(x + 1)
+
+    def log_partition(self, eta: Floats) -> Floats:
+        return np.exp(eta)
+
+    def to_natural(self, **params: Floats) -> Floats:
+        return np.log(params["rate"])
+
+    def from_natural(self, eta: Floats) -> dict[str, Floats]:
+        return {"rate": np.exp(eta)}
+
+    def to_mean(self, eta: Floats) -> Floats:
+        return np.exp(eta)
+
+    def from_mean(self, mean: Floats) -> Floats:
+        return np.log(mean)
+
+    def divergence(self, mean: Floats, other: Floats) -> Floats:
+        return count_divergence(mean, other)
+
+    def conjugate_volume(self, mean: Floats, size: Floats) -> Floats:
+        return gamma_volume(size * mean)
+
+    def law_of_sum(self, count: Floats, mean: Floats) -> Law:
+        return PoissonLaw(count * mean)
 
     def law(self, **params: Floats) -> Law:
         return PoissonLaw(params["rate"])

@@ -2,15 +2,20 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from scipy import special
 
 from codelength.families.batch import Batch, Points, Statistics
-from codelength.families.family import Estimate, Family
+from codelength.families.family import Estimate, Ranges
 from codelength.families.law import Law
 from codelength.families.support import POSITIVE, Support
+from codelength.families.toolkit import ExponentialFamily
 from codelength.numerics.arrays import Floats
 from codelength.numerics.special import log_ratio
+
+_ONE = np.ones(())
 
 
 class Change(ABC):
@@ -32,6 +37,10 @@ class Change(ABC):
     def log_slope(self, x: Floats) -> Floats:
         """log |dy/dx|."""
 
+    @abstractmethod
+    def mean_log_slope(self, base: Any, eta: Floats) -> Floats:
+        """The mean of `log_slope`, when y follows the base family at η."""
+
 
 @dataclass
 class Log(Change):
@@ -47,6 +56,9 @@ class Log(Change):
 
     def log_slope(self, x: Floats) -> Floats:
         return -np.log(x)
+
+    def mean_log_slope(self, base: Any, eta: Floats) -> Floats:
+        return -np.log(self.unit) - base.law(**base.from_natural(eta)).mean()
 
 
 @dataclass
@@ -68,6 +80,9 @@ class Power(Change):
 
     def log_slope(self, x: Floats) -> Floats:
         return np.log(abs(self.power) / x) + self.power * np.log(x / self.unit)
+
+    def mean_log_slope(self, base: Any, eta: Floats) -> Floats:
+        return np.log(abs(self.power) / self.unit) + (1 - 1 / self.power) * base.mean_log(eta)
 
 
 @dataclass
@@ -108,15 +123,20 @@ class Changed(Law):
         return x, spread * np.exp(-self.change.log_slope(x))
 
 
-class Transformed(Family):
+class Transformed(ExponentialFamily):
     """The family of x, where `change(unit)` takes x to a value from `base`.
 
     The unit is the sample's own centre, which keeps y near 0 or 1 whatever the size of x. It may
-    shift or scale y only in a way that leaves the base family's gaps as they are.
+    shift or scale y only in a way that leaves the base family's gaps as they are. T, A and η are
+    the base family's at a unit of 1, and h takes the slope of the change.
     """
 
-    base: Family
+    base: ExponentialFamily
     support = POSITIVE
+
+    def __init__(self) -> None:
+        for trait in ("domain", "order_free", "regret_reach", "takes_ranges"):
+            setattr(self, trait, getattr(self.base, trait))
 
     @abstractmethod
     def change(self, unit: Floats) -> Change: ...
@@ -135,6 +155,45 @@ class Transformed(Family):
     def predictive_mean(self, base: Law, unit: Floats) -> Floats:
         """The mean of the predictive, given the base family's."""
         return np.full(unit.shape, np.inf)
+
+    def log_base(self, x: Floats) -> Floats:
+        return self.base.log_base(self._plain(x)) + self.change(_ONE).log_slope(x)
+
+    def _plain(self, x: Floats) -> Floats:
+        return self.change(_ONE).forward(np.atleast_1d(x)).reshape(x.shape)
+
+    def sufficient(self, x: Floats) -> Floats:
+        return self.base.sufficient(self._plain(x))
+
+    def log_partition(self, eta: Floats) -> Floats:
+        return self.base.log_partition(eta)
+
+    def from_natural(self, eta: Floats) -> dict[str, Floats]:
+        return self.from_base(_ONE, **self.base.from_natural(eta))
+
+    def to_mean(self, eta: Floats) -> Floats:
+        return self.base.to_mean(eta)
+
+    def from_mean(self, mean: Floats) -> Floats:
+        return self.base.from_mean(mean)
+
+    def fisher(self, eta: Floats) -> Floats:
+        return self.base.fisher(eta)
+
+    def derivative(self, eta: Floats, order: int) -> Floats:
+        return self.base.derivative(eta, order)
+
+    def divergence(self, mean: Floats, other: Floats) -> Floats:
+        return self.base.divergence(mean, other)
+
+    def entropy(self, eta: Floats) -> Floats:
+        return self.base.entropy(eta) - self.change(_ONE).mean_log_slope(self.base, eta)
+
+    def log_conjugate(self, eta: Floats, total: Floats, size: Floats) -> Floats:
+        return self.base.log_conjugate(eta, total, size)
+
+    def range_regret(self, n: Floats, ranges: Ranges) -> Floats:
+        return self.base.range_regret(n, self.base.from_natural(self.to_natural(**ranges)))
 
     def law(self, **params: Floats) -> Law:
         unit, base_params = self.to_base(**params)
@@ -178,3 +237,60 @@ class Transformed(Family):
         inner, change, found = estimate.workings
         base = self.base.model(inner).predictive(inner, found)
         return Changed(base, change, self.predictive_mean(base, batch.statistics(self).centre))
+
+    def snml_predictive(self, batch: Batch, estimate: Estimate) -> Law:
+        inner, change, found = estimate.workings
+        base = self.base.snml_predictive(inner, found)
+        return Changed(base, change, self.predictive_mean(base, batch.statistics(self).centre))
+
+    def value_lengths(self, batch: Batch, points: Points, plugin: bool) -> Floats:
+        inner, change = self.base_batch(batch)
+        changed = points.with_values(change.forward(points.values))
+        return _less_slopes(self.base.value_lengths(inner, changed, plugin), change, points)
+
+    def lengths_after(self, first: Floats, points: Points) -> Floats:
+        change = self.change(first[0])
+        changed = points.with_values(change.forward(points.values))
+        return _less_slopes(self.base.lengths_after(change.forward(first), changed), change, points)
+
+
+def _less_slopes(lengths: Floats, change: Change, points: Points) -> Floats:
+    slopes = change.log_slope(points.values)
+    lengths -= slopes if points.weights is None else slopes * points.weights
+    return lengths
+
+
+class PowerOfGamma(Transformed):
+    """(x/scale)^power is gamma, with the base family's known shape and a rate of `unit_rate`."""
+
+    parameters = ("scale",)
+    power: float
+    unit_rate = 1.0
+    shape = 1.0
+
+    def change(self, unit: Floats) -> Change:
+        return Power(unit, self.power)
+
+    def from_base(self, unit: Floats, **params: Floats) -> dict[str, Floats]:
+        return {"scale": unit * (self.unit_rate / params["rate"]) ** (1 / self.power)}
+
+    def to_base(self, **params: Floats) -> tuple[Floats, dict[str, Floats]]:
+        return params["scale"], {"rate": np.asarray(self.unit_rate)}
+
+    def to_natural(self, **params: Floats) -> Floats:
+        return -self.unit_rate * params["scale"] ** -self.power
+
+    def mean(self, **params: Floats) -> Floats:
+        order = 1 / self.power
+        return params["scale"] * self.unit_rate**-order * gamma_moment(self.shape, order)
+
+    def predictive_mean(self, base: Any, unit: Floats) -> Floats:
+        # In the sample's own unit, the next y is the total times a ratio of two gamma variables.
+        order, total = 1 / self.power, getattr(base, "total", base.n)
+        ratio = gamma_moment(self.shape, order) * gamma_moment(self.shape * base.n, -order)
+        return unit * total**order * ratio
+
+
+def gamma_moment(shape: Floats, order: float) -> Floats:
+    """E[y^order] for a gamma variable of rate 1."""
+    return np.where(shape + order > 0, special.poch(shape, order), np.inf)

@@ -8,11 +8,11 @@ from scipy import special
 
 from codelength.families.batch import Batch, Points
 from codelength.families.compound import POSTERIOR_GRID, Mixture
-from codelength.families.exponential import Exponential, LomaxLaw
+from codelength.families.exponential import Exponential
 from codelength.families.family import Estimate, Family, known_value, scipy_stats
 from codelength.families.law import HazardLaw, Law
 from codelength.families.support import POSITIVE
-from codelength.families.transformed import Change, Power, Transformed
+from codelength.families.transformed import PowerOfGamma
 from codelength.numerics.arrays import Floats
 from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest, integrate, tempered
 from codelength.numerics.search import root
@@ -177,33 +177,17 @@ class Weibull(Family):
         return Mixture(BurrLaw(shapes, batch.n, profile.unit, log_total), weights, estimate.law)
 
 
-class KnownShapeWeibull(Transformed):
+class KnownShapeWeibull(PowerOfGamma):
     """x^shape is exponential."""
 
     title = "weibull"
-    parameters = ("scale",)
     base = Exponential()
     takes_censoring = True
 
     def __init__(self, shape: float) -> None:
-        self.shape = known_value("shape", shape)
-        self.known = {"shape": self.shape}
-
-    def change(self, unit: Floats) -> Change:
-        return Power(unit, self.shape)
-
-    def from_base(self, unit: Floats, **params: Floats) -> dict[str, Floats]:
-        return {"scale": unit * params["rate"] ** (-1 / self.shape)}
-
-    def to_base(self, **params: Floats) -> tuple[Floats, dict[str, Floats]]:
-        return params["scale"], {"rate": np.ones(())}
-
-    def mean(self, **params: Floats) -> Floats:
-        return WeibullLaw(np.asarray(self.shape), params["scale"]).mean()
-
-    def predictive_mean(self, base: Law, unit: Floats) -> Floats:
-        assert isinstance(base, LomaxLaw)
-        return BurrLaw(np.asarray(self.shape), base.n, unit, np.log(base.total)).mean()
+        super().__init__()
+        self.power = known_value("shape", shape)
+        self.known = {"shape": self.power}
 
     def to_scipy(self, **params: float) -> Any:
-        return Weibull().to_scipy(shape=self.shape, **params)
+        return Weibull().to_scipy(shape=self.power, **params)

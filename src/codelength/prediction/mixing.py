@@ -4,8 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from codelength.codes import CNML
 from codelength.contest import Entry, Heat
+from codelength.families.batch import Batch
 from codelength.families.compound import Blend, Remaining, Share
+from codelength.families.family import Family
 from codelength.families.law import Law
 from codelength.numerics.arrays import Floats, Ints
 
@@ -18,6 +21,17 @@ class Part(NamedTuple):
 
     groups: Ints
     law: Law
+
+
+class ForSNML(CNML):
+    """Weighs the families that predict by SNML. Unlike their SNML lengths, it ignores the order."""
+
+    def obstacle(self, family: Family, batch: Batch) -> str | None:
+        if not (family.order_free or family.predicts_by_snml):
+            return "its SNML predictive has no closed form"
+        if batch.running is not None:
+            return "SNML is not defined while units are still running"
+        return None
 
 
 def mixing_weights(heat: Heat, plugin: bool) -> Floats:
@@ -37,6 +51,7 @@ def parts(heat: Heat, plugin: bool) -> list[Part]:
     signed = heat.batch.extent.lowest < 0
     kinds = np.where(weights.any(0), 2 * discrete + signed, -1)
     found = []
+    method = "plugin" if plugin else "snml" if isinstance(heat.code, ForSNML) else "universal"
     for kind in sorted(set(kinds.tolist()) - {-1}):
         member = kinds == kind
         places, shares = np.cumsum(member) - 1, []
@@ -46,7 +61,7 @@ def parts(heat: Heat, plugin: bool) -> list[Part]:
             if np.count_nonzero(weight):
                 entry = heat.entries[family.name]
                 entry = entry.take(np.flatnonzero(weight[entry.rows]))
-                law = entry.estimate.law if plugin else _predictive(entry)
+                law = law_of(entry, method)
                 if cut_at_zero and law.support.low < 0:
                     law = Remaining(law, np.zeros(1))
                 shares.append(Share(law, places[entry.rows], weight[entry.rows]))
@@ -55,5 +70,8 @@ def parts(heat: Heat, plugin: bool) -> list[Part]:
     return found
 
 
-def _predictive(entry: Entry) -> Law:
-    return entry.family.model(entry.batch).predictive(entry.batch, entry.estimate)
+def law_of(entry: Entry, method: str) -> Law:
+    family, _, batch, estimate = entry
+    if method == "universal":
+        return family.model(batch).predictive(batch, estimate)
+    return estimate.law if method == "plugin" else family.snml_predictive(batch, estimate)

@@ -1,0 +1,124 @@
+"""Wallace and Freeman's two-part code."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from codelength.codes.prior import CodeWithPrior, Update
+from codelength.families.batch import Batch
+from codelength.families.family import Estimate, Family
+from codelength.families.toolkit import ExponentialFamily
+from codelength.numerics.arrays import Floats
+from codelength.numerics.interval import Interval
+from codelength.numerics.parallel import quiet
+from codelength.numerics.search import root
+
+_LATTICE_CONSTANTS = {0: 1.0, 1: 1 / 12, 2: 5 / (36 * math.sqrt(3))}
+MOST_SEARCHED_PARAMETERS = 100
+
+
+def _lattice_term(k: int) -> float:
+    """(k/2)·log κ, for the best lattice in k dimensions; past two, Wallace's approximation."""
+    if k in _LATTICE_CONSTANTS:
+        return k / 2 * math.log(_LATTICE_CONSTANTS[k])
+    return (math.log(k * math.pi) - k * (math.log(2 * math.pi) + 1)) / 2 - np.euler_gamma
+
+
+class Message(NamedTuple):
+    """The MML estimate, and the nats spent on stating it and then on the data."""
+
+    params: dict[str, Any]
+    first_part: float
+    second_part: float
+
+    @property
+    def length(self) -> float:
+        return self.first_part + self.second_part
+
+
+class MML87(CodeWithPrior):
+    """State an estimate to the best precision, and then the data with it.
+
+    Args:
+        prior: A family's `conjugate_prior`. By default it is that of `Bayes`, under which the MML
+            estimate is the ML estimate.
+        alpha: For the exponential, the paper's prior α·exp(−α·rate).
+    """
+
+    name = "mml87"
+
+    def obstacle(self, family: Family, batch: Batch) -> str | None:
+        if self.prior is not None and family.dimension > MOST_SEARCHED_PARAMETERS:
+            return f"with a given prior it takes up to {MOST_SEARCHED_PARAMETERS} parameters"
+        return family.not_jeffreys or super().obstacle(family, batch)
+
+    def _parts(
+        self, family: Family, batch: Batch, estimate: Estimate
+    ) -> tuple[dict[str, Floats], Floats, Floats]:
+        """The estimate; the first part; and the second part plus the maximised log-likelihood."""
+        k = family.dimension
+        precision = k / 2 * np.log(batch.n) + _lattice_term(k)
+        if self.prior is None:
+            size = np.full((1, len(batch.n)), float(family.artificial_values))
+            volume = family.model(batch).log_volume(batch, estimate, size)[0]
+            params = {name: np.moveaxis(v, -1, 0) for name, v in estimate.params.items()}
+            return params, volume + precision, np.full_like(volume, k / 2)
+        update = self._update(batch, estimate)
+        eta = _single_estimate(update) if update.family.scalar else _vector_estimate(update)
+        stating = precision + _log_information(update.family, eta) - self.prior.log_density(eta)
+        return update.family.from_natural(eta), stating, update.misfit(eta) + k / 2
+
+    def complexity(self, family: Family, batch: Batch, estimate: Estimate) -> Floats:
+        _, first, second = self._parts(family, batch, estimate)
+        return first + second
+
+    def message(self, fit: Any) -> Message:
+        """The estimate and the two parts of the message, for the data of a `Fit`."""
+        family, batch, estimate = self._opened(fit)
+        with quiet():
+            params, first, second = self._parts(family, batch, estimate)
+        parts = self._finite(family, np.append(first, second - estimate.log_likelihood))
+        return Message({name: v[0].tolist() for name, v in params.items()}, *parts.tolist())
+
+
+def _log_information(family: ExponentialFamily, eta: Floats) -> Floats:
+    """log √det F₁."""
+    if family.scalar:
+        return 0.5 * np.log(family.derivative(eta, 2))
+    return 0.5 * np.linalg.slogdet(family.fisher(eta))[1]
+
+
+def _single_estimate(update: Update) -> Floats:
+    """Where size·A′ + A‴/2A″ equals the total; NaN where the message shortens for ever."""
+    family, domain = update.family, Interval(*update.family.domain)
+
+    def excess(u: Floats) -> Floats:
+        eta = domain.value(u)
+        mean, variance, skew = (family.derivative(eta, order) for order in (1, 2, 3))
+        step = (mean - update.pooled_mean + skew / (2 * update.size * variance)) / variance
+        return np.arcsinh(step * np.exp(-domain.log_slope(u)))
+
+    u = root(excess, domain.position(family.from_mean(update.pooled_mean)), 1e-9)
+    return np.where(np.abs(excess(u)) < 1e-6, domain.value(u), np.nan)
+
+
+def _vector_estimate(update: Update) -> Floats:
+    from scipy.optimize import minimize
+
+    family, found = update.family, []
+    for mean, size in zip(update.pooled_mean, update.size, strict=True):
+        mode = family.from_mean(mean)
+        # In these axes the posterior is about a standard normal.
+        axes = np.linalg.inv(np.linalg.cholesky(size * family.fisher(mode)))
+
+        def length(z: Floats, mode: Floats = mode, axes: Floats = axes, size: float = size) -> Any:
+            eta = mode + z @ axes
+            if not family.in_domain(eta):
+                return 1e100
+            return size * family.kl(mode, eta) + _log_information(family, eta)
+
+        best = minimize(length, np.zeros_like(mode), jac="3-point", options={"gtol": 1e-7})
+        settled = np.abs(best.jac).max() < 1e-3 and np.abs(best.x).max() < 10
+        found.append(mode + best.x @ axes if settled else np.nan * mode)
+    return np.array(found)

@@ -1,0 +1,69 @@
+"""What the codes that take a given prior share."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from codelength.codes.code import Code
+from codelength.families.batch import Batch
+from codelength.families.conjugate import ConjugatePrior
+from codelength.families.exponential import Exponential
+from codelength.families.family import Estimate, Family, known_value
+from codelength.families.toolkit import ExponentialFamily
+from codelength.numerics.arrays import Floats
+
+
+class Update(NamedTuple):
+    """A prior and the data, with the group on the first axis."""
+
+    family: ExponentialFamily
+    prior: ConjugatePrior
+    n: Floats
+    mean: Floats
+    """The data's mean statistic."""
+
+    @property
+    def size(self) -> Floats:
+        return self.prior.size + self.n
+
+    def _column(self, counts: Floats) -> Floats:
+        return counts if self.family.scalar else counts[:, None]
+
+    @property
+    def total(self) -> Floats:
+        return self.prior.total + self._column(self.n) * self.mean
+
+    @property
+    def pooled_mean(self) -> Floats:
+        return self.total / self._column(self.size)
+
+    def misfit(self, eta: Floats) -> Floats:
+        """How far the log-likelihood at η falls short of its maximum."""
+        return self.n * self.family.divergence(self.mean, self.family.to_mean(eta))
+
+
+class CodeWithPrior(Code):
+    def __init__(self, prior: ConjugatePrior | None = None, *, alpha: float | None = None) -> None:
+        if alpha is not None:
+            if prior is not None:
+                raise ValueError("Give a prior or alpha, not both.")
+            prior = Exponential().conjugate_prior(known_value("alpha", alpha), 0)
+        if prior is not None and not isinstance(prior, ConjugatePrior):
+            raise TypeError(f"A prior comes from a family's conjugate_prior, unlike {prior!r}.")
+        if prior is not None and np.ndim(prior.log_density(prior.mode)):
+            raise ValueError("A code takes one prior, not an array of them.")
+        self.prior = prior
+
+    def obstacle(self, family: Family, batch: Batch) -> str | None:
+        if self.prior is None:
+            return None
+        if self.prior.family.name != family.name or self.prior.family.dimension != family.dimension:
+            return f"the prior is for {self.prior.family.name}"
+        if batch.running is not None and family.dimension > 1:
+            return "the prior is not conjugate while units are still running"
+        return None
+
+    def _update(self, batch: Batch, estimate: Estimate) -> Update:
+        assert self.prior is not None
+        family = self.prior.family
+        return Update(family, self.prior, batch.n, family.fitted_mean(estimate))

@@ -1,0 +1,96 @@
+"""One family's length under every code."""
+
+from typing import Any
+
+from codelength.codes import CODES, NML, Code
+from codelength.display.report import Report, Result, parameters
+from codelength.errors import DataError
+from codelength.families.catalogue import Families, resolve_all
+from codelength.fitting import Fit, fit
+from codelength.ranking import listing, rank
+
+
+class Lengths(Result):
+    """Each code's length, as the fit plus a complexity. `skipped` says why any is missing."""
+
+    def __init__(self, fit: Fit, codes: dict[str, Code] = CODES) -> None:
+        self.fit = fit
+        self.complexities: dict[str, float] = {}
+        self.skipped: dict[str, str] = {}
+        for name, code in codes.items():
+            if obstacle := code.obstacle(fit.family, fit.entry.batch):
+                self.skipped[name] = obstacle
+                continue
+            try:
+                self.complexities[name] = fit.complexity(code)
+            except DataError:
+                self.skipped[name] = "its length is not finite for these values"
+
+    @property
+    def lengths(self) -> dict[str, float]:
+        return {name: each - self.fit.log_likelihood for name, each in self.complexities.items()}
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draw each code's complexity. Returns the axes."""
+        from codelength.display import canvas
+
+        ax = ax or canvas.new_figure(6, 3).subplots()
+        names, values = list(self.complexities), list(self.complexities.values())
+        ax.bar_label(ax.barh(names, values, color=canvas.COLOURS[0]), fmt="%.3f", padding=3)
+        ax.invert_yaxis()
+        ax.margins(x=0.12)
+        ax.set_title(canvas.literal(f"{self.fit.family.name}, {self.fit.reading.subject}"))
+        canvas.axis_for_values(ax, "complexity (nats)", False)
+        return ax
+
+    def to_dict(self) -> dict[str, Any]:
+        fit = self.fit
+        codes = [
+            {"code": name, "length": length, "complexity": self.complexities[name]}
+            for name, length in self.lengths.items()
+        ]
+        return {
+            "family": fit.family.name,
+            **fit.reading.to_dict(),
+            "params": fit.params,
+            "log_likelihood": fit.log_likelihood,
+            "codes": codes,
+            "skipped": self.skipped,
+        }
+
+    def report(self) -> Report:
+        fit = self.fit
+        rows = [
+            [name, *(f"{v:.4f}" for v in (length, -fit.log_likelihood, self.complexities[name]))]
+            for name, length in self.lengths.items()
+        ]
+        by_reason: dict[str, list[str]] = {}
+        for name, reason in self.skipped.items():
+            by_reason.setdefault(reason, []).append(name)
+        sentences = [
+            f"The fit is minus the log-likelihood at {parameters(fit.params)}.",
+            "The complexity is what each code charges for not knowing the parameters.",
+            *fit.reading.sentences(),
+            *(f"No {listing(names)}: {reason}." for reason, names in by_reason.items()),
+        ]
+        title = f"Lengths in nats of {fit.reading.subject} under the {fit.family.name} family"
+        return Report(title, ["code", "length", "fit", "complexity"], "lrrr", rows, sentences)
+
+
+def compare_codes(
+    x: Any,
+    family: Families = None,
+    *,
+    ranges: dict[str, tuple[float, float]] | None = None,
+    **options: Any,
+) -> Lengths:
+    """Every code's length for one family: by default, the one that `rank` puts first.
+
+    `ranges` are the parameters' ranges for `nml`. The other options are as for `rank`, but `by`.
+    """
+    codes = CODES | {"nml": NML(**ranges or {})}
+    named = [] if family is None else resolve_all(family)
+    found = fit(x, named[0], **options) if len(named) == 1 else rank(x, family, **options)
+    if not isinstance(found, Fit) and hasattr(found, "heats"):
+        raise ValueError("Codes are compared for one sample. For groups, rank with a code.")
+    return Lengths(found if isinstance(found, Fit) else found[0], codes)

@@ -1,0 +1,26 @@
+"""Parametric complexity: what NML charges for not knowing the parameters."""
+
+from typing import Any
+
+import numpy as np
+
+from codelength.codes import NML
+from codelength.families.catalogue import FamilyLike, resolve
+from codelength.numerics.parallel import quiet
+
+
+def parametric_complexity(family: FamilyLike, n: Any, **ranges: tuple[float, float]) -> Any:
+    """log Σ L̂(y) over all samples y of `n` values, in nats. `n` may be an array.
+
+    It is finite as it stands for the Bernoulli, binomial and categorical families. The others need
+    a range for each parameter, as for `codes.NML`.
+    """
+    family, code, sizes = resolve(family), NML(**ranges), np.asarray(n, dtype=float)
+    if not ((sizes >= 1) & (sizes == np.floor(sizes)) & (sizes < np.inf)).all():
+        raise ValueError(f"n is a whole number of values, from 1, not {n!r}.")
+    if obstacle := code.family_obstacle(family):
+        raise ValueError(f"There is no parametric complexity for {family.name}: {obstacle}.")
+    if ranges and (sizes < family.dimension).any():
+        raise ValueError(f"The {family.name} family needs n of {family.dimension} or more.")
+    with quiet():
+        return code.regret(family, sizes.ravel()).reshape(sizes.shape)[()]

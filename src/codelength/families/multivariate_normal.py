@@ -1,0 +1,226 @@
+"""The multivariate normal family, for rows of numbers."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from codelength.errors import DataError
+from codelength.families.batch import Batch, Points, Statistics
+from codelength.families.family import Estimate, known_value, scipy_stats
+from codelength.families.law import Law
+from codelength.families.normal import shifted_volume, wishart_volume
+from codelength.families.support import REAL
+from codelength.families.toolkit import ExponentialFamily, on_arrays
+from codelength.numerics.arrays import Bools, Floats
+from codelength.numerics.special import LOG_2PI
+
+MOST_COLUMNS = 1_000
+_NO_ORDER = "Rows of several numbers have no order, so they have no tails or quantiles."
+
+
+def _times(matrix: Floats, column: Floats) -> Floats:
+    return (matrix @ column[..., None])[..., 0]
+
+
+def _whitening(covariance: Floats) -> tuple[Floats, Floats, Floats]:
+    """The sds, and the eigenvalues and eigenvectors of the correlations, so that units cancel."""
+    sd = np.sqrt(np.diagonal(covariance, 0, -2, -1))
+    correlation = covariance / sd[..., None] / sd[..., None, :]
+    return sd, *np.linalg.eigh(np.nan_to_num(correlation, posinf=0.0, neginf=0.0))
+
+
+@dataclass
+class EllipticalLaw(Law):
+    """A normal or, with `degrees`, Student's t. Values have the shape (columns, ..., groups)."""
+
+    centre: Floats
+    spread: Floats
+    degrees: Floats | None = None
+    support = REAL
+
+    def log_density(self, x: Floats) -> Floats:
+        sd, values, vectors = _whitening(np.moveaxis(self.spread, -1, 0))
+        scores = _times(vectors.swapaxes(-1, -2), (np.moveaxis(x, 0, -1) - self.centre.T) / sd)
+        squared, columns = (scores * scores / values).sum(-1), len(self.centre)
+        peak = -np.log(sd * np.sqrt(values)).sum(-1) - columns / 2 * LOG_2PI
+        if self.degrees is None:
+            return peak - squared / 2
+        half = self.degrees / 2
+        peak = peak + shifted_volume(half, columns / 2) - shifted_volume(half, 0.0)
+        return (
+            peak - columns / 2 * np.log(half) - (half + columns / 2) * np.log1p(squared / 2 / half)
+        )
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+        sd, values, vectors = _whitening(np.moveaxis(self.spread, -1, 0))
+        steps = sd * _times(vectors, np.sqrt(values) * rng.standard_normal((*shape, sd.shape[-1])))
+        if self.degrees is not None:
+            steps *= np.sqrt(self.degrees / rng.chisquare(self.degrees, shape))[..., None]
+        return np.moveaxis(self.centre.T + steps, -1, 0)
+
+    def mean(self) -> Floats:
+        return np.where(self.degrees is None or self.degrees > 1, self.centre, np.nan)
+
+    def tail(self, x: Floats, upper: bool) -> Floats:
+        raise ValueError(_NO_ORDER)
+
+    def bulk(self) -> tuple[Floats, Floats]:
+        raise ValueError(_NO_ORDER)
+
+
+class MultivariateNormal(ExponentialFamily):
+    """Rows of `columns` numbers, by `mean` and `covariance`. The data sets `columns` by default.
+
+    h = (2π)^(−columns/2). T is x, followed by the upper triangle of x·xᵀ, row by row.
+    """
+
+    title = "multivariate_normal"
+    parameters = ("mean", "covariance")
+    support = REAL
+    vector_valued = unordered = order_free = True
+    regret_reach = np.inf
+    unbounded_reason = (
+        "its covariance is singular: it needs more rows than columns, and no column that is "
+        "constant or follows from the others"
+    )
+
+    def __init__(self, columns: int | None = None) -> None:
+        self.columns = 0 if columns is None else int(known_value("number of columns", columns))
+        if self.columns != (columns or 0) or self.columns > MOST_COLUMNS:
+            raise DataError(f"The columns number from 1 to {MOST_COLUMNS:,}, not {columns!r}.")
+        self._pairs = np.triu_indices(self.columns)
+        # What turns an entry of the precision matrix into one of η.
+        self._factors = np.where(self._pairs[0] == self._pairs[1], -0.5, -1.0)
+
+    @property
+    def dimension(self) -> int:
+        return self.columns * (self.columns + 3) // 2
+
+    @property
+    def needs_spread(self) -> bool:
+        return False
+
+    def _packed(self, first: Floats, matrix: Floats, factors: Floats = 1.0) -> Floats:
+        rest = matrix[..., *self._pairs] * factors
+        shape = np.broadcast_shapes(first.shape[:-1], rest.shape[:-1])
+        return np.concatenate(
+            [np.broadcast_to(a, (*shape, a.shape[-1])) for a in (first, rest)], -1
+        )
+
+    def _unpacked(self, packed: Floats, factors: Floats = 1.0) -> tuple[Floats, Floats]:
+        d, (rows, columns) = self.columns, self._pairs
+        matrix = np.empty((*packed.shape[:-1], d, d))
+        matrix[..., rows, columns] = matrix[..., columns, rows] = packed[..., d:] / factors
+        return packed[..., :d], matrix
+
+    def holds(self, x: Floats) -> Bools:
+        if np.shape(x)[-1:] != (self.columns,):
+            raise DataError(f"Give rows of {self.columns} numbers, not the shape {np.shape(x)}.")
+        return np.asarray(np.isfinite(x).all(-1))
+
+    @on_arrays
+    def in_domain(self, eta: Floats) -> Any:
+        """Whether the precision matrix is positive definite."""
+        least = _whitening(self._unpacked(eta, self._factors)[1])[1].min(-1)
+        return (least > 0) & np.isfinite(eta).all(-1)
+
+    def log_base(self, x: Floats) -> Floats:
+        return np.full(x.shape[:-1], -self.columns / 2 * LOG_2PI)
+
+    def sufficient(self, x: Floats) -> Floats:
+        return self._packed(x, x[..., None] * x[..., None, :])
+
+    def log_partition(self, eta: Floats) -> Floats:
+        pull, precision = self._unpacked(eta, self._factors)
+        precision[~self.in_domain(eta)] = np.eye(self.columns)
+        quadratic = (pull * _times(np.linalg.inv(precision), pull)).sum(-1)
+        return (quadratic - np.linalg.slogdet(precision)[1]) / 2
+
+    def to_natural(self, **params: Floats) -> Floats:
+        precision = np.linalg.inv(params["covariance"])
+        return self._packed(_times(precision, params["mean"]), precision, self._factors)
+
+    def from_natural(self, eta: Floats) -> dict[str, Floats]:
+        pull, precision = self._unpacked(eta, self._factors)
+        covariance = np.linalg.inv(precision)
+        return {"mean": _times(covariance, pull), "covariance": covariance}
+
+    def to_mean(self, eta: Floats) -> Floats:
+        mean, covariance = self.from_natural(eta).values()
+        return self._packed(mean, covariance + mean[..., None] * mean[..., None, :])
+
+    def _centred(self, mean: Floats) -> dict[str, Floats]:
+        first, second = self._unpacked(mean)
+        return {"mean": first, "covariance": second - first[..., None] * first[..., None, :]}
+
+    def from_mean(self, mean: Floats) -> Floats:
+        return self.to_natural(**self._centred(mean))
+
+    def fisher(self, eta: Floats) -> Floats:
+        # With a constant 1 put before x, every entry of T is a product, and Isserlis' rule applies.
+        mean, covariance = self.from_natural(eta).values()
+        lead = [(0, 0)] * (mean.ndim - 1)
+        mean = np.pad(mean, [*lead, (1, 0)], constant_values=1.0)
+        covariance = np.pad(covariance, [*lead, (1, 0), (1, 0)])
+        outer = mean[..., None] * mean[..., None, :]
+        i, j = (each[1:] for each in np.triu_indices(self.columns + 1))
+        total = 0.0
+        for a, b in ((i, j), (j, i)):
+            first, second = covariance[..., i[:, None], a], covariance[..., j[:, None], b]
+            total = total + first * (second + outer[..., j[:, None], b])
+            total = total + outer[..., i[:, None], a] * second
+        return total
+
+    def entropy(self, eta: Floats) -> Floats:
+        precision = self._unpacked(self.checked(eta), self._factors)[1]
+        return (self.columns * (LOG_2PI + 1) - np.linalg.slogdet(precision)[1]) / 2
+
+    def conjugate_volume(self, mean: Floats, size: Floats) -> Floats:
+        log_determinant = np.linalg.slogdet(self._centred(mean)["covariance"])[1]
+        return wishart_volume(size, log_determinant, self.columns)
+
+    def draw(self, eta: Floats, shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
+        mean, covariance = self.from_natural(eta).values()
+        scores = rng.standard_normal((*shape, self.columns))
+        return mean + _times(np.linalg.cholesky(covariance), scores)
+
+    def law(self, **params: Floats) -> Law:
+        d = self.columns
+        mean, covariance = params["mean"], params["covariance"]
+        return EllipticalLaw(np.reshape(mean, (d, -1)), np.reshape(covariance, (d, d, -1)))
+
+    def to_scipy(self, **params: float) -> Any:
+        return scipy_stats().multivariate_normal(params["mean"], params["covariance"])
+
+    def statistics(self, points: Points) -> Statistics:
+        if points.values.ndim != 3:
+            raise DataError("The multivariate normal needs the rows themselves, as a 2-D array.")
+        deviations = (points.values - points.mean[:, None]).transpose(2, 0, 1)
+        weighted = deviations if points.weights is None else deviations * points.weights.T[:, None]
+        scatter = np.moveaxis(weighted @ deviations.swapaxes(1, 2), 0, -1)
+        return Statistics(points.n, points.mean, (scatter / points.n,))
+
+    def estimate(self, batch: Batch) -> Estimate:
+        n, mean, (covariance,) = batch.statistics(self)
+        sd, values, _ = _whitening(np.moveaxis(covariance, -1, 0))
+        singular = (n <= self.columns) | ~(values.min(-1) > 1e-13 * self.columns)
+        singular |= (sd <= 1e-15 * np.abs(mean.T)).any(-1)
+        cost = np.log(sd * np.sqrt(values)).sum(-1) + self.columns * (LOG_2PI + 1) / 2
+        params = {"mean": mean, "covariance": covariance}
+        return Estimate(params, -n * cost, self.law(**params), singular)
+
+    def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
+        d = self.columns
+        gammas = sum(shifted_volume(size / 2, -at / 2) for at in range(d))
+        return gammas + d / 2 * np.log(np.pi / size) + d * (d - 1) / 4 * np.log(np.pi)
+
+    def _student(self, past: Statistics, degrees: Floats) -> Law:
+        return EllipticalLaw(past.centre, past.gaps[0] * ((past.n + 1) / degrees), degrees)
+
+    def predictive(self, batch: Batch, estimate: Estimate) -> Law:
+        # As for one column, the mean and the covariance get separate priors.
+        return self._student(batch.statistics(self), batch.n - self.columns)
+
+    def snml_predictive(self, batch: Batch, estimate: Estimate) -> Law:
+        return self._student(batch.statistics(self), batch.n + 1 - self.columns)
