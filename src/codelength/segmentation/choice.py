@@ -16,8 +16,8 @@ from codelength.segmentation.series import Series
 from codelength.segmentation.trial import NONE, Settings, Trial
 
 _MOST_ROUNDS = 8
-# Shared parameters start from blocks this short, which few changes can fall in.
-_FIRST_BLOCK = 12
+# Shared parameters start from short blocks, which few changes can fall in.
+_MOST_BLOCKS = 30_000
 # The first penalty suits segments this short, so that many close changes are not overlooked.
 _FIRST_SPACING = 50
 # Every model has its own chance of a false change, so one with changes must win by these nats.
@@ -44,7 +44,8 @@ def _first_trial(encoding: Encoding, settings: Settings, outliers: Ints) -> Tria
     if not encoding.model.shared:
         return trial
     n = trial.search.n
-    edges = np.append(np.arange(0, max(n - _FIRST_BLOCK, 0) + 1, _FIRST_BLOCK), n)
+    block = max(2 * encoding.model.coefficients + 1, min(n // _MOST_BLOCKS, 24))
+    edges = np.append(np.arange(0, max(n - block, 0) + 1, block), n)
     return Trial(
         encoding, settings, trial.shared_for(edges, trial.search.survey(edges)[0]), outliers
     )

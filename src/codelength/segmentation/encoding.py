@@ -17,6 +17,8 @@ from codelength.segmentation.search import unpadded, with_room
 from codelength.segmentation.seasons import Season
 from codelength.segmentation.series import Series
 
+_LEAST_VARIANCE = 1e-90
+
 
 class Encoding(ABC):
     """`column` has the padded values. Their length plus `extra` is the data's."""
@@ -84,7 +86,8 @@ class Gaussian(Encoding):
         if self.scale != 1:
             scaled /= self.scale
         if model.trend and len(values) > 1:
-            self.slope = (scaled[-1] - scaled[0]) / (self.times[-1] - self.times[0])
+            picked = slice(None, None, len(values) // 64 + 1)
+            self.slope = float(np.median(np.diff(scaled[picked]) / np.diff(self.times[picked])))
 
     def span(self, ends: tuple[float, float]) -> float:
         return max(ends[1] - ends[0], 6.0 if self.model.family.known else self.step)
@@ -99,7 +102,7 @@ class Gaussian(Encoding):
 
     def shared_estimate(self, cost: Any, stats: Any, values: Floats, edges: Ints) -> float:
         free = max(stats.n.sum() - self.model.coefficients * len(stats.n), 1)
-        return float(cost.residual(stats).sum() / free + cost.rounding + 1e-90)
+        return float(cost.residual(stats).sum() / free + cost.rounding + _LEAST_VARIANCE)
 
     def params(self, cost: Any, stats: Any) -> dict[str, Floats]:
         params: dict[str, Floats] = cost.estimate(stats)
@@ -107,7 +110,9 @@ class Gaussian(Encoding):
             params["mean"] = params["mean"] + self.slope * stats.t
             params["slope"] = (params["slope"] + self.slope) * self.scale
         if cost.variance:
-            params["sd"] = np.full_like(stats.n, math.sqrt(cost.variance))
+            params["sd"] = np.full_like(
+                stats.n, math.sqrt(max(cost.variance - cost.rounding - _LEAST_VARIANCE, 0))
+            )
         params |= {"mean": params["mean"] * self.scale + self.centre}
         params |= {"sd": params["sd"] * self.scale}
         names = {"mean": "meanlog", "sd": "sdlog"} if self.model.takes_logs else {}

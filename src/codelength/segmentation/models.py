@@ -91,22 +91,23 @@ def contenders(series: Series) -> list[Model]:
     waits = [model_named(name) for name in ("exponential", "gamma")]
     if series.is_event_log:
         return [*waits, model_named("lognormal_shared_sd")]
-    is_count = least >= 0 and series.whole and series.unit is None
+    is_count = least >= 0 and series.unit is None and series.whole
+    # Multiples of 5, say, are counts of fives.
+    is_count = is_count and not 1 < series.recording.divisor[0] < np.inf
     if is_count and greatest <= 1:
         return [model_named("bernoulli")]
     models, gaussian = [], _variants("normal")
-    # A density stands for a probability only where ties are rare. A normal's cost allows for them.
-    coarse = (
-        series.divisor > 0 and np.mean(values[1:] == values[:-1]) > 0.1 if len(values) > 1 else 0
-    )
     if is_count and values.sum() < MOST_COUNTED:
         models += [model_named("poisson"), model_named("negative_binomial")]
-    if coarse and least >= 0 and series.divisor != 1 and not series.given_step:
+    elif series.is_coarse and least >= 0 and values.sum() < MOST_COUNTED * series.divisor:
         models.append(replace(model_named("negative_binomial"), unit=series.divisor))
-    # Far from zero, the positive families only repeat the normal.
-    if least >= 0 and greatest > 1.1 * least and not coarse:
+    # Only the normal's cost allows for coarse rounding. Far from zero, the others only repeat it.
+    if least >= 0 and greatest > 1.1 * least and not series.is_coarse:
         models += waits
         gaussian += _variants("lognormal")
+    if series.has_atom:
+        # Every chance run of that value would be a segment with no spread.
+        gaussian = [model for model in gaussian if model.shared_sd]
     models += sorted(gaussian, key=lambda model: model.coefficients)
     roomy = [model for model in models if 2 * model.min_size(None, True) <= len(series)]
     return roomy or [model_named("normal")]

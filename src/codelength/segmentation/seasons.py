@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from codelength.families.costs import NormalCost
 from codelength.numerics.arrays import Floats, Ints
-from codelength.segmentation.search import choice_length
+from codelength.segmentation.search import Search, choice_length, padded
 
 _FEWEST_CYCLES = 3
 _SHORTEST = 24
 _LONGEST_READ = 1 << 17
 _HARMONICS = 12
 _FINER = 4
+_PLATEAU = 10
 
 
 class Season(NamedTuple):
@@ -41,14 +43,42 @@ def _prominence(values: Floats) -> Floats:
     return power / np.exp(np.interp(np.log(np.arange(len(power)) + 0.5), middles, np.log(levels)))
 
 
-def _is_steps(profile: Floats) -> bool:
-    """Long plateaus are changes, however regularly they come."""
-    width = len(profile) // 16
-    if not width:
+def _swings(values: Floats, period: int) -> Floats:
+    """The values about their moving average, from row `period // 2` on."""
+    sums = np.cumsum(np.append(0, values - values[0]))
+    level = (sums[period:] - sums[:-period]) / period
+    if period % 2 == 0:
+        level = (level[1:] + level[:-1]) / 2
+    return values[period // 2 :][: len(level)] - values[0] - level
+
+
+def _sharpened(values: Floats, period: int) -> int:
+    """The periodogram cannot tell a long period from its neighbours."""
+    reach = min(period * period // (2 * len(values)), 30)
+    if not reach:
+        return period
+    swings = _swings(values, period)
+    rows = np.arange(len(swings))
+
+    def power(trial: int) -> float:
+        folded = np.fft.rfft(np.bincount(rows % trial, swings, trial))
+        return float((np.abs(folded[1 : _HARMONICS + 1]) ** 2).sum())
+
+    longest = min(period + reach, len(values) // _FEWEST_CYCLES)
+    return max(range(period - reach, longest + 1), key=power)
+
+
+def _is_steps(profile: Floats, variance: float, waves_length: float) -> bool:
+    """Long plateaus are changes, however regularly they come. `variance` is the profile's own."""
+    if len(profile) < 2 * _PLATEAU:
         return False
-    sums = np.cumsum(np.tile(profile, 2))
-    smooth = sums[width : width + len(profile)] - sums[: len(profile)]
-    return bool(np.median(np.abs(smooth - np.roll(smooth, width))) < 0.25 * smooth.std())
+    column = padded(np.roll(profile, -np.abs(profile - np.roll(profile, 1)).argmax()))
+    search = Search(
+        NormalCost(variance), (column,) * 3, coded=False, min_size=_PLATEAU, parameters=1
+    )
+    price = math.log(len(profile)) + 2
+    cut = search.at_penalty(price)
+    return 0 < cut.changes <= 4 and cut.cost + price * cut.changes < waves_length
 
 
 def find_season(values: Floats, rows: Ints | None) -> Season | None:
@@ -75,18 +105,19 @@ def find_season(values: Floats, rows: Ints | None) -> Season | None:
     best = int(periods[scores.argmax()])
     period = int(periods[(best % periods == 0) & (scores >= 0.95 * scores.max())][0])
 
-    sums = np.cumsum(np.append(0, values - values[0]))
-    level = (sums[period:] - sums[:-period]) / period
-    if period % 2 == 0:
-        level = (level[1:] + level[:-1]) / 2
-    swings = values[period // 2 :][: len(level)] - values[0] - level
+    period = _sharpened(values, period)
+    swings = _swings(values, period)
     cycles = swings[: len(swings) // period * period].reshape(-1, period)
-    profile = np.roll(np.median(cycles, axis=0), period // 2)
-    if _is_steps(profile):
-        return None
+    medians = np.median(cycles, axis=0)
+    profile = np.roll(medians, period // 2)
     strengths = strength(np.arange(period // 2 + 1) / period)
     kept = strengths > price
     kept[0] = False
     length = price + choice_length(period // 2, int(kept.sum()))
     length += np.maximum(price, np.log(strengths[kept]) + 2).sum()
-    return Season(np.fft.irfft(np.fft.rfft(profile) * kept, period), float(length))
+    waves = np.fft.irfft(np.fft.rfft(profile) * kept, period)
+    variance = float(np.pi / 2 * np.mean((cycles - medians) ** 2) / max(len(cycles) - 1, 1))
+    variance += 1e-12 * float(np.var(profile)) + 1e-300
+    if _is_steps(profile, variance, period * np.var(profile - waves) / (2 * variance) + length):
+        return None
+    return Season(waves, float(length))

@@ -81,6 +81,24 @@ class Series:
         return gap if len(real) < len(gaps) else min(gap, 1e-6 * (greatest - least))
 
     @cached_property
+    def is_coarse(self) -> bool:
+        """Whether rounding makes ties so common that a density is no probability."""
+        ties = np.count_nonzero(self.values[1:] == self.values[:-1])
+        return bool(self.divisor and ties > 0.1 * len(self))
+
+    @cached_property
+    def has_atom(self) -> bool:
+        """Whether one value, such as 0 or a cap, keeps turning up alone among the others."""
+        distinct, counts = np.unique(self.values[:: len(self) // _SAMPLE + 1], return_counts=True)
+        if len(counts) < 2 or counts.max() < 5 * np.partition(counts, -2)[-2]:
+            return False
+        edges = np.flatnonzero(
+            np.diff(self.values == distinct[counts.argmax()], prepend=0, append=0)
+        )
+        runs = edges[1::2] - edges[::2]
+        return bool(np.count_nonzero(runs == 1) >= max(3, len(runs) / 20))
+
+    @cached_property
     def zero_read_as(self) -> float | None:
         """What a zero is to a family that cannot hold one."""
         if self.ends[0] != 0:
@@ -113,6 +131,7 @@ class Rows:
     @classmethod
     def of(cls, x: Any, times: Any, omit: bool, step: float | None, unit: str | None) -> "Rows":
         values = as_numbers(x, "x", times=True)
+        absent: Column | None
         kind, sorts = values.dtype.kind, times is not None
         if kind in "mM":
             unit, absent = unit_named(unit), np.isnat(values)

@@ -110,17 +110,22 @@ class Trial:
         """A spike can hide in a short segment of its own, or as the head of an AR(1) segment."""
         sizes, last = np.diff(edges), len(edges) - 2
         short = np.flatnonzero(sizes <= self.encoding.model.min_size(None, True) + 1)
-        if not last or not (len(short) or self.search.head):
+        short = short if last else NONE
+        if not (len(short) or (self.search.head and self.search.n > 2)):
             return NONE, np.zeros(0)
         owner = np.repeat(short, sizes[short])
         kept = edges[owner] + np.arange(len(owner)) - np.searchsorted(owner, owner)
         left, right = np.abs(owner - 1), last - np.abs(last - owner - 1)
         before = edges[owner] - 1
         if self.search.head:
-            was, head, then = (self.values[edges[1:-1] + shift] for shift in (-1, 0, 1))
-            back = np.flatnonzero(np.abs(then - was) < np.abs(then - head) / 2)
-            kept, before = np.append(kept, edges[back + 1]), np.append(before, edges[back + 1] - 1)
-            left, right = np.append(left, back), np.append(right, back)
+            heads, segment = edges[:-1], np.arange(last + 1)
+            # The first head has no value before it, so the next but one stands in.
+            was = np.append(2, heads[1:] - 1)
+            then = self.values[heads + 1]
+            back = np.abs(then - self.values[was]) < np.abs(then - self.values[heads]) / 2
+            host = np.maximum(segment[back] - 1, 0)
+            kept, before = np.append(kept, heads[back]), np.append(before, was[back])
+            left, right = np.append(left, host), np.append(right, host)
         index = self.index(kept)
         return index, self._gain_beside(index, before, stats, left, right)
 

@@ -93,7 +93,8 @@ class RegressionCost(NamedTuple):
 
     def residual(self, stats: Products) -> Floats:
         yy, yp, pp = self.detrended(stats)
-        return np.maximum(yy - yp * yp / pp, 0.0)
+        # A fit that is exact to rounding error must not seem better in one place than another.
+        return np.maximum(yy - yp * yp / pp + 1e-14 * stats.yy, 0.0)
 
     def price(self, stats: Products, coded: float) -> Floats:
         return _residual_price(self, stats.n, self.residual(stats), coded * (1.0 + self.trend))
