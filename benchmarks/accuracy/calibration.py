@@ -42,7 +42,7 @@ def with_error(shares):
     return f"{100 * shares.mean():.2f} ± {100 * shares.std() / np.sqrt(len(shares)):.2f}"
 
 
-def named(rng, samples=40_000, n=5):
+def named(rng, samples=20_000, n=5):
     for family, detail, truth in NAMED:
         x, by = truth.rvs(samples * n, random_state=rng), labels(samples, n)
         ours, usual = (

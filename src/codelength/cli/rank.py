@@ -19,6 +19,13 @@ def rank(
     code: Annotated[
         str, typer.Option(metavar="NAME", help="The code that gives the lengths.")
     ] = "bayes",
+    intervals: Annotated[
+        bool, typer.Option("--intervals", help="Add intervals for the parameters, mean and B10.")
+    ] = False,
+    quantile: Annotated[
+        list[str] | None, typer.Option(metavar="Q", help="Intervals for this quantile: B5 or 0.05.")
+    ] = None,
+    level: Annotated[float, typer.Option(help="The confidence of the intervals.")] = 0.95,
     json: Json = False,
     output: Output = None,
     plot: Plot = None,
@@ -26,17 +33,29 @@ def rank(
     """Which distribution fits?"""
     data.protect(output)
     result = data.ask(ranking.rank, families_named(family), code=code)
+    grouped = not isinstance(result, ranking.Ranking)
+    limits = None
+    if intervals or quantile:
+        limits = result.intervals([_quantile(text) for text in quantile or ["B10"]], level)
     if plot:
         draw(lambda: result.plot(label=data.name), plot)
+    figures = result.to_dict() if json or output else {}
+    if figures and limits is not None:
+        figures |= limits.to_dict() if grouped else {"intervals": limits.to_dict()}
     if output:
-        write_table(
-            output, _table(result) if isinstance(result, ranking.Ranking) else result.to_dict()
-        )
-    print(json_line(result.to_dict()) if json else result)
+        write_table(output, figures if grouped else _table(figures["ranking"]))
+    print(json_line(figures) if json else result if limits is None else f"{result}\n\n{limits}")
 
 
-def _table(result: ranking.Ranking) -> dict[str, list[Any]]:
+def _quantile(text: str) -> str | float:
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+def _table(ranked: list[dict[str, Any]]) -> dict[str, list[Any]]:
     """A row for each family, and a column for each figure or parameter."""
-    rows = [{**row, **row["params"]} for row in result.to_dict()["ranking"]]
+    rows = [{**row, **row["params"]} for row in ranked]
     names = dict.fromkeys(name for row in rows for name in row if name != "params")
     return {name: [row.get(name) for row in rows] for name in names}

@@ -13,6 +13,8 @@ from codelength.numerics.gauss import NODES, gauss_rule
 from codelength.numerics.quadrature import Grid, integrate
 from codelength.numerics.special import LOG_2PI, exp_gap, gamma_volume, half_gamma_volume
 
+_GAMMA_GRID = Grid(step=0.6, left=14, right=8, tolerance=1e-2)
+
 
 @dataclass
 class InverseGaussianLaw(Law):
@@ -107,9 +109,10 @@ def _roots_of_gamma(shapes: bytes) -> tuple[Floats, Floats]:
     """Nodes and weights for the square root of a gamma variable of mean 1, for each shape."""
     shape, places = np.unique(np.frombuffer(shapes), return_inverse=True)
     scale = shape**-0.5
-    logs, weights, _ = integrate(lambda s: -shape * exp_gap(s), np.zeros(1), scale, Grid(left=20))
+    logs, weights, _ = integrate(lambda s: -shape * exp_gap(s), np.zeros(1), scale, _GAMMA_GRID)
     if shape[0] >= 4:
         powers = np.arange(2 * NODES)[:, None, None]
         scores, weights = gauss_rule((weights * (logs / scale) ** powers).sum(1))
         logs, weights = scores.T * scale, weights.T
-    return np.exp(logs / 2)[:, places], weights[:, places]
+    kept = weights.max(1) > 1e-12
+    return np.exp(logs / 2)[kept][:, places], weights[kept][:, places]

@@ -19,12 +19,13 @@ def _safe_step(at: Floats, step: Floats, low: Floats, high: Floats, reach: float
     return np.where(good, step, fallback)
 
 
-def root(increasing: Function, start: Floats, tolerance: float = 1e-6) -> Floats:
+def root(increasing: Function, start: Floats, tolerance: float = 1e-5) -> Floats:
     """Where an increasing function, of slope near 1, crosses zero: a bracketed secant search."""
     at = np.array(start, dtype=float)
     low, high = np.full_like(at, -np.inf), np.full_like(at, np.inf)
     done = np.zeros(at.shape, dtype=bool)
     value, slope = increasing(at), np.ones_like(at)
+    chord = stride = np.full_like(at, np.nan)
     for turn in range(200):
         below = value < 0
         low, high = np.where(below, at, low), np.where(below, high, at)
@@ -36,14 +37,17 @@ def root(increasing: Function, start: Floats, tolerance: float = 1e-6) -> Floats
         step[done | (value == 0)] = 0.0
         at = at + step
         done |= (np.abs(step) <= tolerance) & (
-            (np.abs(value) <= 1e3 * tolerance) | (high - low <= tolerance**1.5)
+            (np.abs(value) <= 100 * tolerance) | (high - low <= tolerance**2)
         )
         done |= np.isnan(value) | (np.abs(at) > 1e4)
         if done.all():
             break
         previous, value = value, increasing(at)
-        slope = (value - previous) / step
-        slope[np.isinf(slope)] = np.nan
+        earlier, chord = chord, (value - previous) / step
+        chord[np.isinf(chord)] = np.nan
+        # The bend through the last three points saves a step, where it is slight.
+        correction = (chord - earlier) / (step + stride) * (step - value / chord)
+        slope, stride = np.where(np.abs(correction) < chord / 4, chord + correction, chord), step
     return np.where(np.isnan(value), np.nan, at)
 
 

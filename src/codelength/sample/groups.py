@@ -22,7 +22,9 @@ class Groups(NamedTuple):
     def sorting(cls, labels: Sequence[Hashable], codes: Ints) -> "Groups":
         """From distinct labels in any order. Labels that no row has are dropped."""
         used = np.bincount(codes + 1, minlength=len(labels) + 1)[1:] > 0
-        present = [at for at in np.flatnonzero(used).tolist() if not is_missing(labels[at])]
+        present = np.flatnonzero(used).tolist()
+        if not isinstance(labels, range):
+            present = [at for at in present if not is_missing(labels[at])]
         if len(present) > MOST_GROUPS:
             raise DataError(
                 f"There are {len(present):,} groups, past the limit of {MOST_GROUPS:,}. "

@@ -1,0 +1,89 @@
+"""Summaries, streamed files and Dask."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import dask
+import dask.array
+import duckdb
+import numpy as np
+from distributed import Client, LocalCluster
+
+import codelength as cl
+from benchmarks.timing import Case, Command, Peer, case, command
+
+
+def write(path, rows):
+    lifetimes = "round(900 * pow(-ln(1 - random()), 0.6), 3)"
+    query = f"SELECT range AS id, range % 100 AS part, {lifetimes} AS hours FROM range({rows})"
+    with duckdb.connect() as database:
+        database.execute(f"SET enable_progress_bar = false; COPY ({query}) TO '{path}'")
+    return path
+
+
+def duckdb_sum(path, target=None):
+    script = (
+        "import duckdb, sys; duckdb.sql(f\"SELECT sum(hours) FROM '{sys.argv[1]}'\").fetchall()"
+    )
+    return Peer("DuckDB's sum", Command(("-c", script, path)), target)
+
+
+def summaries(rng):
+    for n in (1000, 10**6, 10**7):
+        x = rng.lognormal(3, 1, n)
+        yield case(
+            "summarize",
+            f"{n:,}",
+            cl.summarize,
+            x,
+            peers=[Peer("NumPy's sort", partial(np.sort, x))],
+        )
+        yield case(
+            "summarize, 100 groups",
+            f"{n:,}",
+            cl.summarize,
+            x,
+            by=np.arange(n) % 100,
+            interface="by=",
+        )
+
+
+def files():
+    with tempfile.TemporaryDirectory() as folder:
+        for kind, rows, target in (
+            ("csv", 10**6, None),
+            ("csv", 10**7, 1 / 1.5),
+            ("parquet", 10**8, None),
+        ):
+            path = write(Path(folder, f"{rows}.{kind}"), rows)
+            run = command("rank", path, "-c", "hours")
+            yield Case(f"rank, .{kind}", "command", f"{rows:,}", run, [duckdb_sum(path, target)])
+            if rows == 10**7:
+                run = command("summarize", path, "-c", "hours", "--by", "part")
+                yield Case("summarize --by, .csv", "command", f"{rows:,}", run)
+
+
+def rank_on(client, x):
+    with dask.config.set(scheduler=client):
+        return cl.rank(x)
+
+
+def cluster():
+    n = 2 * 10**8
+    x = dask.array.random.default_rng().weibull(1.5, n, chunks=n // 40)
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with (
+        LocalCluster(n_workers=1, **options) as single,
+        LocalCluster(n_workers=2, **options) as double,
+        Client(single, set_as_default=False) as one,
+        Client(double, set_as_default=False) as two,
+    ):
+        peer = Peer("one worker", partial(rank_on, one, x), 1.6)
+        yield case("rank, two Dask workers", f"{n:,}", rank_on, two, x, peers=[peer])
+
+
+def cases():
+    yield from summaries(np.random.default_rng())
+    yield from files()
+    yield from cluster()
