@@ -164,8 +164,6 @@ def test_inverse_gaussian_limits_cover_however_dispersed(dispersion):
         ("pareto", {"shape": 3.0, "minimum": 2.0}),
         ("pareto(minimum=2)", {"shape": 3.0}),
         ("half_normal", {"scale": 2.0}),
-        ("inverse_gamma", {"shape": 3.0, "scale": 2.0}),
-        ("beta", {"a": 2.0, "b": 5.0}),
     ],
 )
 def test_limits_cover_in_the_other_families(family, params):
@@ -177,6 +175,40 @@ def test_limits_cover_in_the_other_families(family, params):
         low, high = np.array([columns[f"{name}_lower"], columns[f"{name}_upper"]])
         assert np.mean((low <= true) & (true <= high)) > 0.915
         assert np.mean((true < low) | (true > high)) > 0.015 or not (high - low).any()
+
+
+def test_inverse_gamma_limits_mirror_the_gamma():
+    low, high = cl.fit(1 / X, "inverse_gamma").interval("B10")
+    assert (1 / high, 1 / low) == pytest.approx(cl.fit(X, "gamma").interval("B90"), rel=1e-3)
+
+
+def test_beta_limits_near_the_large_sample_ones():
+    x = np.random.default_rng(0).beta(2, 5, 5000)
+    fit = cl.fit(x, "beta")
+    error = fit.to_scipy().std() / np.sqrt(len(x))
+    wanted = stats.norm.ppf(ENDS, fit.estimate("mean"), error)
+    assert fit.interval("mean") == pytest.approx(wanted, abs=error / 10)
+
+
+def test_a_users_family_gets_likelihood_ratio_limits_and_a_check():
+    class Waits(cl.families.Custom):
+        title, support, domain = "waits", cl.families.POSITIVE, (-np.inf, 0.0)
+
+        def log_base(self, x):
+            return 0 * x
+
+        def sufficient(self, x):
+            return x
+
+        def log_partition(self, eta):
+            return -np.log(-eta)
+
+    fit = cl.fit(X, Waits())
+    for eta in fit.interval("eta"):
+        loss = fit.log_likelihood - stats.expon(scale=-1 / eta).logpdf(X).sum()
+        assert 2 * loss == pytest.approx(stats.chi2.ppf(0.95, 1), rel=1e-4)
+    assert fit.interval("mean") == pytest.approx(-1 / np.array(fit.interval("eta")), rel=1e-4)
+    assert fit.check().p_value == pytest.approx(cl.fit(X, "exponential").check().p_value, abs=0.03)
 
 
 def test_weibull_b10_limits_cover_under_censoring():

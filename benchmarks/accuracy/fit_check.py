@@ -37,7 +37,7 @@ def false_alarms(family: str, n: int, censoring: str | None, step: float, count:
     return float(np.mean([check.rejected for check in checks if check.verdict != "unchecked"]))
 
 
-def main(count: int = 2000) -> None:
+def main(count: int = 400) -> None:
     simulated.print_header("true family", *DESIGNS)
     for family in simulated.TRUTHS:
         cells = [

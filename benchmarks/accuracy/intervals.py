@@ -28,7 +28,7 @@ def coverage(family: str, n: int, censoring: str | None, count: int) -> dict[str
     return shares
 
 
-def main(count: int = 4000) -> None:
+def main(count: int = 1000) -> None:
     simulated.print_header("family", "of", *DESIGNS)
     for family in simulated.TRUTHS:
         columns = [

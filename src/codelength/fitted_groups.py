@@ -8,10 +8,17 @@ import numpy as np
 from codelength.grouped import Contested, One
 from codelength.intervals.quantity import Quantity
 from codelength.intervals.table import IntervalsByGroup, Quantiles, estimates_by_group
-from codelength.numerics.arrays import Floats
+from codelength.numerics.arrays import Floats, Ints
 
 
 class FittedGroups(Contested[One]):
+    def _column_of(self, parts: list[tuple[Ints, Floats]]) -> Floats:
+        """From groups and their figures, to an array with the group first and NaN for the rest."""
+        column = np.full((len(self), *(parts[0][1].shape[:-1] if parts else ())), np.nan)
+        for groups, figures in parts:
+            column[groups] = np.moveaxis(figures, -1, 0)
+        return column
+
     def intervals(self, quantiles: Quantiles = "B10", level: float = 0.95) -> IntervalsByGroup:
         """The parameters, the mean and these quantiles, under each group's best family."""
         return IntervalsByGroup(self.heats, quantiles, level)

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from codelength import codes, contest
 from codelength.checking import Check, check_family
 from codelength.contest import Entry, Heat
-from codelength.display.report import Report, Result, number, parameters
+from codelength.display.report import Report, Result, parameters
 from codelength.errors import DataError
 from codelength.families import resolve
 from codelength.families.catalogue import FamilyLike
@@ -17,11 +17,19 @@ from codelength.families.law import Law
 from codelength.fitted_groups import FittedGroups
 from codelength.intake import intake
 from codelength.intervals.quantity import Quantity, checked_level
-from codelength.intervals.table import Intervals, Quantiles, estimates_by_group, intervals_by_group
-from codelength.intervals.uncertainty import Uncertainty
+from codelength.intervals.table import (
+    Intervals,
+    Quantiles,
+    estimates_by_group,
+    intervals_by_group,
+    uncertainty_of,
+)
 from codelength.numerics.arrays import Floats
 from codelength.numerics.parallel import quiet
 from codelength.reading import Reading
+
+if TYPE_CHECKING:
+    from codelength.intervals.uncertainty import Uncertainty
 
 
 def complexities(entry: Entry, code: str | codes.Code) -> Floats:
@@ -97,8 +105,8 @@ class Fit(Result):
         return self.entry.estimate.law
 
     @cached_property
-    def uncertainty(self) -> Uncertainty:
-        return Uncertainty(self.entry)
+    def uncertainty(self) -> "Uncertainty":
+        return uncertainty_of(self.entry)
 
     def estimate(self, name: str | float) -> float:
         """A parameter, `"mean"`, `"median"`, or a quantile such as `"B10"` or 0.1."""
@@ -166,11 +174,12 @@ class Fits(FittedGroups[Fit]):
         return Fit(heat, self.family.name, row)
 
     def _gather(self, figure: Any) -> Floats:
-        column = np.full(len(self), np.nan)
-        for heat in self.heats:
-            for entry in heat.entries.values():
-                column[heat.groups[entry.rows]] = figure(entry)
-        return column
+        parts = [
+            (heat.groups[entry.rows], figure(entry))
+            for heat in self.heats
+            for entry in heat.entries.values()
+        ]
+        return self._column_of(parts)
 
     @property
     def params(self) -> dict[str, Floats]:
@@ -208,13 +217,12 @@ class Fits(FittedGroups[Fit]):
         )
 
     def report(self) -> Report:
-        columns = [*self.params.values(), self.log_likelihood]
-        return self._report(
-            f"{self.family.name} fitted to",
-            [*self.family.parameters, "log-likelihood"],
-            "r" * len(columns),
-            lambda at: [number(column[at]) for column in columns],
-        )
+        columns = {**self.params, "log-likelihood": self.log_likelihood}
+
+        def cells(at: int) -> list[str]:
+            return [parameters({"": column[at]}).strip() for column in columns.values()]
+
+        return self._report(f"{self.family.name} fitted to", [*columns], "r" * len(columns), cells)
 
 
 def fit(

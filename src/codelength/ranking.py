@@ -187,9 +187,7 @@ class Rankings(FittedGroups[Ranking]):
 
     def to_dict(self) -> dict[str, Any]:
         """A row for each group: its best family, with that fit, and every family's probability."""
-        best = {
-            name: np.full(len(self), np.nan) for name in ("probability", "length", "log_likelihood")
-        }
+        parts: dict[str, list[Any]] = {"probability": [], "length": [], "log_likelihood": []}
         for heat in self.heats:
             winners, shares = heat.lengths.argmin(0), heat.probabilities()
             for index, family in enumerate(heat.families):
@@ -203,8 +201,9 @@ class Rankings(FittedGroups[Ranking]):
                     **entry.estimate.params,
                 }
                 for name, values in figures.items():
-                    column = best.setdefault(name, np.full(len(self), np.nan))
-                    column[heat.groups[entry.rows[won]]] = values[won]
+                    groups = heat.groups[entry.rows[won]]
+                    parts.setdefault(name, []).append((groups, values[..., won]))
+        best = {name: self._column_of(found) for name, found in parts.items()}
         rivals = {f"probability_{name}": shares for name, shares in self.probabilities.items()}
         return self._columns(family=self.winners(), **best, **rivals)
 

@@ -15,7 +15,7 @@ class CellModel:
 
     def __init__(self, family: Family, params: dict[str, Floats], cuts: Floats) -> None:
         self.family, self.params, self.cuts = family, params, cuts
-        self._signed = [self._may_be_negative(name) for name in params]
+        self._signed = [self._may_change_sign(name) for name in params]
         self._units = np.full((len(params), 1), 1e-9)
         origin = np.zeros_like(self._units)
         at_origin = self._survival(origin)
@@ -24,8 +24,8 @@ class CellModel:
             self._units *= np.clip(_NUDGE / np.nan_to_num(moved, nan=1.0), 1e-5, 1e5)[:, None]
         self._units = np.where(np.c_[self._signed], self._units, np.minimum(self._units, 1e-2))
 
-    def _may_be_negative(self, name: str) -> bool:
-        flipped = self.family.law(**self.params | {name: -np.abs(self.params[name]) - 1e-9})
+    def _may_change_sign(self, name: str) -> bool:
+        flipped = self.family.law(**self.params | {name: -self.params[name]})
         inner = np.full(1, self.family.support.inner_point)
         return not np.isnan(flipped.log_density(inner) + flipped.tail(inner, True)).any()
 

@@ -1,7 +1,9 @@
 """Estimates with their intervals, to print or to export."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -9,10 +11,12 @@ from codelength.contest import Entry, Heat
 from codelength.display.report import Report, Result, distinct_numbers, percent
 from codelength.grouped import Contested
 from codelength.intervals.quantity import Quantity, checked_level
-from codelength.intervals.uncertainty import Uncertainty
 from codelength.numerics.arrays import Floats
 from codelength.numerics.parallel import in_parallel, quiet
 from codelength.reading import Reading
+
+if TYPE_CHECKING:
+    from codelength.intervals.uncertainty import Uncertainty
 
 Quantiles = str | float | Iterable[str | float]
 # Each group's grid has several thousand nodes.
@@ -26,6 +30,13 @@ class Interval(NamedTuple):
 
     def shown(self) -> list[str]:
         return distinct_numbers(self)
+
+
+def uncertainty_of(entry: Entry) -> Uncertainty:
+    """Imported on first use, since a plain `rank` asks for no interval."""
+    from codelength.intervals.uncertainty import Uncertainty
+
+    return Uncertainty(entry)
 
 
 def derived(quantiles: Quantiles) -> list[Quantity]:
@@ -123,7 +134,7 @@ def intervals_by_group(
 
     def work(job: tuple[Heat, Entry, Floats]) -> tuple[Floats, dict[str, Floats]]:
         heat, entry, places = job
-        source, groups = Uncertainty(entry.take(places)), heat.groups[entry.rows[places]]
+        source, groups = uncertainty_of(entry.take(places)), heat.groups[entry.rows[places]]
         if source.obstacle and len(heat.families) > 1:
             return groups, {}
         wanted = _everything(source, quantities) if parameters else quantities
@@ -148,7 +159,9 @@ class IntervalsByGroup(Contested[Intervals]):
     def _one(self, heat: Heat, row: int) -> Intervals:
         entry = heat.entries[heat.families[heat.lengths[:, row].argmin()].name]
         names = [quantity.name for quantity in self._derived]
-        return Intervals([Uncertainty.of(entry, row)], Reading.of(heat, row), names, self.level)
+        with quiet():
+            source = uncertainty_of(entry.take(entry.rows.searchsorted([row])))
+        return Intervals([source], Reading.of(heat, row), names, self.level)
 
     def to_dict(self) -> dict[str, Any]:
         found = intervals_by_group(self.heats, len(self), self._derived, self.level, True)

@@ -28,12 +28,6 @@ class Uncertainty:
         self._method = posterior.method(self._base, estimate)
         self._grid: Params | None = None
 
-    @classmethod
-    def of(cls, entry: Entry, row: int) -> "Uncertainty":
-        """For one group of a heat."""
-        with quiet():
-            return cls(entry.take(entry.rows.searchsorted([row])))
-
     @property
     def obstacle(self) -> str | None:
         if self._exact or self._method:

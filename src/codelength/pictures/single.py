@@ -101,8 +101,9 @@ def _density_panel(ax: Axes, subject: Subject, scale: Scale, bulk: Scale | None)
     dotted = best.support.discrete and scale.high - scale.low <= scales.MOST_BARS
     charts.curves(ax, lines, dotted)
     # A density may be infinite at its edge.
-    peak = max(np.nanmax(y[0 if dotted else 2 :], initial=0.0) for _, _, y in lines)
-    highest = max(tallest, min(peak, 1.6 * tallest) if tallest else peak) or 1.0
+    peaks = [np.nanmax(y[0 if dotted else 2 :], initial=0.0) for _, _, y in lines]
+    room = tallest or np.inf
+    highest = max(tallest, min(peaks[0], 4 * room), min(max(peaks), 1.6 * room)) or 1.0
     name = "probability" if best.support.discrete else "density"
     _finish(ax, subject, scale)
     charts.density_axis(ax, "density per decade" if scale.logarithmic else name, highest, dotted)
