@@ -20,6 +20,8 @@ _MOST_ROUNDS = 8
 _MOST_BLOCKS = 30_000
 # The first penalty suits segments this short, so that many close changes are not overlooked.
 _FIRST_SPACING = 50
+# Where nothing rests on it, the first pass is the one that the proof makes best use of.
+_PROOF_SPACING = 500
 # Every model has its own chance of a false change, so one with changes must win by these nats.
 _CHANGE_HANDICAP = 1.5
 # A long series holds heats on a few windows.
@@ -62,11 +64,16 @@ def _hope(solution: Solution, shared: float | None, at_stake: float) -> float:
     return 5 + spurious + 2 * at_stake + trial.search.n * moved**2
 
 
-def _rounds(trial: Trial, record: float, progress: Progress | None) -> Iterator[Solution]:
-    """Alternate between the changes and the rest, until nothing moves or `record` is too far."""
+def _rounds(trial: Trial, record: float | None, progress: Progress | None) -> Iterator[Solution]:
+    """Alternate between the changes and the rest, until nothing moves or `record` is too far.
+
+    Without a record the model has no rivals.
+    """
     settings, places = trial.settings, trial.search.n - 1
     fixed, spikes = settings.penalty, settings.penalty is None
-    price = next_price(places, places / _FIRST_SPACING + 1) if fixed is None else fixed
+    proof_follows = record is None and not trial.shared
+    spacing = _PROOF_SPACING if proof_follows else _FIRST_SPACING
+    price = next_price(places, places / spacing + 1) if fixed is None else fixed
     edges = NONE
     for _ in range(_MOST_ROUNDS):
         cut = trial.search.at_penalty(price, progress)
@@ -78,12 +85,12 @@ def _rounds(trial: Trial, record: float, progress: Progress | None) -> Iterator[
         if spikes:
             outliers, at_stake = trial.outliers_for(cut.edges, stats, savings)
         shared = trial.shared_for(cut.edges, stats)
-        if solution.length - _hope(solution, shared, at_stake) > record:
+        if record is not None and solution.length - _hope(solution, shared, at_stake) > record:
             return
         if fixed is None:
             price = next_price(places, cut.changes)
         same_outliers = np.array_equal(outliers, trial.outliers)
-        if same_outliers and (not cut.changes or np.array_equal(edges, cut.edges)):
+        if same_outliers and (proof_follows or not cut.changes or np.array_equal(edges, cut.edges)):
             if shared != trial.shared:
                 trial = Trial(trial.encoding, settings, shared, outliers)
                 cost = trial.search.price(trial.search.survey(cut.edges)[0]).sum()
@@ -101,12 +108,11 @@ def _settle(
     settings: Settings,
     outliers: Ints,
     progress: Progress | None,
-    record: float = math.inf,
+    record: float | None = None,
 ) -> Solution:
     """A short solution, not yet proved the shortest. Only the code length can weigh an outlier."""
-    first = _first_trial(encoding, settings, outliers)
     best, previous = None, math.inf
-    for solution in _rounds(first, record, progress):
+    for solution in _rounds(_first_trial(encoding, settings, outliers), record, progress):
         if best is None or solution.length <= best.length:
             best = solution
         # With very many changes the last few never stop moving, and no longer matter.
@@ -145,6 +151,7 @@ def _contest(
         if _rating(solution) < record:
             record, outliers = _rating(solution), solution.trial.outliers
         yield solution
+        del solution  # a loser's arrays should not outlast its turn
 
 
 def _shortlist(series: Series, models: list[Model], settings: Settings) -> list[Model]:

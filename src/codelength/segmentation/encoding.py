@@ -2,7 +2,6 @@
 
 import math
 from abc import ABC, abstractmethod
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -37,9 +36,8 @@ class Encoding(ABC):
     def values(self) -> Floats:
         return unpadded(self.column)
 
-    @cached_property
-    def times(self) -> Floats:
-        return self.series.row(np.arange(len(self.series))).astype(float)
+    def times(self, index: Ints) -> Floats:
+        return self.series.row(index).astype(float)
 
     def span(self, ends: tuple[float, float]) -> float:
         """The range that the priors cover, given the least and greatest values that are kept."""
@@ -86,8 +84,8 @@ class Gaussian(Encoding):
         if self.scale != 1:
             scaled /= self.scale
         if model.trend and len(values) > 1:
-            picked = slice(None, None, len(values) // 64 + 1)
-            self.slope = float(np.median(np.diff(scaled[picked]) / np.diff(self.times[picked])))
+            picked = np.arange(0, len(values), len(values) // 64 + 1)
+            self.slope = float(np.median(np.diff(scaled[picked]) / np.diff(self.times(picked))))
 
     def span(self, ends: tuple[float, float]) -> float:
         return max(ends[1] - ends[0], 6.0 if self.model.family.known else self.step)

@@ -64,6 +64,8 @@ class Segmentation(Result):
     def _first_values(self) -> Ints:
         """Outliers between two segments go with the one whose values they are nearer."""
         trial, values = self._trial, self._trial.encoding.values
+        if not len(trial.outliers):
+            return self._edges[:-1]
         starts, before = trial.index(self._edges[:-1]), trial.index(self._edges[1:-1] - 1)
         for at in np.flatnonzero(starts[1:] > before + 1):
             old, new = values[before[at]], values[starts[at + 1]]

@@ -184,7 +184,8 @@ class Search:
                 assert more is not None
                 penalty = self._chord(0, more)
             elif more is None:
-                penalty = self._chord(fewer, most)
+                # The chord itself would bring the bound only just level with the record.
+                penalty = self._chord(fewer, most) - 0.05
             else:
                 penalty = (found[fewer] - found[more]) / (more - fewer)
             if all(abs(penalty - tried) > 1e-10 for tried in self.solved):

@@ -39,7 +39,7 @@ class Trial:
         self.cost = encoding.cost(self.ends, shared)
         times = level = previous = self.column
         if model.trend:
-            times = padded(np.delete(encoding.times, outliers))
+            times = padded(encoding.times(self.index(np.arange(len(self.values)))))
             level = previous = self.column - encoding.slope * times
         if model.ar1:
             previous = padded(np.append(unpadded(level)[0], unpadded(level)[:-1]))
@@ -81,6 +81,8 @@ class Trial:
 
     def index(self, kept: Ints) -> Ints:
         """From a count of the values that are kept to a count of all."""
+        if not len(self.outliers):
+            return kept
         before = self.outliers - np.arange(len(self.outliers))
         return kept + np.searchsorted(before, kept, side="right")
 
@@ -97,7 +99,7 @@ class Trial:
     def _gain_beside(self, index: Ints, before: Ints, stats: Any, *segments: Ints) -> Floats:
         """The nats saved by coding these values alone, and not in the best of `segments`."""
         values = self.encoding.values[index]
-        times = self.encoding.times[index] if self.encoding.model.trend else 0 * values
+        times = self.encoding.times(index)
         previous = unpadded(self.search.columns[0])[np.maximum(before, 0)]
         single = self.cost.single(values - self.encoding.slope * times, times, previous)
         added = []
@@ -126,6 +128,8 @@ class Trial:
             host = np.maximum(segment[back] - 1, 0)
             kept, before = np.append(kept, heads[back]), np.append(before, was[back])
             left, right = np.append(left, host), np.append(right, host)
+        if not len(kept):
+            return NONE, np.zeros(0)
         index = self.index(kept)
         return index, self._gain_beside(index, before, stats, left, right)
 
