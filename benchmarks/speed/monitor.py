@@ -1,0 +1,101 @@
+"""The monitor beside two builds of FOCuS, on streams that do not change."""
+
+import sys
+import tempfile
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+import codelength as cl
+from benchmarks.accuracy.monitor_streams import STREAMS
+from benchmarks.timing import Case, Command, Peer, case, command
+
+# Each peer's name for the family, and a threshold that gives about our rate of false alarms.
+FAMILIES = {
+    "exponential": ("Exponential", {"family": "gamma", "shape": 1.0}),
+    "normal": ("Gaussian", {"family": "gaussian"}),
+    "poisson": ("Poisson", {"family": "poisson"}),
+    "bernoulli": ("Bernoulli", {"family": "bernoulli"}),
+}
+THRESHOLD = 10.5
+PEER_VALUES = 20_000
+SCRIPT = f"""
+import sys
+from changepoint_online import Focus, Gaussian
+focus = Focus(Gaussian())
+for row, line in enumerate(open(sys.argv[1])):
+    focus.update(float(line))
+    if focus.statistic() >= {THRESHOLD}:
+        print(row, focus.changepoint())
+        focus = Focus(Gaussian())
+"""
+
+
+def one_by_one(family, values):
+    update = cl.Monitor(family).update
+    for value in values:
+        if update(value).alarm:
+            pass
+
+
+def at_once(family, values):
+    return cl.Monitor(family).update_many(values)
+
+
+def changepoint_online(family, values):
+    import changepoint_online as peer
+
+    cost = getattr(peer, FAMILIES[family][0])
+    focus = peer.Focus(cost())
+    for value in values:
+        focus.update(value)
+        if focus.statistic() >= THRESHOLD:
+            focus = peer.Focus(cost())
+
+
+def focus_cpt(family, values):
+    from focus_cpt import Detector
+
+    focus, options = Detector("univariate"), FAMILIES[family][1]
+    for value in values:
+        focus.update(value)
+        if (focus.get_statistics(**options)["stat"] or 0) >= THRESHOLD:
+            focus = Detector("univariate")
+
+
+def focus_cpt_offline(family, values):
+    from focus_cpt import focus_offline
+
+    for first in range(0, len(values), 25_000):
+        focus_offline(values[first : first + 25_000], np.inf, "univariate", **FAMILIES[family][1])
+
+
+def cases():
+    compiled_peer = find_spec("focus_cpt") is not None
+    if not compiled_peer:
+        print("Going on without focus-cpt, which needs libqhull-dev to build.", file=sys.stderr)
+    rng = np.random.default_rng(0)
+    for family in FAMILIES:
+        values = next(each for each in STREAMS if each.family == family).sample(rng, 10**6)
+        few = values[:PEER_VALUES].tolist()
+        peers = [Peer("changepoint-online", partial(changepoint_online, family, few), 5)]
+        peers += [Peer("focus-cpt", partial(focus_cpt, family, few), 2)] * compiled_peer
+        yield case(f"`update`, {family}", f"{len(few):,}", one_by_one, family, few, peers=peers)
+        for n in (1000, 10**6) if family == "normal" else (10**5,):
+            looped = partial(focus_cpt, family, few[:n])
+            peers = [
+                Peer("focus-cpt", looped, 5, max(n / len(few), 1)),
+                Peer("focus-cpt offline", partial(focus_cpt_offline, family, values[:n])),
+            ] * compiled_peer
+            yield case(
+                f"`update_many`, {family}", f"{n:,}", at_once, family, values[:n], peers=peers
+            )
+    with tempfile.TemporaryDirectory() as folder:
+        for n in (1000, 500_000):
+            path = Path(folder, f"{n}.csv")
+            np.savetxt(path, rng.normal(size=n), "%.6f")
+            script = Peer("a changepoint-online script", Command(("-c", SCRIPT, path)))
+            run = command("monitor", path, "--family", "normal")
+            yield Case("Monitor a file", "command", f"{n:,}", run, [script])

@@ -1,0 +1,65 @@
+"""`codelength monitor`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from codelength.cli import options
+from codelength.cli.data_options import Plot
+from codelength.tables import Request, Source
+
+
+@options.with_source
+def monitor(
+    file: options.File,
+    *,
+    source: Source,
+    column: options.Column = None,
+    time: options.Time = None,
+    family: Annotated[
+        str | None,
+        typer.Option(
+            "--family",
+            "-f",
+            metavar="NAME",
+            help="exponential, normal, lognormal, poisson, geometric, bernoulli, gamma(shape=2), "
+            "negative_binomial(size=3) or normal(sd=1).",
+        ),
+    ] = None,
+    false_alarm_every: Annotated[
+        float | None,
+        typer.Option(metavar="N", help="The least mean run to a false alarm. Default 10000."),
+    ] = None,
+    train: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Past values to start from, and to pick the family by."),
+    ] = None,
+    state: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Resume from this file, and save to it.")
+    ] = None,
+    save_every: Annotated[
+        float, typer.Option(min=0, metavar="SECONDS", help="How often to save the state.")
+    ] = 1.0,
+    unit: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For gaps and durations: days, hours...")
+    ] = None,
+    now: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="Judge the silence from a log's last event until then."),
+    ] = None,
+    silence: Annotated[
+        bool, typer.Option("--silence", help="Speak up when a pipe of events stays too quiet.")
+    ] = False,
+    every_reading: Annotated[
+        bool, typer.Option("--all", help="Print every reading, not only the alarms.")
+    ] = False,
+    json: Annotated[bool, typer.Option("--json", help="Print one line of JSON for each.")] = False,
+    plot: Plot = None,
+) -> None:
+    """Is this value unusual? Watch a file or a pipe, and print each alarm as it happens."""
+    from codelength.cli.watching.session import Plan, watch
+
+    request = Request(column=column, time=time, missing="keep")
+    settings = (family, false_alarm_every, train, state, save_every, unit, now, silence)
+    watch(Plan(file, request, source, *settings, every_reading, json, plot))

@@ -1,0 +1,1 @@
+"""The parts of `codelength monitor`: its input, its output, its saved state and its loop."""

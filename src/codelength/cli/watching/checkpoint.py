@@ -1,0 +1,81 @@
+"""What a run keeps for the next: the monitor, and how far the input had got."""
+
+import hashlib
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from codelength.atomic import replacing
+from codelength.errors import DataError
+from codelength.monitor import Monitor, storage
+from codelength.sample.events import SECONDS
+
+# Microseconds from 1970 to beyond the year 9999.
+_LATEST = 2**58
+
+
+@dataclass
+class Bookmark:
+    """`count` values with this digest have been taken from the top of a file.
+
+    The digest covers the file's path too. `last_event` is in microseconds since 1970.
+    """
+
+    unit: str | None = None
+    last_event: int | None = None
+    count: int = 0
+    digest: str = ""
+    _hash: Any = field(default=None, repr=False)
+
+    def open_file(self, name: str, values: NDArray[Any]) -> int:
+        """How many values at the top of this file were taken before."""
+        self._hash = hashlib.sha256(os.fsencode(os.path.realpath(name)))
+        same = self._hash.copy()
+        same.update(values[: self.count].tobytes())
+        if self.count <= len(values) and same.hexdigest() == self.digest:
+            self._hash = same
+        else:
+            self.count, self.digest = 0, ""
+        return self.count
+
+    def advance(self, values: NDArray[Any]) -> None:
+        if values.dtype.kind == "M" and len(values):
+            self.last_event = int(values[-1].astype(np.int64))
+        if self._hash is not None:
+            self._hash.update(values.tobytes())
+            self.count, self.digest = self.count + len(values), self._hash.hexdigest()
+
+
+def save(path: Path, monitor: Monitor, mark: Bookmark) -> None:
+    kept = {name: value for name, value in vars(mark).items() if not name.startswith("_")}
+    with replacing(path) as draft:
+        draft.write_text(storage.dumps(monitor.to_dict() | {"input": kept}), encoding="utf-8")
+
+
+def load(path: Path) -> tuple[Monitor, Bookmark]:
+    try:
+        if not path.is_file():
+            raise DataError("It is not an ordinary file.")
+        with path.open("rb") as file:
+            text = file.read(storage.MOST_BYTES + 1)
+        return Monitor.from_json(text), _bookmark(storage.loads(text).get("input"))
+    except DataError as error:
+        raise DataError(f"Cannot resume from {path}, which is left as it is. {error}") from None
+
+
+def _bookmark(saved: Any) -> Bookmark:
+    match saved:
+        case None:
+            return Bookmark()
+        case {
+            "unit": None | str() as unit,
+            "last_event": None | int() as last,
+            "count": int(count),
+            "digest": str(digest),
+        } if unit in (None, *SECONDS) and abs(last or 0) < _LATEST and 0 <= count <= 2**53:
+            return Bookmark(unit, last, count, digest)
+    raise storage.damaged("its place in the input is unreadable")

@@ -1,0 +1,109 @@
+"""A file or a live pipe, as batches of rows."""
+
+import io
+import os
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from codelength.cli.output import note
+from codelength.tables import Observation, Request, Source, follow_column, read_columns
+
+BATCH_ROWS = 1 << 15
+# The longest that a quiet pipe delays a signal or a save, in seconds.
+_TICK = 0.1
+
+
+class Rows(NamedTuple):
+    """Numbers, durations or the times of events. `place` words a position, as in "row 17"."""
+
+    values: NDArray[Any]
+    times: NDArray[Any] | None
+    positions: NDArray[np.int64]
+    place: Callable[[int], str]
+
+    def take(self, which: Any) -> "Rows":
+        times = None if self.times is None else self.times[which]
+        return Rows(self.values[which], times, self.positions[which], self.place)
+
+    def where(self, index: int) -> str:
+        return self.place(int(self.positions[index]))
+
+    def present(self) -> "Rows":
+        missing = np.isnan(self.values)
+        return self.take(~missing) if missing.any() else self
+
+    @property
+    def are_events(self) -> bool:
+        return self.values.dtype.kind == "M"
+
+
+def is_pipe(name: str) -> bool:
+    return name == "-" or (os.path.exists(name) and not os.path.isfile(name))
+
+
+def read_file(name: str, request: Request, source: Source) -> tuple[Rows, str, int]:
+    """The rows that have a value, oldest first; the column's name; and how many had none."""
+    data = read_columns(name, request, source)
+    for sentence in data.notes:
+        note(sentence)
+    rows = Rows(data.values, data.times, data.positions, data.locate).present()
+    clock = rows.values if rows.are_events else rows.times
+    if clock is not None and clock.dtype.kind == "M" and (clock[1:] < clock[:-1]).any():
+        if np.isnat(clock).any():
+            place = rows.where(int(np.isnat(clock).argmax()))
+            raise ValueError(f"The rows need sorting, but {place} has no time. Fill it in.")
+        note(f"The rows of {name} are taken in order of time.")
+        rows = rows.take(np.argsort(clock, kind="stable"))
+    return rows, data.name, len(data.values) - len(rows.values)
+
+
+class Pipe:
+    """Reads in a thread, so that signals and saves need not wait for the next line."""
+
+    def __init__(self, name: str, request: Request, source: Source) -> None:
+        self._waiting: deque[Observation] = deque()
+        self._arrived = threading.Event()
+        self._ended = False
+        self._error: Exception | None = None
+        threading.Thread(target=self._read, args=(name, request, source), daemon=True).start()
+
+    def _read(self, name: str, request: Request, source: Source) -> None:
+        try:
+            # A buffer of its own: Python aborts at exit if a thread is waiting in stdin's.
+            raw: Any = sys.stdin.buffer.raw if name == "-" else io.FileIO(name)  # type: ignore[union-attr]
+            for observation in follow_column(io.BufferedReader(raw), request, source):
+                self._waiting.append(observation)
+                if not self._arrived.is_set():
+                    self._arrived.set()
+                while len(self._waiting) > BATCH_ROWS:
+                    time.sleep(0.005)
+        except Exception as error:
+            self._error = error
+        finally:
+            self._ended = True
+            self._arrived.set()
+
+    def batches(self, stopping: Callable[[], bool]) -> Iterator[Rows | None]:
+        """What has come since the last batch; None after a short wait for nothing."""
+        last = False
+        while not last:
+            self._arrived.wait(_TICK)
+            self._arrived.clear()
+            last = self._ended or stopping()
+            taken = [self._waiting.popleft() for _ in range(len(self._waiting))]
+            yield _gathered(taken) if taken else None
+        if self._error:
+            raise self._error
+
+
+def _gathered(observations: list[Observation]) -> Rows:
+    values, times, rows = zip(*observations, strict=True)
+    labels = None if times[0] is None else np.array(times, object)
+    return Rows(np.array(values), labels, np.array(rows), "row {}".format)

@@ -1,0 +1,89 @@
+"""Readings as lines of text or JSON."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from codelength.cli.output import json_line
+from codelength.cli.watching.feeds import Rows
+from codelength.display.report import number, parameters, printable
+from codelength.monitor import Readings
+
+
+def time_text(time: Any) -> Any:
+    if not isinstance(time, np.datetime64):
+        return time
+    if np.isnat(time):
+        return None
+    return str(time.astype("datetime64[us]")).removesuffix(".000000").removesuffix("T00:00:00")
+
+
+def _origin(rows: Rows, at: int) -> tuple[int, Any]:
+    """A value's row number and time."""
+    times = rows.values if rows.times is None and rows.are_events else rows.times
+    return int(rows.where(at).split()[1]), None if times is None else time_text(times[at])
+
+
+def _named(row: int, time: Any) -> str:
+    when = f"{time:.15g}" if isinstance(time, float) else time
+    return f"row {row}" + (f" ({when})" if when else "")
+
+
+def _text(line: dict[str, Any]) -> str:
+    place = _named(line["row"], line["time"])
+    if math.isnan(line["tail"]):
+        return f"{place}: {number(line['value'], 6)}, too early to judge"
+    return (
+        f"{place}: {number(line['value'], 6)}, tail {line['tail']:.3g}, "
+        f"surprise {line['surprise']:.2f}{', outlier' * line['outlier']}"
+    )
+
+
+def _alarm_text(line: dict[str, Any]) -> str:
+    began = f"{line['index'] - line['start']:,} values earlier, before this input"
+    if line["start_row"] is not None:
+        began = f"at {_named(line['start_row'], line['start_time'])}"
+    return (
+        f"ALARM at {_named(line['row'], line['time'])}: a change began {began}. "
+        f"Before: {parameters(line['before'])}. After: {parameters(line['after'])}."
+    )
+
+
+class Printer:
+    def __init__(self, every_reading: bool, json: bool) -> None:
+        self.every_reading, self.json = every_reading, json
+        # The rows of past values that an alarm may yet name, by index.
+        self._remembered: dict[int, Rows] = {}
+
+    def show(self, rows: Rows, readings: Readings, possible_starts: list[int]) -> None:
+        first, lines = readings.first, []
+
+        def row_of(index: int) -> Rows | None:
+            return rows.take([index - first]) if index >= first else self._remembered.get(index)
+
+        changes = {change.index - first: change for change in readings.changes}
+        for at in range(len(readings)) if self.every_reading else changes:
+            line: dict[str, Any] = {"index": first + at}
+            line["row"], line["time"] = _origin(rows, at)
+            line["value"] = readings.values.item(at)
+            for name in ("tail", "surprise", "outlier", "alarm"):
+                line[name] = getattr(readings, name).item(at)
+            if at in changes:
+                began = row_of(changes[at].start)
+                line |= changes[at].to_dict()
+                line["start_row"], line["start_time"] = _origin(began, 0) if began else (None, None)
+            if self.json:
+                lines.append(json_line(line))
+            else:
+                texts = [_text] * self.every_reading + [_alarm_text] * line["alarm"]
+                lines += [printable(text(line)) for text in texts]
+        self._remembered = {index: row for index in possible_starts if (row := row_of(index))}
+        if lines:
+            print("\n".join(lines), flush=True)
+
+    def silence(self, since: np.datetime64, length: float, unit: str, tail: float) -> None:
+        line = {"silence": length, "unit": unit, "since": time_text(since), "tail": tail}
+        chance = "too early to judge" if math.isnan(tail) else f"a chance of {tail:.3g}"
+        text = f"No event for {number(length)} {unit}, since {line['since']}: {chance}."
+        print(json_line(line) if self.json else text, flush=True)

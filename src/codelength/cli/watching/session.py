@@ -1,0 +1,284 @@
+"""One run of the command, from its first value to its last save."""
+
+import math
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import typer
+
+from codelength.cli.output import draw, note
+from codelength.cli.watching import checkpoint
+from codelength.cli.watching.feeds import BATCH_ROWS, Pipe, Rows, is_pipe, read_file
+from codelength.cli.watching.lines import Printer, time_text
+from codelength.display.report import counted, omission
+from codelength.errors import BadValue, DataError
+from codelength.families import resolve
+from codelength.monitor import Monitor, Readings
+from codelength.monitor.choosing import choose_family
+from codelength.numerics.arrays import Floats
+from codelength.sample.events import SECONDS, in_unit, unit_named
+from codelength.tables import Request, Source
+from codelength.tables.readers import BadCell, Dates
+
+# With no family and no training file, this many values at the top of a file pick the family.
+OPENING_VALUES = 100
+
+
+class Plan(NamedTuple):
+    """The command's arguments."""
+
+    file: str
+    request: Request
+    source: Source
+    family: str | None
+    false_alarm_every: float | None
+    train: str | None
+    state: Path | None
+    save_every: float
+    unit: str | None
+    now: str | None
+    silence: bool
+    every_reading: bool
+    json: bool
+    plot: Path | None
+
+
+def watch(plan: Plan) -> None:
+    piped = is_pipe(plan.file)
+    if piped and plan.plot:
+        raise ValueError("--plot draws a file. Save the stream to one first.")
+    if plan.silence and not (piped or plan.now):
+        raise ValueError("--silence times a live pipe. For a file, give the time with --now.")
+    if plan.plot:
+        from codelength.display.canvas import picture_format
+
+        picture_format(plan.plot)
+    session = Session(plan)
+    # Whoever was reading has had enough. Typer would call that a failure.
+    with suppress(BrokenPipeError):
+        if piped:
+            session.follow()
+        else:
+            session.go_through(*read_file(plan.file, plan.request, plan.source))
+
+
+class Session:
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.printer = plan, Printer(plan.every_reading, plan.json)
+        self.monitor: Monitor | None = None
+        self.mark = checkpoint.Bookmark()
+        self.now = None if plan.now is None else _moment(plan.now, plan.source)
+        self.signal = self.values = self.alarms = self.outliers = self.skipped = 0
+        self.saved_at, self.unsaved = -math.inf, True
+        if plan.state and plan.state.exists():
+            self._resume(plan.state)
+        elif plan.family:
+            self.monitor = self._new(plan.family)
+        self.unit = unit_named(plan.unit or self.mark.unit)
+        if plan.train and self.monitor and self.monitor.n:
+            note("The saved monitor carries on, so --train is not needed.")
+        elif plan.train:
+            self._train(plan.train)
+
+    def _new(self, family: object) -> Monitor:
+        every = self.plan.false_alarm_every
+        return Monitor(family, **({} if every is None else {"false_alarm_every": every}))  # type: ignore[arg-type]
+
+    def _resume(self, path: Path) -> None:
+        plan = self.plan
+        self.monitor, self.mark = checkpoint.load(path)
+        for option, given, saved in (
+            ("--family", plan.family and resolve(plan.family).name, self.monitor.family.name),
+            ("--false-alarm-every", plan.false_alarm_every, self.monitor.false_alarm_every),
+            ("--unit", plan.unit and unit_named(plan.unit), self.mark.unit),
+        ):
+            if None not in (given, saved) and given != saved:
+                raise ValueError(
+                    f"{path} was saved with {option} {saved}, not {given}. "
+                    "Leave the option out, or give another state file."
+                )
+
+    def _train(self, name: str) -> None:
+        try:
+            rows, _, skipped = read_file(
+                name, replace(self.plan.request, time=None), self.plan.source
+            )
+            rows, values = self._numbers(rows)
+            if self.monitor is None:
+                self.monitor = self._new(choose_family(values, durations=bool(self.mark.unit)))
+            try:
+                changes = self.monitor.update_many(values).changes
+            except BadValue as error:
+                raise DataError(error.at(rows.where(error.index))) from None
+        except DataError as error:
+            raise DataError(f"In {name!r}: {error}") from None
+        sentences = [f"Trained on {counted(len(values), 'value')} as {self.monitor.family.name}."]
+        if changes:
+            sentences.append(
+                f"They changed, so the model starts at {rows.where(changes[-1].start)}."
+            )
+        note(" ".join(sentences + omission(skipped)))
+
+    def _numbers(self, rows: Rows) -> tuple[Rows, Floats]:
+        """What the monitor takes, and the row of each. An event stands for the gap before it."""
+        if rows.values.dtype.kind == "f":
+            if self.plan.unit or self.mark.last_event is not None or self.now or self.plan.silence:
+                raise DataError(
+                    "The column has numbers, but --unit, --now, --silence or the saved state "
+                    "calls for times. Name the column of times with --column."
+                )
+            return rows, rows.values
+        self.mark.unit = self.unit
+        if not rows.are_events:
+            return rows, in_unit(rows.values, self.unit)
+        if self.mark.last_event is None:
+            return rows.take(slice(1, None)), in_unit(np.diff(rows.values), self.unit)
+        last = np.datetime64(self.mark.last_event, "us")
+        return rows, in_unit(np.diff(rows.values, prepend=last), self.unit)
+
+    def _take(self, rows: Rows) -> Readings:
+        """Judge and print. At a bad value, those before it count all the same."""
+        assert self.monitor
+        judged, values = self._numbers(rows)
+        try:
+            if rows.are_events and (values < 0).any():
+                cure = "Give the events in order, and each only once."
+                what = "An event is earlier than the one before it,"
+                raise BadValue(what, int((values < 0).argmax()), cure)
+            readings = self.monitor.update_many(values)
+        except BadValue as error:
+            self._take(rows.take(slice(error.index + len(rows.values) - len(values))))
+            raise DataError(error.at(judged.where(error.index))) from None
+        self.mark.advance(rows.values)
+        self.unsaved = True
+        self.values += len(readings)
+        self.alarms += len(readings.changes)
+        self.outliers += int(readings.outlier.sum())
+        self.printer.show(judged, readings, self.monitor.possible_starts)
+        return readings
+
+    def go_through(self, rows: Rows, name: str, skipped: int) -> None:
+        self.skipped = skipped
+        if not len(rows.values):
+            raise DataError("There are no values: the column has only empty and NA cells.")
+        if self.monitor is None:
+            self._pick_from(rows)
+        if self.plan.state and (seen := self.mark.open_file(self.plan.file, rows.values)):
+            note(f"Resuming after the first {counted(seen, 'value')} of this file, seen before.")
+            rows = rows.take(slice(seen, None))
+        size = max(len(rows.values), 1) if self.plan.plot else BATCH_ROWS
+        with self._running():
+            for first in range(0, max(len(rows.values), 1), size):
+                readings = self._take(rows.take(slice(first, first + size)))
+                self._save(self.plan.save_every)
+                if self.signal:
+                    raise typer.Exit(128 + self.signal)
+        if self.plan.plot:
+            times = rows.values if rows.are_events else rows.times
+            at = None if times is None or times.dtype.kind not in "Mf" else times
+            at = None if at is None else at[len(at) - len(readings) :]
+            label = f"{self.unit} between events" if rows.are_events else name
+            draw(lambda: readings.plot(label=label, at=at), self.plan.plot)
+        self._conclude()
+
+    def _pick_from(self, rows: Rows) -> None:
+        _, values = self._numbers(rows)
+        if rows.are_events:
+            self.monitor = self._new("exponential")
+            return
+        opening, finite = values[:OPENING_VALUES], values[np.isfinite(values)]
+        try:
+            family = choose_family(opening, durations=bool(self.mark.unit), to_come=finite)
+        except BadValue as error:
+            raise DataError(error.at(rows.where(error.index))) from None
+        note(f"Picked {family.name} from the first {counted(len(opening), 'value')}.")
+        self.monitor = self._new(family)
+
+    def follow(self) -> None:
+        plan, heard_at = self.plan, None
+        with self._running():
+            for rows in Pipe(plan.file, plan.request, plan.source).batches(lambda: self.signal > 0):
+                if rows is not None:
+                    present = rows.present()
+                    self.skipped += len(rows.values) - len(present.values)
+                    if len(present.values):
+                        self._hear(present)
+                        heard_at = time.monotonic()
+                elif plan.silence and heard_at and self._too_quiet(time.monotonic() - heard_at):
+                    heard_at = None
+                self._save(plan.save_every)
+        self._conclude()
+
+    def _hear(self, rows: Rows) -> None:
+        if self.monitor is None:
+            if not rows.are_events:
+                raise ValueError("Name the family with --family, or give past values with --train.")
+            self.monitor = self._new("exponential")
+        self._take(rows)
+
+    def _too_quiet(self, seconds: float, always: bool = False) -> bool:
+        """Report a silence of this length if it is rarer than a false alarm, or `always`."""
+        if self.monitor is None or self.mark.last_event is None:
+            raise DataError("There is no event to time a silence from. Give a column of times.")
+        last, length = np.datetime64(self.mark.last_event, "us"), seconds / SECONDS[self.unit]
+        if length < 0:
+            raise ValueError(f"--now is before the last event, {time_text(last)}. Check its zone.")
+        tail = self.monitor.peek(length).tail
+        if reported := always or tail * self.monitor.false_alarm_every < 1:
+            self.printer.silence(last, length, self.unit, tail)
+        return reported
+
+    def _conclude(self) -> None:
+        if self.now is not None:
+            self._too_quiet((self.now - (self.mark.last_event or 0)) / 1e6, always=True)
+        family = f" as {self.monitor.family.name}" if self.monitor else ""
+        family += f", in {self.unit}" if self.mark.unit else ""
+        counts = f"{counted(self.alarms, 'alarm')}, {counted(self.outliers, 'outlier')}"
+        summary = f"Monitored {counted(self.values, 'value')}{family}: {counts}."
+        note(" ".join([summary, *omission(self.skipped)]))
+
+    def _save(self, after_seconds: float = 0.0) -> None:
+        due = self.unsaved and time.monotonic() - self.saved_at >= after_seconds
+        if self.plan.state and self.monitor and due:
+            checkpoint.save(self.plan.state, self.monitor, self.mark)
+            self.saved_at, self.unsaved = time.monotonic(), False
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        """Save however the run ends. A first signal ends it after the batch, a second at once."""
+
+        def stop(number: int, _: object) -> None:
+            self.signal = number
+            signal.signal(number, signal.SIG_DFL)
+
+        in_charge = threading.current_thread() is threading.main_thread()
+        numbers = (signal.SIGINT, signal.SIGTERM) if in_charge else ()
+        former = {number: signal.signal(number, stop) for number in numbers}
+        try:
+            # Now, so that a path that cannot be written shows before any value is used up.
+            self._save()
+            yield
+        finally:
+            try:
+                self._save()
+            finally:
+                for number, handler in former.items():
+                    signal.signal(number, handler)
+
+
+def _moment(text: str, source: Source) -> int:
+    """Microseconds since 1970, read as the log's own times are."""
+    try:
+        moment = Dates(source, [text]).read(text)
+    except BadCell:
+        moment = None
+    if moment is None:
+        raise ValueError(f"Cannot read --now {text!r}. Write it as 2026-03-01T14:30.")
+    return moment

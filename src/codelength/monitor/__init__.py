@@ -1,0 +1,6 @@
+"""Watch a stream for unusual values and lasting changes."""
+
+from codelength.monitor.monitor import Monitor
+from codelength.monitor.readings import Change, Reading, Readings
+
+__all__ = ["Change", "Monitor", "Reading", "Readings"]

@@ -1,0 +1,136 @@
+"""One value through a monitor, compiled. Every family shares the one compilation."""
+
+import math
+from typing import Any
+
+from numpy.typing import NDArray
+
+# The cache follows only the files that this one imports from.
+from codelength.monitor.beta import _series, beta_tails  # noqa: F401
+from codelength.monitor.evidence import ratio  # noqa: F401
+from codelength.monitor.layout import GAMMA, LEVEL, MOST_STARTS, NORMAL, POISSON, Record, add
+from codelength.monitor.predictives import judge
+from codelength.monitor.starts import absorb, open_start, restart, weigh
+from codelength.numerics.arrays import Bools, Floats
+from codelength.numerics.compile import compiled, inlined
+
+OUTLIER, ALARM, REFUSED = 1, 2, 4
+# A wild value is held aside, and counts after all if another comes within this many values.
+PATIENCE = 4
+# A value with a tail this small can move any start's evidence far, so all are worked out.
+_RARE = 0.005
+
+
+@inlined
+def _note_rounding(state: Record, x: float) -> float:
+    """The recording step as far as the stream shows it, or 0 while it is all zeros."""
+    size, move = abs(x), abs(x - state.previous)
+    if size and not 0.0 < state.least_size <= size:
+        if state.lifts_zero and not state.least_size and state.seen:
+            state.segment.mean = math.log(size) - math.log(2.0) if state.logged else size / 2
+        state.least_size = size
+    if state.seen:
+        if move <= 4e-16 * size:
+            state.tied = 1
+        elif not 0.0 < state.least_move <= move:
+            state.least_move = move
+    state.previous = x
+    step: float = min(state.least_size, state.least_move) if state.least_move else state.least_size
+    return step
+
+
+@inlined
+def _is_wild(state: Record, x: float, below: float, above: float, step: float) -> bool:
+    # A small value is weak evidence about a gamma of low shape, so it can do no harm.
+    if state.kind == GAMMA and state.known < 5.0:
+        below = 1.0
+    if not min(below, above) < state.wild_tail:
+        return False
+    # The next count or the next mark on a coarse scale is rare at times, but never wild.
+    mark = 1.0 if state.kind >= POISSON else step * state.tied
+    usual: float = math.exp(min(state.segment.mean, 700.0)) if state.logged else state.segment.mean
+    return abs(x - usual) > 1.5 * mark
+
+
+@inlined
+def _learn(state: Record, value: float, wild: bool, rare: bool, blur: float) -> bool:
+    """Take the value in, or hold it aside. True at an alarm."""
+    starts, count = state.starts, min(state.count, MOST_STARTS - 1)
+    if state.holding and state.seen - state.held.index > PATIENCE:
+        state.holding = 0
+    if wild and state.holding:
+        while count and starts[count - 1].index > state.held.index:
+            count -= 1
+        starts[count] = state.held
+        state.count, state.holding = count + 1, 0
+        absorb(state, state.held_value)
+    else:
+        open_start(state, state.held if wild else starts[count], blur)
+        if wild:
+            state.holding, state.held_value = 1, value
+            return False
+        state.count = count + 1
+        if state.holding:
+            add(state.held.after, value)
+    absorb(state, value)
+    place = weigh(state, rare)
+    if place >= 0:
+        restart(state, place)
+    return place >= 0
+
+
+@inlined
+def _step(state: Record, x: float) -> tuple[float, float, int]:
+    counting = state.kind >= POISSON
+    inside = state.lowest <= x <= state.highest and not 0.0 < abs(x) < state.finest
+    if not inside or (counting and x != math.floor(x)):
+        return math.nan, math.nan, REFUSED
+    step = 1.0 if counting else _note_rounding(state, x)
+    scaled = step > 0.0
+    step = step if scaled else 1.0
+    value = x
+    if state.lifts_zero and x == 0.0:
+        value = max(state.least_size / 2, 5e-324) if scaled else 0.5
+    value = math.log(value) if state.logged else value
+    segment, tail, surprise, flags = state.segment, math.nan, math.nan, 0
+    if segment.n < (2.0 if state.kind == NORMAL else 1.0):
+        add(segment, value)
+    else:
+        mark = step
+        if state.logged and (state.tied or not segment.squares):
+            mark = math.log1p(step * math.exp(min(-segment.mean, 400.0)))
+        below, above, surprise = judge(state, value, mark)
+        tail = 1.0 if state.lifts_zero and x == 0.0 else above
+        surprise += value if state.logged else 0.0
+        # Without this allowance, a run of ties would look like a collapse of the spread.
+        blur = 0.0
+        if state.tied or (state.kind == GAMMA and not segment.mean):
+            blur = mark * mark / 6 if state.kind in (NORMAL, LEVEL) else mark / 2
+        if scaled or state.kind == LEVEL:
+            wild = _is_wild(state, x, below, above, step)
+            rare = min(below, above) < _RARE
+            flags = OUTLIER * wild + ALARM * _learn(state, value, wild, rare, blur * scaled)
+        else:
+            add(segment, value)
+    state.seen += 1
+    return tail, surprise, flags
+
+
+@compiled
+def one(memory: NDArray[Any], x: float) -> tuple[float, float, int]:
+    """The tail, the surprise and the flags. A refused value changes nothing."""
+    return _step(memory[0], x)
+
+
+@compiled
+def until_alarm(
+    memory: NDArray[Any], values: Floats, tail: Floats, surprise: Floats, outlier: Bools
+) -> tuple[int, int]:
+    """Fill in readings up to an alarm or a refused value. Returns its place and flags."""
+    state = memory[0]
+    for place in range(len(values)):
+        tail[place], surprise[place], flags = _step(state, values[place])
+        outlier[place] = flags & OUTLIER
+        if flags >= ALARM:
+            return place, flags
+    return len(values) - 1, 0

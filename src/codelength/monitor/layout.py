@@ -1,0 +1,76 @@
+"""A monitor's memory: one record, which the compiled code changes in place."""
+
+from typing import Any
+
+import numpy as np
+
+from codelength.numerics.compile import inlined
+
+Record = Any
+
+# What the compiled code tells apart. Exponential and geometric are a gamma and a negative binomial.
+# The families of counts come last.
+GAMMA, NORMAL, LEVEL, POISSON, NEGATIVE_BINOMIAL, BERNOULLI = range(6)
+# Two starts for each doubling of a stream of up to 2^53 values, and a few of the newest.
+MOST_STARTS = 112
+
+GROUP = np.dtype([("n", "f8"), ("mean", "f8"), ("squares", "f8")], align=True)
+
+# A place where a new segment may have begun.
+START = np.dtype(
+    [
+        ("index", "i8"),
+        ("before", GROUP),
+        ("after", GROUP),
+        ("blur", "f8"),  # what rounding adds to each value's statistic
+        ("near", "f8"),  # the constants of the ratio's two parts
+        ("far", "f8"),
+        ("weight", "f8"),  # grows as it takes over its neighbours' evidence
+        ("evidence", "f8"),  # weight times ratio, when last worked out
+    ],
+    align=True,
+)
+
+STATE = np.dtype(
+    [
+        ("kind", "i8"),
+        ("known", "f8"),  # the shape, size or sd
+        ("logged", "i8"),
+        ("lifts_zero", "i8"),
+        ("lowest", "f8"),
+        ("highest", "f8"),
+        ("finest", "f8"),
+        ("false_alarm_every", "f8"),
+        ("threshold", "f8"),
+        ("wild_tail", "f8"),
+        ("seen", "i8"),
+        ("began", "i8"),
+        ("segment", GROUP),
+        ("previous", "f8"),
+        ("least_size", "f8"),  # 0 until there is one, as is the next
+        ("least_move", "f8"),
+        ("tied", "i8"),
+        ("holding", "i8"),
+        ("held_value", "f8"),
+        ("held", START),
+        ("ended", GROUP),  # the segment that the last alarm closed
+        ("clock", "i8"),
+        ("count", "i8"),
+        ("starts", START, (MOST_STARTS,)),  # oldest first
+    ],
+    align=True,
+)
+
+
+@inlined
+def add(group: Record, value: float) -> None:
+    """Welford's update."""
+    group.n += 1.0
+    deviation = value - group.mean
+    group.mean += deviation / group.n
+    group.squares += deviation * (value - group.mean)
+
+
+@inlined
+def assign(group: Record, n: float, mean: float, squares: float) -> None:
+    group.n, group.mean, group.squares = n, mean, squares

@@ -1,0 +1,104 @@
+"""What a monitor says about values."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from codelength.display.report import MAX_ROWS, Report, Result, counted, parameters
+from codelength.families import Family
+from codelength.numerics.arrays import Bools, Floats
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True)
+class Change:
+    """An alarm: where it was raised, where the change most likely began, and the parameters.
+
+    `index` and `start` count all the values that the monitor has seen, from 0.
+    """
+
+    index: int
+    start: int
+    before: dict[str, float]
+    after: dict[str, float]
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+
+class Reading(NamedTuple):
+    """A value, judged by those before. `tail` and `surprise` are NaN while they are too few."""
+
+    tail: float
+    """The chance of a value at least this large."""
+    surprise: float
+    """Minus the log of its density or probability, in nats."""
+    alarm: bool
+    """Whether a lasting change has just been found."""
+    outlier: bool
+    """Whether the value is wild, and so left out of the model unless another soon follows."""
+    change: Change | None
+    """The details of an alarm."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**self._asdict(), "change": self.change and self.change.to_dict()}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Readings(Result):
+    """The fields of `Reading` as arrays, and the `changes` found. `first` is the first's index."""
+
+    family: Family
+    first: int
+    values: Floats
+    tail: Floats
+    surprise: Floats
+    alarm: Bools
+    outlier: Bools
+    changes: list[Change]
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def report(self) -> Report:
+        shown = self.changes[:MAX_ROWS]
+        hidden = len(self.changes) - len(shown)
+        return Report(
+            f"{counted(len(self), 'value')} monitored as {self.family.name}: "
+            f"{counted(len(self.changes), 'alarm')}, {counted(int(self.outlier.sum()), 'outlier')}",
+            ("alarm at", "began at", "before", "after"),
+            "rrll",
+            [
+                (str(c.index), str(c.start), parameters(c.before), parameters(c.after))
+                for c in shown
+            ],
+            [f"And {hidden:,} more, in .changes."] if hidden else [],
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        arrays = ("tail", "surprise", "alarm", "outlier")
+        return {
+            "family": self.family.name,
+            "n": len(self),
+            **{name: getattr(self, name).tolist() for name in arrays},
+            "changes": [change.to_dict() for change in self.changes],
+        }
+
+    def plot(self, ax: "Axes | None" = None, *, label: str = "value", at: Any = None) -> "Axes":
+        """A control chart of the values and their tails. `at` gives each a place or a time."""
+        from codelength.display.monitor_plot import control_chart
+
+        return control_chart(
+            ax,
+            np.arange(self.first, self.first + len(self)) if at is None else np.asarray(at),
+            self.values,
+            self.tail,
+            self.outlier,
+            [(max(c.start - self.first, 0), c.index - self.first) for c in self.changes],
+            title=self.report().title,
+            label=label,
+            place="index" if at is None else "time",
+        )

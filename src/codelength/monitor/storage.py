@@ -1,0 +1,147 @@
+"""A monitor as JSON. Compiled code checks no bounds, so everything read is checked here."""
+
+import json
+from typing import Any
+
+from numpy.typing import NDArray
+
+from codelength.errors import DataError
+from codelength.families import Family, resolve
+from codelength.monitor.layout import MOST_STARTS, NORMAL, Record
+from codelength.monitor.settings import LARGEST, new_memory
+
+FORMAT, VERSION = "codelength-monitor", 1
+# A state is under 50 kB.
+MOST_BYTES = 1_000_000
+_MOST_VALUES = 2**53
+
+# A field's least and greatest value, both whole if it is; or the same for each field of a record.
+Limits = dict[str, Any]
+
+
+def live_starts(state: Record) -> list[Record]:
+    return [*state["starts"][: state["count"]], *[state["held"]] * int(state["holding"])]
+
+
+def _limits(state: Record) -> tuple[Limits, Limits]:
+    """What is saved of the state and of each start, and the range that each field can reach."""
+    lowest, highest = float(state["lowest"]), float(state["highest"])
+    value = (-750.0, 750.0) if state["logged"] else (lowest, highest)
+    enough = 2 if state["kind"] == NORMAL else 1
+    whole, size = (0, _MOST_VALUES), (0.0, 2 * LARGEST)
+    group = {"n": whole, "mean": value, "squares": (0.0, 1e220)}
+    start = {
+        "index": whole,
+        "before": group | {"n": (enough, _MOST_VALUES)},
+        "after": group,
+        "blur": (0.0, 1e201),
+        "near": (1e-50, 1e50),
+        "far": (1e-50, 1e50),
+        "weight": (1.0, 1e50),
+        "evidence": (1e-200, 1e250),
+    }
+    stream = {"seen": whole, "began": whole, "clock": whole, "segment": group, "tied": (0, 1)}
+    rounding = {"previous": (lowest, highest), "least_size": size, "least_move": size}
+    return stream | rounding | {"held_value": value}, start
+
+
+def _plain(record: Record, limits: Limits) -> dict[str, Any]:
+    return {
+        name: _plain(record[name], limit)
+        if isinstance(limit, dict)
+        else type(limit[0])(record[name])
+        for name, limit in limits.items()
+    }
+
+
+def describe(family: Family, state: Record) -> dict[str, Any]:
+    limits, start_limits = _limits(state)
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "family": family.title,
+        "known": dict(family.known),
+        "false_alarm_every": float(state["false_alarm_every"]),
+        "state": _plain(state, limits),
+        "held": _plain(state["held"], start_limits) if state["holding"] else None,
+        "starts": [_plain(start, start_limits) for start in state["starts"][: state["count"]]],
+    }
+
+
+def dumps(saved: dict[str, Any]) -> str:
+    return json.dumps(saved, allow_nan=False, separators=(",", ":"))
+
+
+def damaged(reason: str) -> DataError:
+    return DataError(f"The saved monitor is damaged: {reason}. Restore a copy, or start a new one.")
+
+
+def loads(text: str | bytes) -> dict[str, Any]:
+    """The JSON object, once it is known to be of this format and version."""
+    if not isinstance(text, str | bytes | bytearray):
+        raise DataError(f"A saved monitor is the text from to_json, not {type(text).__name__}.")
+    if len(text) > MOST_BYTES:
+        raise DataError(f"This is not a saved monitor: it is longer than {MOST_BYTES:,} bytes.")
+    try:
+        saved = json.loads(text)
+    except (ValueError, RecursionError):
+        raise damaged("it is not complete JSON") from None
+    if not isinstance(saved, dict) or saved.get("format") != FORMAT:
+        raise DataError(f'This is not a saved monitor: it lacks "format": "{FORMAT}".')
+    version = saved.get("version")
+    if type(version) is not int or version < 1:
+        raise damaged("it has no version")
+    if version > VERSION:
+        raise DataError(
+            f"The monitor was saved by a newer release, in version {version!s:.20} of the format. "
+            f"This one reads version {VERSION}. Upgrade codelength."
+        )
+    return saved
+
+
+def _fill(record: Record, given: Any, limits: Limits, where: str) -> None:
+    if not isinstance(given, dict) or given.keys() != limits.keys():
+        raise damaged(f"{where} should have the fields {', '.join(limits)}")
+    for name, limit in limits.items():
+        value = given[name]
+        if isinstance(limit, dict):
+            _fill(record[name], value, limit, f"{where}.{name}")
+        elif type(value) in (int, type(limit[0])) and limit[0] <= value <= limit[1]:
+            record[name] = value
+        else:
+            raise damaged(f"{where}.{name} is {value!r:.40}")
+
+
+def _check_counts(state: Record) -> None:
+    n, began, seen = state["segment"]["n"], state["began"], state["seen"]
+    if not min(seen, 1) <= n <= seen - began or state["clock"] > seen:
+        raise damaged("its counts disagree")
+    indices = state["starts"]["index"][: state["count"]]
+    if (indices[1:] <= indices[:-1]).any():
+        raise damaged("its starts are out of order")
+    for start in live_starts(state):
+        if not began < start["index"] < seen or start["before"]["n"] + start["after"]["n"] != n:
+            raise damaged(f"the start at index {start['index']} disagrees with the counts")
+
+
+def restore(saved: dict[str, Any]) -> tuple[Family, NDArray[Any]]:
+    title, known, starts = saved.get("family"), saved.get("known"), saved.get("starts")
+    if not isinstance(title, str) or len(title) > 40 or not isinstance(known, dict):
+        raise damaged("it names no family")
+    try:
+        family = type(resolve(title))(**known) if known else resolve(title)
+        memory = new_memory(family, saved.get("false_alarm_every", 0))
+    except (ValueError, TypeError, OverflowError) as error:
+        raise damaged(f"its settings are unusable ({error!s:.200})") from None
+    if not isinstance(starts, list) or len(starts) >= MOST_STARTS or "held" not in saved:
+        raise damaged(f"it should have a held start or null, and under {MOST_STARTS} others")
+    state = memory[0]
+    limits, start_limits = _limits(state)
+    _fill(state, saved.get("state"), limits, "state")
+    state["count"], state["holding"] = len(starts), saved["held"] is not None
+    for place, start in enumerate(starts):
+        _fill(state["starts"][place], start, start_limits, f"starts[{place}]")
+    if state["holding"]:
+        _fill(state["held"], saved["held"], start_limits, "held")
+    _check_counts(state)
+    return family, memory
