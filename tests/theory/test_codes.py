@@ -161,6 +161,21 @@ def test_geometric_cnml_sums_its_long_tail():
     assert cl.fit([0, 1, 3], "geometric").complexity("cnml") == approx(expected, abs=1e-10)
 
 
+@pytest.mark.parametrize("size", [0.005, 0.1, 3])
+def test_negative_binomial_cnml_of_huge_counts_tends_to_the_gamma(size):
+    found = cl.fit(X * 1e14, f.NegativeBinomial(size=size)).complexity("cnml")
+    assert found == approx(cl.fit(X, f.Gamma(shape=size)).complexity(), abs=1e-8)
+
+
+@pytest.mark.parametrize("n", [2, 129, 257, 300, 3000])
+def test_bernoulli_cnml_after_a_real_value(n):
+    ones = np.arange(1, n + 1)
+    ways = special.gammaln(n) - special.gammaln(ones) - special.gammaln(n - ones + 1)
+    terms = ways + special.xlogy(ones, ones / n) + special.xlogy(n - ones, 1 - ones / n)
+    fit = cl.fit(np.arange(1, n + 1) % 2, "bernoulli")
+    assert fit.complexity(CNML(0)) == approx(special.logsumexp(terms), abs=1e-10)
+
+
 @each(ORDER_FREE)
 def test_bayes_cnml_and_snml_coincide(family, params):
     fit = cl.fit(draws(family, params, 12), family)
@@ -257,7 +272,7 @@ def test_censored_mml87():
     for name in ("weibull", "lognormal", "gamma"):
         fit = cl.fit(X, name, censored=X > 20)
         assert abs(fit.length("mml87") - fit.length("bayes")) < 0.5
-        with pytest.raises(ValueError, match="still running.*bayes, mml87, aic, bic"):
+        with pytest.raises(ValueError, match=r"still running.*bayes, mml87, aic, bic"):
             fit.length("plugin")
 
 
@@ -378,7 +393,7 @@ def test_exponential_complexity_at_a_trillion_values():
 
 
 def test_no_code_stands_in_for_another():
-    with pytest.raises(ValueError, match="no exact reduction.*bayes, snml, mml87, plugin, aic"):
+    with pytest.raises(ValueError, match=r"no exact reduction.*bayes, snml, mml87, plugin, aic"):
         cl.fit(X, "gamma").length("cnml")
     with pytest.raises(ValueError, match="lies outside the range"):
         cl.fit(X, "exponential").length(NML(mean=(1, 2)))

@@ -120,7 +120,7 @@ def _after(family: Family, first: Floats, n: Floats) -> Floats:
 
 def _after_each(family: Family, points: Points) -> Floats:
     each = np.empty(points.values.shape)
-    block = 1 << (15 if family.order_free else 8)
+    block = 1 << (16 if family.order_free else 8)
     for group, values in enumerate(points.values.T):
         places: Floats = slice(None)
         if not family.order_free:

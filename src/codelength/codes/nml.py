@@ -57,7 +57,7 @@ class NML(Code):
             back = family.from_natural(eta)
             valid = all(np.allclose(back[name], ends, atol=0) for name, ends in ranges.items())
             valid &= bool((family.to_mean(eta) >= 0).all()) or not family.support.discrete
-            if not (valid and np.isfinite(self.regret(family, np.full(1, 2.0))).all()):
+            if not (valid and self.regret(family, np.full(1, 2.0))[0] < np.inf):
                 return "the range passes the values that its parameters can take"
         return None
 

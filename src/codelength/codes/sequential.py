@@ -13,8 +13,7 @@ from codelength.families.toolkit import ExponentialFamily
 from codelength.numerics.arrays import Floats
 from codelength.numerics.parallel import quiet
 
-# Each step of these is a quadrature, or a fit to all the values.
-MOST_NORMALISED_STEPS = 100_000
+# Without a statistic of fixed size, each step is a fit to all the values.
 MOST_REFITTED_STEPS = 1_000
 
 
@@ -76,10 +75,10 @@ class SNML(Conditional, Sequential):
         points, steps = batch.original(), batch.n.max()
         if points is not None and self.given in ("average", "minimum"):
             steps *= 1 + np.count_nonzero(np.diff(np.sort(points.values, 0), axis=0), axis=0).max()
-        if steps > MOST_NORMALISED_STEPS and not family.vector_valued:
+        if steps > family.most_regrets:
             return (
                 f"it needs {steps:,.0f} numerical normalisers, past the limit of "
-                f"{MOST_NORMALISED_STEPS:,}"
+                f"{family.most_regrets:,.0f}"
             )
         return None
 

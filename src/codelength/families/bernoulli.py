@@ -58,9 +58,7 @@ class BinomialLaw(Law):
         return Support(0.0, float(np.max(self.trials)), discrete=True)
 
     def log_density(self, x: Floats) -> Floats:
-        n = self.trials
-        ways = factorial_volume(n) - factorial_volume(x) - factorial_volume(n - x)
-        return ways - _two_sided(n, x, self.centre)
+        return _log_peak(self.trials, x) - _two_sided(self.trials, x, self.centre)
 
     def tail(self, x: Floats, upper: bool) -> Floats:
         logit = np.log(self.centre) - np.log(self.trials - self.centre)
@@ -75,6 +73,10 @@ class BinomialLaw(Law):
 
     def bulk(self) -> tuple[Floats, Floats]:
         return self.centre, np.sqrt(self.centre * (1 - self.centre / self.trials))
+
+
+def _log_peak(trials: Floats, count: Floats) -> Floats:
+    return factorial_volume(trials) - factorial_volume(count) - factorial_volume(trials - count)
 
 
 def _two_sided(trials: Floats, count: Floats, expected: Floats) -> Floats:
@@ -121,8 +123,8 @@ class Trials(CountFamily):
         ends = gamma_volume(size * mean) + gamma_volume(size * (self.trials - mean))
         return ends - gamma_volume(size * self.trials)
 
-    def law_of_sum(self, count: Floats, mean: Floats) -> Law:
-        return BinomialLaw(count * self.trials, count * mean)
+    def log_peak(self, count: Floats, total: Floats) -> Floats:
+        return _log_peak(count * self.trials, total)
 
     def regret(self, given: Statistics, count: Floats) -> Floats:
         if not given.n.any():

@@ -10,7 +10,7 @@ from codelength.families.batch import Batch, Points, Statistics
 from codelength.families.censoring import Censored, Chart, Surface
 from codelength.families.family import Estimate, scipy_stats
 from codelength.families.gamma import STEP_GRID
-from codelength.families.gamma_laws import GammaLaw, incomplete_beta
+from codelength.families.gamma_laws import BetaPrimeLaw, GammaLaw, incomplete_beta
 from codelength.families.law import Law
 from codelength.families.support import Support
 from codelength.families.toolkit import ExponentialFamily, symmetric, vector
@@ -20,6 +20,8 @@ from codelength.numerics.search import Peak
 from codelength.numerics.special import digamma_gap, exp_gap, gamma_volume, softplus, trigamma_gap
 
 SHARES = Support(0.0, 1.0, open=True)
+# With both shapes past this the incomplete beta function is slow, and the odds' law is near normal.
+_NEAR_NORMAL = 1e7
 _GRID = Grid(step=0.45, left=14, right=14, tolerance=3e-4, most_nodes=300)
 
 
@@ -55,7 +57,15 @@ class BetaLaw(Law):
         return volume - a * exp_gap(-up) - b * exp_gap(-down) - np.log(x * (1 - x))
 
     def tail(self, x: Floats, upper: bool) -> Floats:
-        return incomplete_beta(*self.shapes(), special.logit(x), upper)
+        a, b = self.shapes()
+        huge = np.minimum(a, b) > _NEAR_NORMAL
+        tail = incomplete_beta(
+            np.where(huge, 1.0, a), np.where(huge, 1.0, b), special.logit(x), upper
+        )
+        if huge.any():
+            odds = BetaPrimeLaw(np.where(huge, a, 1.0), np.where(huge, b / a, 1.0), a / b)
+            tail = np.where(huge, odds.tail(x / (1 - x), upper), tail)
+        return tail
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
         own, other = (GammaLaw(each, each).sample(rng, shape) for each in self.shapes())
@@ -143,6 +153,7 @@ class Beta(ExponentialFamily):
     smooth = False
     domain = (-1.0, np.inf)
     regret_reach = 1
+    most_regrets = 20_000
 
     def log_base(self, x: Floats) -> Floats:
         return np.zeros_like(x)

@@ -31,17 +31,17 @@ class Binomial(Trials):
         self.support = Support(0.0, self.trials, discrete=True)
 
     def law(self, **params: Floats) -> Law:
-        return BinomialLaw(np.asarray(self.trials), self.trials * params["p"])
+        return BinomialLaw(self.trials, self.trials * params["p"])
 
     def to_scipy(self, **params: float) -> Any:
         return scipy_stats().binom(int(self.trials), params["p"])
 
     def statistics(self, points: Points) -> Statistics:
-        return density_gap(self.law_of_sum(np.ones(()), points.mean), points)
+        return density_gap(BinomialLaw(self.trials, points.mean), points)
 
     def estimate(self, batch: Batch) -> Estimate:
         n, mean, (gap,) = batch.statistics(self)
-        law = self.law_of_sum(np.ones(()), mean)
+        law = BinomialLaw(self.trials, mean)
         return Estimate({"p": mean / self.trials}, n * (law.log_density(mean) + gap), law)
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
@@ -58,4 +58,4 @@ class Binomial(Trials):
         rule = integrate(log_posterior, np.log(a / b), np.sqrt(1 / a + 1 / b), grid)
         weights, logit = heaviest(rule.weights, rule.nodes, loss=1e-14)
         components = self.law(**self.from_natural(logit))
-        return Mixture(components, weights, self.law_of_sum(np.ones(()), expected), expected)
+        return Mixture(components, weights, BinomialLaw(self.trials, expected), expected)

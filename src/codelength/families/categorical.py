@@ -12,12 +12,12 @@ from codelength.errors import DataError
 from codelength.families.batch import Batch, Points, Statistics
 from codelength.families.family import Estimate, scipy_stats
 from codelength.families.law import Law
-from codelength.families.normal import shifted_volume
 from codelength.families.support import COUNTS, Support
 from codelength.families.toolkit import ExponentialFamily
 from codelength.numerics.alphabet import alphabet_regret
 from codelength.numerics.arrays import Floats, Ints
 from codelength.numerics.special import count_divergence, gamma_volume, half_gamma_volume
+from codelength.numerics.volumes import shifted_volume
 
 MOST_CATEGORIES = 100_000
 
@@ -74,7 +74,7 @@ class Categorical(ExponentialFamily):
     support = COUNTS
     proper_prior = vector_valued = predicts_by_snml = True
     smooth = False
-    regret_reach = np.inf
+    regret_reach = most_regrets = np.inf
 
     def __init__(self, categories: float | Iterable[Hashable] | None = None) -> None:
         given: Any = () if categories is None else categories

@@ -25,8 +25,11 @@ class CountFamily(ExponentialFamily):
     predicts_by_snml = True
 
     @abstractmethod
-    def law_of_sum(self, count: Floats, mean: Floats) -> Law:
-        """The law of the sum of `count` values, each of this mean."""
+    def log_peak(self, count: Floats, total: Floats) -> Floats:
+        """The log of the chance that `count` values sum to `total`, at the mean that suits it."""
+
+    def _log_chance(self, count: Floats, total: Floats, mean: Floats) -> Floats:
+        return self.log_peak(count, total) - count * self.divergence(total / count, mean)
 
     def sufficient(self, x: Floats) -> Floats:
         return x
@@ -49,10 +52,9 @@ class CountFamily(ExponentialFamily):
 
     def entropy(self, eta: Floats) -> Floats:
         mean = np.atleast_1d(self.to_mean(self.checked(eta)))
-        law = self.law_of_sum(np.ones(1), mean)
 
         def log_term(x: Floats) -> Floats:
-            log_p = law.log_density(x)
+            log_p = self._log_chance(np.ones(1), x, mean)
             return np.fmax(log_p + np.log(-log_p), -np.inf)
 
         total = log_sum(log_term, mean, np.sqrt(self.variance(mean)), self.top(np.ones(1)))
@@ -62,7 +64,7 @@ class CountFamily(ExponentialFamily):
         """What `count` more values with this total add to the maximised log-likelihood."""
         mean = (given.n * given.centre + total) / (given.n + count)
         loss = np.where(given.n > 0, given.n * self.divergence(given.centre, mean), 0.0)
-        return self.law_of_sum(count, mean).log_density(total) - loss
+        return self._log_chance(count, total, mean) - loss
 
     def gain_bulk(self, given: Statistics, count: Floats) -> tuple[Floats, Floats]:
         variance = self.variance(given.centre) + 1 / given.n
@@ -78,11 +80,9 @@ class CountFamily(ExponentialFamily):
         # The slack keeps a total that lies on an end of the range.
         first, last = np.ceil(n * low * (1 - 1e-14)), np.floor(n * high * (1 + 1e-14))
 
-        def log_term(step: Floats) -> Floats:
-            return self.law_of_sum(n, (first + step) / n).log_density(first + step)
-
         top = np.maximum(last - first, 0.0)
-        return log_sum(log_term, top / 2, top, top)
+        total = log_sum(lambda step: self.log_peak(n, first + step), top / 2, top, top)
+        return np.where(last < first, -np.inf, total)
 
     def snml_predictive(self, batch: Batch, estimate: Estimate) -> Law:
         past = batch.statistics(self)

@@ -33,6 +33,7 @@ class Custom(ExponentialFamily):
     parameters = ("eta",)
     smooth = False
     regret_reach = 1
+    most_regrets = 2_000
 
     def __init__(self) -> None:
         for trait in ("title", "support"):
@@ -104,8 +105,8 @@ class Custom(ExponentialFamily):
     def singly(self, values: Floats) -> tuple[Floats, tuple[Floats, ...]]:
         return self.sufficient(values), (self.log_base(values) + np.zeros_like(values),)
 
-    def between(self, centres: Points) -> Statistics:
-        return Statistics(centres.n, centres.mean, (0 * centres.n,))
+    def added_gaps(self, past: Statistics, centres: Floats, weights: Floats) -> list[Floats]:
+        return [np.zeros_like(centres)]
 
     def merge(self, parts: Sequence[Statistics]) -> Statistics:
         sizes = np.array([part.n for part in parts])

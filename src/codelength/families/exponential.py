@@ -64,15 +64,6 @@ class Exponential(ScaleFamily):
     def log_base(self, x: Floats) -> Floats:
         return np.zeros_like(x)
 
-    def sufficient(self, x: Floats) -> Floats:
-        return x
-
-    def to_natural(self, **params: Floats) -> Floats:
-        return -params["rate"]
-
-    def from_natural(self, eta: Floats) -> dict[str, Floats]:
-        return {"rate": -eta}
-
     def law(self, **params: Floats) -> Law:
         return ExponentialLaw(params["rate"])
 

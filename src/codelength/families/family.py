@@ -76,6 +76,8 @@ class Family(Model):
     """Whether `log_volume` ignores the data. Then `bayes`, `cnml` and `snml` coincide."""
     regret_reach = 0.0
     """The most values at once for which `regret` is exact."""
+    most_regrets = 100_000.0
+    """How many times one length may work out `regret`, so that it takes seconds at most."""
     takes_ranges = False
     """Whether `range_regret` is exact."""
     predicts_by_snml = False

@@ -206,15 +206,6 @@ class KnownShapeGamma(_GammaBase, ScaleFamily):
     def log_base(self, x: Floats) -> Floats:
         return (self.shape - 1) * np.log(x) - special.gammaln(self.shape)
 
-    def sufficient(self, x: Floats) -> Floats:
-        return x
-
-    def to_natural(self, **params: Floats) -> Floats:
-        return -params["rate"]
-
-    def from_natural(self, eta: Floats) -> dict[str, Floats]:
-        return {"rate": -eta}
-
     def mean_log_base(self, eta: Floats) -> Floats:
         return (self.shape - 1) * self.mean_log(eta) - special.gammaln(self.shape)
 

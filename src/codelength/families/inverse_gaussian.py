@@ -10,13 +10,13 @@ from codelength.families.compound import Mixture
 from codelength.families.family import Estimate, Model, Ranges, scipy_stats
 from codelength.families.inverse_gaussian_laws import InverseGaussianLaw, UnknownShapeLaw
 from codelength.families.law import Law
-from codelength.families.normal import chi_square_regret
 from codelength.families.support import POSITIVE
 from codelength.families.toolkit import ExponentialFamily, symmetric, vector
 from codelength.numerics.arrays import Floats
 from codelength.numerics.exponential_integral import scaled_e1
 from codelength.numerics.quadrature import Grid, Rule, heaviest, integrate
 from codelength.numerics.special import LOG_2PI, gamma_volume, half_gamma_volume
+from codelength.numerics.volumes import chi_square_regret
 
 # Towards an infinite mean the integrand falls only as the square root of 1/mean.
 _DRIFT_GRID = Grid(step=0.25, left=34, right=23, stretch=1.5)

@@ -11,6 +11,14 @@ from codelength.families.transformed import Change, Log, Transformed
 from codelength.numerics.arrays import Floats
 
 
+def _logs(points: Points) -> Floats:
+    """In a long, wide sample, the few logs near 0 do not need their last digits."""
+    if len(points.values) < 10_000 or points.weights is not None:
+        return points.logs
+    logs = points.values / points.mean
+    return np.log(logs, out=logs) if logs[:100].std(0).min() > 0.1 else points.logs
+
+
 class LogNormal(Transformed):
     """log x is normal, with mean `meanlog` and sd `sdlog`."""
 
@@ -39,5 +47,5 @@ class LogNormal(Transformed):
 
     def statistics(self, points: Points) -> Statistics:
         # The general form would take the logs twice more; the slope has no gap here.
-        n, centre, gaps = self.base.statistics(points.with_values(points.logs))
+        n, centre, gaps = self.base.statistics(points.with_values(_logs(points)))
         return Statistics(n, points.mean * np.exp(centre), (*gaps, 0 * n))

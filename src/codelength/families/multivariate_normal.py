@@ -9,11 +9,11 @@ from codelength.errors import DataError
 from codelength.families.batch import Batch, Points, Statistics
 from codelength.families.family import Estimate, known_value, scipy_stats
 from codelength.families.law import Law
-from codelength.families.normal import shifted_volume, wishart_volume
 from codelength.families.support import REAL
 from codelength.families.toolkit import ExponentialFamily, on_arrays
 from codelength.numerics.arrays import Bools, Floats
 from codelength.numerics.special import LOG_2PI
+from codelength.numerics.volumes import shifted_volume, wishart_volume
 
 MOST_COLUMNS = 1_000
 _NO_ORDER = "Rows of several numbers have no order, so they have no tails or quantiles."

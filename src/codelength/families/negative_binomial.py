@@ -17,7 +17,13 @@ from codelength.families.support import COUNTS
 from codelength.numerics.arrays import Floats
 from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest, integrate
 from codelength.numerics.search import peak
-from codelength.numerics.special import count_divergence, exp_gap, gamma_volume, half_gamma_volume
+from codelength.numerics.special import (
+    exp_gap,
+    factorial_volume,
+    gamma_volume,
+    half_gamma_volume,
+    stirling_gap,
+)
 
 # The integrand over the log of the size has a plateau, and then tails as slow as e^(t/2).
 _SIZE_GRID = Grid(step=0.4, left=20, right=18, stretch=2.5)
@@ -159,17 +165,24 @@ class AtKnownSize(CountFamily):
         return -np.log1p(self.size / mean)
 
     def divergence(self, mean: Floats, other: Floats) -> Floats:
-        stretch = (self.size + mean) / (self.size + other)
-        return count_divergence(mean, other * stretch) + count_divergence(
-            self.size, self.size * stretch
-        )
+        # Each ratio is taken from its departure from 1, which a long tail would round away.
+        size, apart = self.size, (other - mean) / (self.size + other)
+        stretch = (size + mean) / (size + other)
+
+        def term(weight: Floats, change: Floats, ratio: Floats) -> Floats:
+            return weight * exp_gap(np.where(change > -0.5, np.log1p(change), np.log(ratio)))
+
+        counted = term(mean, apart * size / mean, other / mean * stretch)
+        return np.where(mean > 0, counted, other * stretch) + term(size, -apart, stretch)
 
     def conjugate_volume(self, mean: Floats, size: Floats) -> Floats:
         a, b = size * mean, size * self.size
         return gamma_volume(a) + gamma_volume(b) - gamma_volume(a + b) - np.log1p(a / b)
 
-    def law_of_sum(self, count: Floats, mean: Floats) -> Law:
-        return NegativeBinomialLaw(count * mean, count * self.size)
+    def log_peak(self, count: Floats, total: Floats) -> Floats:
+        size = count * self.size
+        ways = stirling_gap(size + total) - stirling_gap(size) - 0.5 * np.log1p(total / size)
+        return ways - factorial_volume(total)
 
 
 class KnownSizeNegativeBinomial(_NegativeBinomialBase, AtKnownSize):

@@ -15,6 +15,7 @@ from codelength.families.support import REAL
 from codelength.families.toolkit import ExponentialFamily, symmetric, vector
 from codelength.numerics.arrays import Floats
 from codelength.numerics.special import LOG_2PI, gamma_volume, half_gamma_volume
+from codelength.numerics.volumes import chi_square_regret, wishart_volume
 
 
 @dataclass
@@ -57,7 +58,10 @@ class StudentLaw(Law):
 
     def log_density(self, x: Floats) -> Floats:
         half = self.degrees / 2
-        peak = half_gamma_volume(half) - gamma_volume(half) - 0.5 * np.log(np.pi * self.degrees)
+        if half.min() > 1e4:
+            peak = -0.125 / half - LOG_2PI / 2  # the next term is below 1e-14
+        else:
+            peak = half_gamma_volume(half) - gamma_volume(half) - 0.5 * np.log(2 * np.pi * half)
         squared = ((x - self.centre) / self.scale) ** 2 / self.degrees
         return peak - np.log(self.scale) - (half + 0.5) * np.log1p(squared)
 
@@ -112,8 +116,8 @@ class _NormalBase(Family):
     regret_reach = np.inf
 
     def law(self, **params: Floats) -> Law:
-        params = {**{k: np.asarray(v) for k, v in self.known.items()}, **params}
-        return NormalLaw(params["mean"], params["sd"])
+        params = self.known | params
+        return NormalLaw(*np.broadcast_arrays(params["mean"], params["sd"]))
 
     def to_scipy(self, **params: float) -> Any:
         params = self.known | params
@@ -124,28 +128,15 @@ class _NormalBase(Family):
         deviations *= deviations
         return Statistics(points.n, points.mean, (points.average(deviations),))
 
+    def added_gaps(self, past: Statistics, centres: Floats, weights: Floats) -> list[Floats]:
+        added = centres - past.centre
+        added *= added
+        added *= past.n * weights / (past.n + weights)
+        return [added]
+
 
 def _fitted_log_likelihood(n: Floats, variance: Floats) -> Floats:
     return -0.5 * n * (np.log(variance) + (LOG_2PI + 1))
-
-
-def shifted_volume(x: Floats, shift: Floats) -> Floats:
-    """log Γ(x + shift) − x·log x + x."""
-    return gamma_volume(x + shift) + x * np.log1p(shift / x) + shift * (np.log(x + shift) - 1)
-
-
-def wishart_volume(size: Floats, log_determinant: Floats, columns: int) -> Floats:
-    """`conjugate_volume` for a normal in this many dimensions, of this covariance."""
-    power = columns / 2 + 1
-    gammas = sum(shifted_volume(size / 2, power - at / 2) for at in range(columns))
-    constant = columns / 2 * (np.log(np.pi / (2 * size)) + (columns - 1) / 2 * np.log(np.pi))
-    return constant + gammas - power * (log_determinant + columns * np.log(size / 2))
-
-
-def chi_square_regret(n: Floats) -> Floats:
-    """What a normal's or an inverse Gaussian's `range_regret` owes to n."""
-    half = (n - 1) / 2
-    return 0.5 * (np.log(n) - LOG_2PI - 1) + half * np.log1p(0.5 / half) - gamma_volume(half)
 
 
 class Normal(_NormalBase, ExponentialFamily):

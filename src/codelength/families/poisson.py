@@ -11,7 +11,12 @@ from codelength.families.counting import CountFamily
 from codelength.families.family import Estimate, scipy_stats
 from codelength.families.law import Law
 from codelength.numerics.arrays import Floats
-from codelength.numerics.special import count_divergence, gamma_volume, half_gamma_volume
+from codelength.numerics.special import (
+    count_divergence,
+    factorial_volume,
+    gamma_volume,
+    half_gamma_volume,
+)
 
 
 def density_gap(law: Law, points: Points) -> Statistics:
@@ -56,8 +61,8 @@ class Poisson(CountFamily):
     def conjugate_volume(self, mean: Floats, size: Floats) -> Floats:
         return gamma_volume(size * mean)
 
-    def law_of_sum(self, count: Floats, mean: Floats) -> Law:
-        return PoissonLaw(count * mean)
+    def log_peak(self, count: Floats, total: Floats) -> Floats:
+        return -factorial_volume(total)
 
     def law(self, **params: Floats) -> Law:
         return PoissonLaw(params["rate"])

@@ -33,12 +33,12 @@ def _sums(first: Floats, terms: Floats) -> Floats:
     return np.cumsum(sums, -2, out=sums)
 
 
-def _flat(array: Floats) -> Floats:
+def flat(array: Floats) -> Floats:
     return array.reshape(*array.shape[:-2], -1)
 
 
 def _rows(statistics: Statistics, rows: slice) -> Statistics:
-    n, centre, *gaps = (_flat(a[..., rows, :]) for a in (*statistics[:2], *statistics.gaps))
+    n, centre, *gaps = (flat(a[..., rows, :]) for a in (*statistics[:2], *statistics.gaps))
     return Statistics(n, centre, tuple(gaps))
 
 
@@ -73,16 +73,14 @@ def running_lengths(
             means = np.where(counts > 0, means, centres[..., :1, :])
         gaps = []
         if spreads:
-            pair = np.stack([_flat(means[..., :-1, :]), _flat(centres)], -2)
-            sizes = np.stack(np.broadcast_arrays(counts[:-1], weights)).reshape(2, -1)
-            for index, gap in enumerate(family.between(Points(pair, sizes)).gaps):
-                added = gap.reshape(*gap.shape[:-1], -1, groups) * counts[1:]
+            past = Statistics(counts[:-1], means[..., :-1, :])
+            for index, added in enumerate(family.added_gaps(past, centres, weights)):
                 if own_gaps:
-                    added += own_gaps[index] * weights
+                    added = added + own_gaps[index] * weights
                 sums = _sums(spreads[index], added)
                 spreads[index] = sums[..., -1, :]
                 gaps.append(sums / divisor)
-        steps = _steps(family, Statistics(counts, means, tuple(gaps)), _flat(values), plugin)
+        steps = _steps(family, Statistics(counts, means, tuple(gaps)), flat(values), plugin)
         np.negative(steps.reshape(-1, groups), out=lengths[at : at + rows])
     return lengths if points.weights is None else np.where(points.weights > 0, lengths, 0.0)
 

@@ -14,13 +14,22 @@ from codelength.numerics.special import exp_gap, gamma_volume, log_ratio
 
 
 class ScaleFamily(ExponentialFamily):
-    """A(η) = −shape·log(−η), so −η is the rate of T."""
+    """A(η) = −shape·log(−η), so −η is the rate of T. By default T(x) = x."""
 
     shape = 1.0
     domain = (-math.inf, 0.0)
     order_free = True
     regret_reach = math.inf
     takes_ranges = True
+
+    def sufficient(self, x: Floats) -> Floats:
+        return x
+
+    def to_natural(self, **params: Floats) -> Floats:
+        return -params["rate"]
+
+    def from_natural(self, eta: Floats) -> dict[str, Floats]:
+        return {"rate": -eta}
 
     def log_partition(self, eta: Floats) -> Floats:
         return -self.shape * np.log(-eta)

@@ -18,7 +18,7 @@ from codelength.families.batch import Batch, Points, Statistics
 from codelength.families.conjugate import ConjugatePrior, integrated_volume
 from codelength.families.family import Estimate, Family
 from codelength.families.law import Law
-from codelength.families.running import fitted, running_lengths
+from codelength.families.running import fitted, flat, running_lengths
 from codelength.numerics.arrays import Bools, Floats
 
 _FORMULAS = (
@@ -229,9 +229,12 @@ class ExponentialFamily(Family):
         """The centre of each value taken alone, and its gaps unless they are all 0."""
         return values, ()
 
-    def between(self, centres: Points) -> Statistics:
-        """The statistics that come of pooling parts with these centres."""
-        return self.statistics(centres)
+    def added_gaps(self, past: Statistics, centres: Floats, weights: Floats) -> list[Floats]:
+        """What each value adds to each summed gap, through its distance from the centre so far."""
+        pair = np.stack([flat(past.centre), flat(centres)], -2)
+        points = Points(pair, np.stack(np.broadcast_arrays(past.n, weights)).reshape(2, -1))
+        gaps = self.statistics(points).gaps
+        return [(gap * points.n).reshape(*gap.shape[:-1], *past.n.shape) for gap in gaps]
 
     def plugin_start(self, statistics: Statistics) -> Statistics:
         """The artificial values that the plug-in code starts from."""

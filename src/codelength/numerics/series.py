@@ -15,6 +15,8 @@ from codelength.numerics.quadrature import Grid, integrate
 from codelength.numerics.special import log_sum_exp, softplus
 
 _HEAD = 128
+# Past e to this power, terms that still count are taken to fall as a power.
+_FAR = 300.0
 _GRID = Grid(step=0.3, left=24, right=24, tolerance=2e-6, most_nodes=3000)
 
 
@@ -67,8 +69,11 @@ def _middle(
 
     def log_integrand(u: Floats) -> Floats:
         if top is None:
-            s = np.exp(u)
+            s = np.exp(np.minimum(u, _FAR))
             terms = log_term(s) + u + special.log_ndtr(_depth(s))
+            if u.max() > _FAR:
+                before, after = (log_term(np.exp(0 * u[:1] + at)) for at in (_FAR - 1, _FAR))
+                terms = np.where(u > _FAR, terms + (after - before) * (u - _FAR), terms)
         else:
             s, rest = span * special.expit(u), span * special.expit(-u)
             share = special.log_ndtr(_depth(np.minimum(s, rest)))
