@@ -69,14 +69,10 @@ def cases():
         yield from one_size(n, changes)
 
     x = series("exponential", 10**7, 10)
-    tenth = Peer(
-        "itself on a tenth, times 10",
-        partial(cl.segment, x[::10].copy(), "exponential"),
-        1 / 1.3,
-        10,
-    )
+    one_pass = partial(cl.segment, family="exponential", penalty=math.log(len(x)))
+    tenth = Peer("itself on a tenth, times 10", partial(one_pass, x[::10].copy()), 1 / 1.3, 10)
     size = "10,000,000 values, 10 changes"
-    yield case("segment, exponential", size, cl.segment, x, "exponential", peers=[tenth])
+    yield case("segment, exponential, penalty", size, one_pass, x, peers=[tenth])
 
     for groups in (10, 1000):
         x, by = series("normal", 200 * groups, 2 * groups - 1), np.repeat(np.arange(groups), 200)

@@ -103,6 +103,19 @@ def test_the_chosen_model_is_named(rng):
         assert cl.segment(x, name).changes == result.changes
 
 
+@pytest.mark.parametrize(("side", "bound"), [(1, "floor"), (-1, "ceiling")])
+def test_skewed_noise_beside_a_bound(rng, side, bound):
+    result = cl.segment(100 + side * rng.lognormal(size=1000))
+    assert (result.model, result.changes) == ("shifted_lognormal", [])
+    assert result.segments[0].params[bound] == pytest.approx(100, abs=0.1)
+
+
+def test_a_modest_step_is_not_taken_for_a_trend(rng):
+    steps = [cl.segment(rng.normal(np.repeat([0, 1], 100))) for _ in range(20)]
+    assert sum(len(result.changes) == 1 for result in steps) >= 17
+    assert cl.segment(rng.normal(np.arange(200) / 40)).changes == []
+
+
 def test_shared_parameters_are_recovered(rng):
     means = np.repeat([5, 50], 1500)
     shape = cl.segment(rng.gamma(3, means), "gamma").segments[0].params["shape"]

@@ -138,7 +138,11 @@ def _proved(solution: Solution, progress: Progress | None) -> Solution:
 
 
 def _rating(solution: Solution) -> float:
-    return solution.length + _CHANGE_HANDICAP * bool(solution.cut.changes)
+    """A trend pays as a change's place does, or a modest step would pass for a steady drift."""
+    encoding = solution.trial.encoding
+    trend = encoding.model.trend
+    moves = trend or solution.cut.changes > 0
+    return solution.length + _CHANGE_HANDICAP * moves + trend * math.log(len(encoding.series))
 
 
 def _contest(
@@ -172,7 +176,7 @@ def _entries(series: Series, settings: Settings) -> Iterator[Encoding]:
     seasons: dict[bool, Season | None] = {}
     for model in models:
         yield encode(series, model)
-        if model.is_gaussian and not series.is_event_log:
+        if model.is_gaussian and not (model.shifted or series.is_event_log):
             logs = model.takes_logs
             if logs not in seasons:
                 seasons[logs] = find_season(series.logs if logs else series.values, series.rows)

@@ -17,6 +17,7 @@ from codelength.segmentation.seasons import Season
 from codelength.segmentation.series import Series
 
 _LEAST_VARIANCE = 1e-90
+_MARGINS = 0.5 ** np.arange(8)
 
 
 class Encoding(ABC):
@@ -66,9 +67,11 @@ class Gaussian(Encoding):
         known = model.family.known.get("sd")
         self.extra, step = 0.0, 0.0 if known else series.step
         if model.takes_logs:
-            values = series.logs
+            values = self._shifted_logs() if model.shifted else series.logs
             least, greatest, self.extra = values.min(), values.max(), values.sum()
             step /= math.exp(self.extra / len(values))
+        if model.shifted:
+            self.extra += math.log(2 * len(_MARGINS) * math.sqrt(len(values)))
         if known and greatest - least > 1e12 * known:
             raise DataError(f"The values span over 1e12 times the sd of {known:g}. Check its unit.")
         if season:
@@ -86,6 +89,17 @@ class Gaussian(Encoding):
         if model.trend and len(values) > 1:
             picked = np.arange(0, len(values), len(values) // 64 + 1)
             self.slope = float(np.median(np.diff(scaled[picked]) / np.diff(self.times(picked))))
+
+    def _shifted_logs(self) -> Floats:
+        """The bound lies just past the shorter tail, by the likeliest of a few margins."""
+        series, (low, middle, high) = self.series, self.series.percentiles
+        self.side = 1 if middle - low <= high - middle else -1
+        edge = series.ends[self.side < 0]
+        margins = np.maximum(abs(middle - edge) * _MARGINS, series.step)
+        logs = np.log(np.abs(series.sample - edge) + margins[:, None])
+        margin = margins[np.argmin(logs.mean(1) + np.log(logs.std(1) + 1e-100))]
+        self.bound = edge - self.side * margin
+        return np.log(np.abs(series.values - edge) + margin)
 
     def span(self, ends: tuple[float, float]) -> float:
         return max(ends[1] - ends[0], 6.0 if self.model.family.known else self.step)
@@ -113,6 +127,8 @@ class Gaussian(Encoding):
             )
         params |= {"mean": params["mean"] * self.scale + self.centre}
         params |= {"sd": params["sd"] * self.scale}
+        if self.model.shifted:
+            params["floor" if self.side > 0 else "ceiling"] = np.full_like(stats.n, self.bound)
         names = {"mean": "meanlog", "sd": "sdlog"} if self.model.takes_logs else {}
         return {names.get(name, name): column for name, column in params.items()}
 

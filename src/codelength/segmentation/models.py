@@ -12,6 +12,7 @@ from codelength.families.costs import cost_of
 from codelength.segmentation.series import Series
 
 _VARIANT = re.compile(r"(normal|lognormal)(_trend)?(_ar1)?(_shared_sd)?")
+_SHIFTED = "shifted_lognormal"
 _SHARED = {"gamma": "shape", "negative_binomial": "size"}
 # Past this total, rounding error in the costs of counts reaches a hundredth of a nat.
 MOST_COUNTED = 1e13
@@ -19,16 +20,22 @@ MOST_COUNTED = 1e13
 
 @dataclass(frozen=True)
 class Model:
-    """A family and its terms. Counts are multiples of `unit`."""
+    """A family and its terms. Counts are multiples of `unit`.
+
+    A `shifted` model is normal in the log of the distance from a bound that it estimates.
+    """
 
     family: Family
     trend: bool = False
     ar1: bool = False
     shared_sd: bool = False
     unit: float = 1.0
+    shifted: bool = False
 
     @property
     def name(self) -> str:
+        if self.shifted:
+            return _SHIFTED
         terms = "_trend" * self.trend + "_ar1" * self.ar1 + "_shared_sd" * self.shared_sd
         return self.family.name + terms
 
@@ -38,7 +45,7 @@ class Model:
 
     @property
     def takes_logs(self) -> bool:
-        return self.family.title == "lognormal"
+        return self.shifted or self.family.title == "lognormal"
 
     @cached_property
     def shared(self) -> str | None:
@@ -67,6 +74,8 @@ class Model:
 def model_named(family: FamilyLike) -> Model:
     if isinstance(family, str):
         name = re.sub(r"[\s-]+", "_", family.strip().lower())
+        if name == _SHIFTED:
+            return Model(resolve("normal"), shared_sd=True, shifted=True)
         if variant := _VARIANT.fullmatch(name):
             title, trend, ar1, shared_sd = variant.groups()
             return Model(resolve(title), bool(trend), bool(ar1), bool(shared_sd))
@@ -105,6 +114,8 @@ def contenders(series: Series) -> list[Model]:
     if least >= 0 and greatest > 1.1 * least and not series.is_coarse:
         models += waits
         gaussian += _variants("lognormal")
+    if series.is_skewed and not series.is_coarse:
+        gaussian.append(model_named(_SHIFTED))
     if series.has_atom:
         # Every chance run of that value would be a segment with no spread.
         gaussian = [model for model in gaussian if model.shared_sd]

@@ -206,7 +206,9 @@ class Segmentation(Result):
             level = level + params["slope"] * (rows - self._stats.t[segment])
         if encoding.season:
             level = level + encoding.season.at(rows)
-        return np.exp(level) if encoding.model.takes_logs else level
+        if "ceiling" in params:
+            return params["ceiling"] - np.exp(level)
+        return params.get("floor", 0) + np.exp(level) if encoding.model.takes_logs else level
 
     def plot(self, ax: Any = None, *, label: str | None = None) -> Any:
         """Draw the series, each segment's level, the changes with intervals, and the outliers."""

@@ -72,13 +72,27 @@ class Series:
         least, greatest = self.ends
         if self.given_step or least == greatest:
             return self.divisor or abs(least)
-        sample = np.sort(self.values[:: len(self) // _SAMPLE + 1])
+        sample = np.sort(self.sample)
         gaps = np.diff(sample)
         real = gaps[gaps > 4e-16 * np.abs(sample[1:])]
         gap = float(real.min(initial=greatest - least))
         if self.divisor:
             return min(gap, self.divisor)
         return gap if len(real) < len(gaps) else min(gap, 1e-6 * (greatest - least))
+
+    @property
+    def sample(self) -> Floats:
+        return self.values[:: len(self) // _SAMPLE + 1]
+
+    @cached_property
+    def percentiles(self) -> Floats:
+        """The 5th, 50th and 95th."""
+        return np.sort(self.sample)[(len(self.sample) * np.array([0.05, 0.5, 0.95])).astype(int)]
+
+    @property
+    def is_skewed(self) -> bool:
+        shorter, longer = sorted(np.diff(self.percentiles))
+        return bool(longer > 1.5 * shorter)
 
     @cached_property
     def is_coarse(self) -> bool:
@@ -89,7 +103,7 @@ class Series:
     @cached_property
     def has_atom(self) -> bool:
         """Whether one value, such as 0 or a cap, keeps turning up alone among the others."""
-        distinct, counts = np.unique(self.values[:: len(self) // _SAMPLE + 1], return_counts=True)
+        distinct, counts = np.unique(self.sample, return_counts=True)
         if len(counts) < 2 or counts.max() < 5 * np.partition(counts, -2)[-2]:
             return False
         edges = np.flatnonzero(

@@ -7,10 +7,10 @@ from scipy import special
 
 from codelength.families.costs.bernoulli import split_cost
 from codelength.families.costs.cost import LEAST_LOG_RANGE
+from codelength.families.costs.poisson import precision_cost
 from codelength.families.costs.statistics import TINY, Total
 from codelength.numerics.arrays import Floats
 from codelength.numerics.compile import inlined
-from codelength.numerics.special import LOG_2PI
 
 
 @inlined
@@ -27,13 +27,13 @@ class NegativeBinomialCost(NamedTuple):
         stops = stats.n * self.size
         fit = split_cost(stats.total, stops)
         information = stats.total * stops / (stats.total + stops + TINY)
-        return fit + 0.5 * np.log(information + 1.0) if coded else fit
+        return fit + precision_cost(information) if coded else fit
 
     def base(self, values: Floats) -> Floats:
         return special.betaln(values + 1, self.size) + np.log(values + self.size)
 
     def overhead(self, n: Floats) -> Floats:
-        return np.full_like(n, np.log(self.log_range) - LOG_2PI / 2)
+        return np.full_like(n, np.log(self.log_range))
 
     def estimate(self, stats: Total) -> dict[str, Floats]:
         return {"mean": stats.total / stats.n}

@@ -8,7 +8,13 @@ from codelength.families.costs.cost import LEAST_LOG_RANGE
 from codelength.families.costs.statistics import TINY, Total
 from codelength.numerics.arrays import Floats
 from codelength.numerics.compile import inlined
-from codelength.numerics.special import LOG_2PI, count_divergence, factorial_volume
+from codelength.numerics.special import count_divergence, factorial_volume
+
+
+@inlined
+def precision_cost(information: Floats) -> Floats:
+    """The nats to state a log mean within a unit range. Few counts earn no refund."""
+    return 0.5 * np.log(np.maximum(information * (0.5 / np.pi), 1.0))
 
 
 @inlined
@@ -27,14 +33,14 @@ class PoissonCost(NamedTuple):
     def price(self, stats: Total, coded: float) -> Floats:
         expected = stats.n * self.typical
         fit = stats.total - expected - stats.total * np.log(stats.total / (expected + TINY) + TINY)
-        return fit + 0.5 * np.log(stats.total + 1.0) if coded else fit
+        return fit + precision_cost(stats.total) if coded else fit
 
     def base(self, values: Floats) -> Floats:
         typical = np.full_like(values, self.typical)
         return factorial_volume(values) + count_divergence(values, typical)
 
     def overhead(self, n: Floats) -> Floats:
-        return np.full_like(n, np.log(self.log_range) - LOG_2PI / 2)
+        return np.full_like(n, np.log(self.log_range))
 
     def estimate(self, stats: Total) -> dict[str, Floats]:
         return {"rate": stats.total / stats.n}
