@@ -226,6 +226,20 @@ def test_long_runs_of_values_add_up(name):
     assert SNML().lengths(fit).sum() == approx(fit.length("bayes"), abs=1e-3)
 
 
+@each([m for m in ORDER_FREE if not m[0].unordered] + [(f.Gamma(shape=1e9), {"rate": 2.0})])
+def test_late_steps_match_the_predictive(family, params):
+    x = draws(family, params, 120_000)
+    expected = cl.predict(x[:-1], family, method="snml").logpdf(x[-1])
+    assert SNML("first").lengths(cl.fit(x, family))[-1] == approx(-expected, abs=1e-9)
+
+
+@each([m for m in MEMBERS if not m[0].needs_values])
+def test_long_samples_lose_nothing(family, params):
+    x = np.repeat(draws(family, params, 150)[None], 100, 0)
+    long, short = cl.fit(np.concatenate(x), family), cl.fit(x[0], family, weights=np.full(150, 100))
+    assert long.log_likelihood == approx(short.log_likelihood, rel=1e-12)
+
+
 @each(EXPONENTIAL_FAMILIES)
 def test_bayes_with_a_prior_is_the_marginal(family, params):
     x, eta = draws(family, params, 9), family.to_natural(**params)

@@ -114,20 +114,21 @@ def _after(family: Family, first: Floats, n: Floats) -> Floats:
     batch, estimate = fitted(family, given)
     if not family.order_free:
         return estimate.log_likelihood + family.regret(given, np.maximum(n - given.n, 1.0))
-    before, after = (family.log_volume(batch, estimate, size) for size in (given.n[:1], n))
-    return estimate.log_likelihood + before - after
+    before, after = family.log_volume(batch, estimate, np.array([0 * n + len(first), n]))
+    return estimate.log_likelihood + (before - after)
 
 
 def _after_each(family: Family, points: Points) -> Floats:
+    def fill(found: Floats, values: Floats, n: Floats, block: int) -> Floats:
+        for at in range(0, len(values), block):
+            found[at : at + block] = _after(family, values[None, at : at + block], n)
+        return found
+
     each = np.empty(points.values.shape)
-    block = 1 << (16 if family.order_free else 8)
-    for group, values in enumerate(points.values.T):
-        places: Floats = slice(None)
-        if not family.order_free:
-            values, places = np.unique(values, return_inverse=True)
-        parts = [
-            _after(family, values[None, at : at + block], points.n[[group]])
-            for at in range(0, len(values), block)
-        ]
-        each[:, group] = np.concatenate(parts)[places]
+    for found, values, n in zip(each.T, points.values.T, points.n[:, None], strict=True):
+        if family.order_free:
+            fill(found, values, n, 1 << 15)
+        else:
+            distinct, places = np.unique(values, return_inverse=True)
+            found[:] = fill(np.empty_like(distinct), distinct, n, 1 << 8)[places]
     return each

@@ -133,10 +133,12 @@ class Trials(CountFamily):
         some = given._replace(n=np.where(given.n > 0, given.n, 1.0))
         return np.where(given.n > 0, super().regret(some, count), alone)
 
-    def plugin_start(self, statistics: Statistics) -> Statistics:
-        """Half a success and half a failure."""
-        ones = np.ones_like(statistics.n)
-        return statistics._replace(n=ones / self.trials, centre=ones * self.trials / 2)
+    def start(self, batch: Batch, plugin: bool) -> Statistics:
+        start, ones = super().start(batch, plugin), np.ones_like(batch.n)
+        # The plug-in code starts from half a success and half a failure.
+        return (
+            start._replace(n=ones / self.trials, centre=ones * self.trials / 2) if plugin else start
+        )
 
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
         tries = size * self.trials

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from codelength.families.batch import Batch, Statistics
+from codelength.families.batch import Batch
 from codelength.families.family import Estimate, scipy_stats
 from codelength.families.law import HazardLaw, Law
 from codelength.families.scale import ScaleFamily
@@ -79,6 +79,3 @@ class Exponential(ScaleFamily):
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         return LomaxLaw(batch.n, batch.n / estimate.params["rate"])
-
-    def step_law(self, past: Statistics) -> Law:
-        return LomaxLaw(past.n, past.n * past.centre)

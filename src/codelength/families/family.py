@@ -184,6 +184,21 @@ def known_value(name: str, value: object, *, positive: bool = True) -> float:
     return float(value)
 
 
+def plain_logs(points: Points) -> Floats | None:
+    """log(value/mean) in two passes, if the sample is long and too wide to need the last digits."""
+    if len(points.values) < 10_000 or points.weights is not None:
+        return None
+    logs = points.values / points.mean
+    return np.log(logs, out=logs) if np.log(logs[:100]).std(0).min() > 0.1 else None
+
+
+def log_statistics(points: Points) -> Statistics:
+    """The mean, and the gap of the log."""
+    logs = plain_logs(points)
+    gap = points.log_gap if logs is None else -points.average(logs)
+    return Statistics(points.n, points.mean, (gap,))
+
+
 def scipy_stats() -> Any:
     """`scipy.stats`, which takes a second to import and is rarely needed."""
     from scipy import stats

@@ -8,7 +8,14 @@ from scipy import special
 from codelength.families.batch import Batch, Points, Statistics
 from codelength.families.censoring import Censored, Chart
 from codelength.families.compound import POSTERIOR_GRID, Mixture
-from codelength.families.family import Estimate, Family, Model, known_value, scipy_stats
+from codelength.families.family import (
+    Estimate,
+    Family,
+    Model,
+    known_value,
+    log_statistics,
+    scipy_stats,
+)
 from codelength.families.gamma_laws import BetaPrimeLaw, GammaLaw
 from codelength.families.law import Law
 from codelength.families.scale import ScaleFamily
@@ -84,7 +91,7 @@ class _GammaBase(Family):
         return scipy_stats().gamma((self.known | params)["shape"], scale=1 / params["rate"])
 
     def statistics(self, points: Points) -> Statistics:
-        return Statistics(points.n, points.mean, (points.log_gap,))
+        return log_statistics(points)
 
     def _log_likelihood(self, batch: Batch, shape: Floats) -> Floats:
         n, mean, (log_gap,) = batch.statistics(self)
@@ -217,3 +224,10 @@ class KnownShapeGamma(_GammaBase, ScaleFamily):
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         shape = np.full_like(batch.n, self.known["shape"])
         return BetaPrimeLaw(shape, batch.n, batch.statistics(self).centre)
+
+    def log_step(self, past: Statistics, after: Statistics, x: Floats, plugin: bool) -> Floats:
+        if self.shape < 1e3:
+            return super().log_step(past, after, x, plugin)
+        # At a large shape the quick form cancels.
+        shape, (n, mean, _) = np.asarray(self.shape), past
+        return (GammaLaw(shape, mean) if plugin else BetaPrimeLaw(shape, n, mean)).log_density(x)

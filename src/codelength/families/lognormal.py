@@ -5,18 +5,10 @@ from typing import Any
 import numpy as np
 
 from codelength.families.batch import Points, Statistics
-from codelength.families.family import scipy_stats
+from codelength.families.family import plain_logs, scipy_stats
 from codelength.families.normal import Normal
 from codelength.families.transformed import Change, Log, Transformed
 from codelength.numerics.arrays import Floats
-
-
-def _logs(points: Points) -> Floats:
-    """In a long, wide sample, the few logs near 0 do not need their last digits."""
-    if len(points.values) < 10_000 or points.weights is not None:
-        return points.logs
-    logs = points.values / points.mean
-    return np.log(logs, out=logs) if logs[:100].std(0).min() > 0.1 else points.logs
 
 
 class LogNormal(Transformed):
@@ -47,5 +39,8 @@ class LogNormal(Transformed):
 
     def statistics(self, points: Points) -> Statistics:
         # The general form would take the logs twice more; the slope has no gap here.
-        n, centre, gaps = self.base.statistics(points.with_values(_logs(points)))
+        logs = plain_logs(points)
+        n, centre, gaps = self.base.statistics(
+            points.with_values(points.logs if logs is None else logs)
+        )
         return Statistics(n, points.mean * np.exp(centre), (*gaps, 0 * n))

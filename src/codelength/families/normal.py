@@ -1,88 +1,20 @@
 """The normal family, with both parameters free or one of them known."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from codelength.families.batch import Batch, Points, Statistics
 from codelength.families.censoring import Censored, Chart
 from codelength.families.family import Estimate, Family, Model, Ranges, known_value, scipy_stats
 from codelength.families.law import Law
+from codelength.families.normal_laws import NormalLaw, StudentLaw
 from codelength.families.scale import ScaleFamily
 from codelength.families.support import REAL
 from codelength.families.toolkit import ExponentialFamily, symmetric, vector
 from codelength.numerics.arrays import Floats
-from codelength.numerics.special import LOG_2PI, gamma_volume, half_gamma_volume
+from codelength.numerics.special import LOG_2PI, gamma_volume
 from codelength.numerics.volumes import chi_square_regret, wishart_volume
-
-
-@dataclass
-class NormalLaw(Law):
-    """`shift` adds to the mean, and keeps digits that a large mean would round away."""
-
-    centre: Floats
-    sd: Floats
-    shift: Floats | float = 0.0
-    support = REAL
-
-    def _score(self, x: Floats) -> Floats:
-        return (x - self.centre - self.shift) / self.sd
-
-    def log_density(self, x: Floats) -> Floats:
-        return -0.5 * (self._score(x) ** 2 + LOG_2PI) - np.log(self.sd)
-
-    def tail(self, x: Floats, upper: bool) -> Floats:
-        return special.ndtr(-self._score(x) if upper else self._score(x))
-
-    def log_survival(self, x: Floats) -> Floats:
-        return special.log_ndtr(-self._score(x))
-
-    def quantile(self, p: Floats, upper: bool) -> Floats:
-        return self.mean() + (-self.sd if upper else self.sd) * special.ndtri(p)
-
-    def mean(self) -> Floats:
-        return self.centre + self.shift
-
-    def bulk(self) -> tuple[Floats, Floats]:
-        return self.mean(), self.sd
-
-
-@dataclass
-class StudentLaw(Law):
-    degrees: Floats
-    centre: Floats
-    scale: Floats
-    support = REAL
-
-    def log_density(self, x: Floats) -> Floats:
-        half = self.degrees / 2
-        if half.min() > 1e4:
-            peak = -0.125 / half - LOG_2PI / 2  # the next term is below 1e-14
-        else:
-            peak = half_gamma_volume(half) - gamma_volume(half) - 0.5 * np.log(2 * np.pi * half)
-        squared = ((x - self.centre) / self.scale) ** 2 / self.degrees
-        return peak - np.log(self.scale) - (half + 0.5) * np.log1p(squared)
-
-    def tail(self, x: Floats, upper: bool) -> Floats:
-        return special.stdtr(
-            self.degrees, (x - self.centre) / (-self.scale if upper else self.scale)
-        )
-
-    def quantile(self, p: Floats, upper: bool) -> Floats:
-        return self.centre + (-self.scale if upper else self.scale) * special.stdtrit(
-            self.degrees, p
-        )
-
-    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
-        return self.centre + self.scale * rng.standard_t(self.degrees, shape)
-
-    def mean(self) -> Floats:
-        return np.where(self.degrees > 1, self.centre, np.nan)
-
-    def bulk(self) -> tuple[Floats, Floats]:
-        return self.centre, self.scale
 
 
 class NormalChart(Chart):
@@ -139,6 +71,11 @@ def _fitted_log_likelihood(n: Floats, variance: Floats) -> Floats:
     return -0.5 * n * (np.log(variance) + (LOG_2PI + 1))
 
 
+def _snml_law(past: Statistics) -> StudentLaw:
+    n, mean, (variance,) = past
+    return StudentLaw(n, mean, np.sqrt(variance + variance / n))
+
+
 class Normal(_NormalBase, ExponentialFamily):
     """The normal family. `Normal(mean=0)` and `Normal(sd=1)` fix one parameter.
 
@@ -192,11 +129,10 @@ class Normal(_NormalBase, ExponentialFamily):
         return chi_square_regret(n) + np.log(2 * np.ptp(ranges["mean"]) * np.ptp(1 / ranges["sd"]))
 
     def snml_predictive(self, batch: Batch, estimate: Estimate) -> Law:
-        return self.step_law(batch.statistics(self))
+        return _snml_law(batch.statistics(self))
 
-    def step_law(self, past: Statistics) -> Law:
-        n, mean, (variance,) = past
-        return StudentLaw(n, mean, np.sqrt(variance + variance / n))
+    def log_step(self, past: Statistics, after: Statistics, x: Floats, plugin: bool) -> Floats:
+        return super().log_step(past, after, x, True) if plugin else _snml_law(past).log_density(x)
 
     def model(self, batch: Batch) -> Model:
         return self if batch.running is None else Censored(self, NormalChart)
@@ -306,3 +242,10 @@ class KnownSdNormal(_NormalBase, ExponentialFamily):
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         return NormalLaw(estimate.params["mean"], self.known["sd"] * np.sqrt(1 + 1 / batch.n))
+
+    def start(self, batch: Batch, plugin: bool) -> Statistics:
+        return super().start(batch, plugin)._replace(gaps=())
+
+    def log_step(self, past: Statistics, after: Statistics, x: Floats, plugin: bool) -> Floats:
+        sd = self.sd if plugin else self.sd * np.sqrt(after.n / past.n)
+        return NormalLaw(past.centre, sd).log_density(x)

@@ -7,7 +7,7 @@ import numpy as np
 
 from codelength.families.batch import Batch, Points, Statistics
 from codelength.families.exponential import Exponential, ExponentialLaw
-from codelength.families.family import Estimate, Family, known_value, scipy_stats
+from codelength.families.family import Estimate, Family, known_value, log_statistics, scipy_stats
 from codelength.families.law import HazardLaw, Law
 from codelength.families.support import POSITIVE, REAL, Support
 from codelength.families.transformed import Change, Changed, Log, Transformed
@@ -72,7 +72,7 @@ class Pareto(Family):
         return scipy_stats().pareto(params["shape"], scale=params["minimum"])
 
     def statistics(self, points: Points) -> Statistics:
-        return Statistics(points.n, points.mean, (points.log_gap,))
+        return log_statistics(points)
 
     def estimate(self, batch: Batch) -> Estimate:
         n, mean, (log_gap,) = batch.statistics(self)

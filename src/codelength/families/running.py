@@ -14,6 +14,7 @@ from codelength.numerics.arrays import Floats
 
 if TYPE_CHECKING:
     from codelength.families.toolkit import ExponentialFamily
+    from codelength.families.transformed import Change
 
 _CLOSED_FORM_BLOCK = 1 << 14
 _QUADRATURE_BLOCK = 1 << 8
@@ -43,9 +44,16 @@ def _rows(statistics: Statistics, rows: slice) -> Statistics:
 
 
 def running_lengths(
-    family: "ExponentialFamily", start: Statistics, points: Points, plugin: bool
+    family: "ExponentialFamily",
+    start: Statistics,
+    points: Points,
+    plugin: bool,
+    change: "Change | None" = None,
 ) -> Floats:
-    """The plug-in or SNML length of each value, of shape (size, groups). Weights are 0 or 1."""
+    """The plug-in or SNML length of each value, of shape (size, groups). Weights are 0 or 1.
+
+    With a `change`, the family codes the changed values.
+    """
     size, groups = points.values.shape[-2:]
     lengths = np.empty((size, groups))
     # Sums of counts are exact as they stand; other values are summed about their centre.
@@ -57,7 +65,8 @@ def running_lengths(
     rows = max(1, block // (groups * (start.centre.size // groups) ** 2))
     ranks = np.arange(min(rows, size) + 1.0)[:, None]
     for at in range(0, size, rows):
-        values = points.values[..., at : at + rows, :]
+        given = points.values[..., at : at + rows, :]
+        values = given if change is None else change.forward(given)
         centres, own_gaps = family.singly(values)
         if points.weights is None:
             weights = np.ones(1)
@@ -80,21 +89,10 @@ def running_lengths(
                 sums = _sums(spreads[index], added)
                 spreads[index] = sums[..., -1, :]
                 gaps.append(sums / divisor)
-        steps = _steps(family, Statistics(counts, means, tuple(gaps)), flat(values), plugin)
-        np.negative(steps.reshape(-1, groups), out=lengths[at : at + rows])
+        running = Statistics(counts, means, tuple(gaps))
+        past, after = _rows(running, slice(-1)), _rows(running, slice(1, None))
+        steps = family.log_step(past, after, flat(values), plugin).reshape(-1, groups)
+        if change is not None:
+            steps += change.log_slope(given)
+        np.negative(steps, out=lengths[at : at + rows])
     return lengths if points.weights is None else np.where(points.weights > 0, lengths, 0.0)
-
-
-def _steps(
-    family: "ExponentialFamily", running: Statistics, values: Floats, plugin: bool
-) -> Floats:
-    """The log-density of each value. `running` has one row more than there are values."""
-    past = _rows(running, slice(-1))
-    if family.order_free and not plugin:
-        return family.step_law(past).log_density(values)
-    estimate = fitted(family, past)[1]
-    if plugin:
-        return estimate.law.log_density(values)
-    after = fitted(family, _rows(running, slice(1, None)))[1]
-    gain = after.log_likelihood - np.where(past.n > 0, estimate.log_likelihood, 0.0)
-    return gain - family.regret(past, np.ones_like(past.n))

@@ -5,12 +5,13 @@ import math
 import numpy as np
 from scipy import special
 
-from codelength.families.batch import Batch
+from codelength.families.batch import Batch, Statistics
 from codelength.families.family import Estimate, Ranges
 from codelength.families.gamma_laws import GammaLaw
 from codelength.families.toolkit import ExponentialFamily
 from codelength.numerics.arrays import Floats
 from codelength.numerics.special import exp_gap, gamma_volume, log_ratio
+from codelength.numerics.volumes import shifted_volume
 
 
 class ScaleFamily(ExponentialFamily):
@@ -62,3 +63,31 @@ class ScaleFamily(ExponentialFamily):
     def range_regret(self, n: Floats, ranges: Ranges) -> Floats:
         one, other = self.to_natural(**ranges)
         return np.log(abs(np.log(one / other))) - gamma_volume(n * self.shape)
+
+    def singly(self, values: Floats) -> tuple[Floats, tuple[Floats, ...]]:
+        return self.sufficient(values), ()
+
+    def start(self, batch: Batch, plugin: bool) -> Statistics:
+        return Statistics(np.ones_like(batch.n), self.fitted_mean(self.estimate(batch)))
+
+    def start_from(self, first: Floats) -> Statistics:
+        return Statistics(np.ones(first.shape[1]), self.sufficient(first[0]))
+
+    def log_step(self, past: Statistics, after: Statistics, x: Floats, plugin: bool) -> Floats:
+        """The running statistics here are the mean of T alone."""
+        a, n, ratio = self.shape, past.n, self.sufficient(x) / past.centre
+        if plugin:
+            return self.log_base(x) + a * (np.log(a / past.centre) - ratio)
+        cost = np.log1p(ratio / n)
+        cost *= n + 1
+        cost += np.log(past.centre)
+        if a == 1:
+            return self.log_base(x) - cost
+        return self.log_base(x) + a * (math.log(a) - cost) + _rising_excess(a * n, a)
+
+
+def _rising_excess(x: Floats, a: float) -> Floats:
+    """log Γ(x + a) − log Γ(x) − a·log x."""
+    if x.min() > 3e4 * max(a, 1) ** (4 / 3):
+        return a * (a - 1) / 2 * (1 - (2 * a - 1) / (6 * x)) / x  # the next term is below 1e-14
+    return shifted_volume(x, a) - gamma_volume(x) - a * np.log(x)

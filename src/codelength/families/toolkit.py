@@ -17,7 +17,6 @@ from codelength.errors import BadValue
 from codelength.families.batch import Batch, Points, Statistics
 from codelength.families.conjugate import ConjugatePrior, integrated_volume
 from codelength.families.family import Estimate, Family
-from codelength.families.law import Law
 from codelength.families.running import fitted, flat, running_lengths
 from codelength.numerics.arrays import Bools, Floats
 
@@ -236,19 +235,27 @@ class ExponentialFamily(Family):
         gaps = self.statistics(points).gaps
         return [(gap * points.n).reshape(*gap.shape[:-1], *past.n.shape) for gap in gaps]
 
-    def plugin_start(self, statistics: Statistics) -> Statistics:
-        """The artificial values that the plug-in code starts from."""
-        return self.artificial(statistics)
+    def start(self, batch: Batch, plugin: bool) -> Statistics:
+        """The artificial values that a sequential code starts from."""
+        return self.artificial(batch.statistics(self))
 
-    def step_law(self, past: Statistics) -> Law:
-        """`snml_predictive`, from statistics alone."""
-        return self.snml_predictive(*fitted(self, past))
+    def log_step(self, past: Statistics, after: Statistics, x: Floats, plugin: bool) -> Floats:
+        """The plug-in or SNML log-density of x, given the statistics before and after it."""
+        batch, estimate = fitted(self, past)
+        if plugin:
+            return estimate.law.log_density(x)
+        if self.order_free:
+            return self.snml_predictive(batch, estimate).log_density(x)
+        before = np.where(past.n > 0, estimate.log_likelihood, 0.0)
+        gain = fitted(self, after)[1].log_likelihood - before
+        return gain - self.regret(past, np.ones_like(past.n))
 
     def value_lengths(self, batch: Batch, points: Points, plugin: bool) -> Floats:
-        statistics = batch.statistics(self)
-        start = self.plugin_start(statistics) if plugin else self.artificial(statistics)
-        return running_lengths(self, start, points, plugin)
+        return running_lengths(self, self.start(batch, plugin), points, plugin)
 
     def lengths_after(self, first: Floats, points: Points) -> Floats:
         """Each value's SNML length, conditioned on real values `first` of shape (k, groups)."""
-        return running_lengths(self, self.statistics(Points(first)), points, False)
+        return running_lengths(self, self.start_from(first), points, False)
+
+    def start_from(self, first: Floats) -> Statistics:
+        return self.statistics(Points(first))

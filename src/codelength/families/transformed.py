@@ -10,6 +10,7 @@ from scipy import special
 from codelength.families.batch import Batch, Points, Statistics
 from codelength.families.family import Estimate, Ranges
 from codelength.families.law import Law
+from codelength.families.running import running_lengths
 from codelength.families.support import POSITIVE, Support
 from codelength.families.toolkit import ExponentialFamily
 from codelength.numerics.arrays import Floats
@@ -79,7 +80,7 @@ class Power(Change):
         return self.unit * y ** (1 / self.power)
 
     def log_slope(self, x: Floats) -> Floats:
-        return np.log(abs(self.power) / x) + self.power * np.log(x / self.unit)
+        return (self.power - 1) * np.log(x / self.unit) + np.log(abs(self.power) / self.unit)
 
     def mean_log_slope(self, base: Any, eta: Floats) -> Floats:
         return np.log(abs(self.power) / self.unit) + (1 - 1 / self.power) * base.mean_log(eta)
@@ -245,19 +246,12 @@ class Transformed(ExponentialFamily):
 
     def value_lengths(self, batch: Batch, points: Points, plugin: bool) -> Floats:
         inner, change = self.base_batch(batch)
-        changed = points.with_values(change.forward(points.values))
-        return _less_slopes(self.base.value_lengths(inner, changed, plugin), change, points)
+        return running_lengths(self.base, self.base.start(inner, plugin), points, plugin, change)
 
     def lengths_after(self, first: Floats, points: Points) -> Floats:
         change = self.change(first[0])
-        changed = points.with_values(change.forward(points.values))
-        return _less_slopes(self.base.lengths_after(change.forward(first), changed), change, points)
-
-
-def _less_slopes(lengths: Floats, change: Change, points: Points) -> Floats:
-    slopes = change.log_slope(points.values)
-    lengths -= slopes if points.weights is None else slopes * points.weights
-    return lengths
+        start = self.base.start_from(change.forward(first))
+        return running_lengths(self.base, start, points, False, change)
 
 
 class PowerOfGamma(Transformed):
