@@ -53,6 +53,13 @@ def test_an_event_log_is_segmented_by_its_rate():
     assert result.segments[-1].end_time == events[-1].item()
 
 
+def test_a_log_of_whole_days_gives_the_rate_of_many_events_a_day():
+    counts = np.random.default_rng(0).poisson(np.repeat([5, 10], 100))
+    result = cl.segment(np.repeat(np.arange(200), counts).astype("M8[D]"))
+    assert result.changes == pytest.approx([counts[:100].sum()], abs=30)
+    assert [each.params["rate"] for each in result.segments] == pytest.approx([5, 10], rel=0.1)
+
+
 def test_each_group_is_segmented_as_if_alone():
     x = np.column_stack([STEP, np.ones(60), np.full(60, np.nan)]).ravel()
     result = cl.segment(x, by=["step", "flat", "empty"] * 60, nan_policy="omit")
@@ -77,6 +84,8 @@ def test_each_group_is_segmented_as_if_alone():
         ([1, 2], {"times": [1]}, "1 entries for 2 values"),
         ([1, 2], {"penalty": -1}, "penalty"),
         ([1, 2], {"min_size": 0}, "min_size"),
+        ([1e-200, 2], {"family": "gamma"}, "Rescale"),
+        (cl.summarize([1, 2]), {}, "order of its values"),
         ([1e13, 2], {"family": "poisson"}, "add up to"),
     ],
 )

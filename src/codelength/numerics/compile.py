@@ -21,14 +21,14 @@ Marked = TypeVar("Marked")
 _OPTIONS = {"error_model": "numpy"}
 _unregistered: list[Any] = []
 _methods: dict[str, dict[type, FunctionType]] = {}
-_homes: dict[Any, Path] = {}
+_marked: set[Any] = set()
 _lock = threading.RLock()
 
 
 def inlined(marked: Marked) -> Marked:
     """Let compiled loops call this function, or the methods of this NamedTuple."""
     _unregistered.append(marked)
-    _homes[marked] = Path(inspect.getfile(marked))  # type: ignore[arg-type]
+    _marked.add(marked)
     return marked
 
 
@@ -63,13 +63,26 @@ def _announce() -> None:
     print("Compiling. Later runs reuse the result.", file=sys.stderr, flush=True)
 
 
+def _namespace(user: Any) -> dict[str, Any]:
+    return vars(sys.modules[user.__module__]) if isinstance(user, type) else user.__globals__
+
+
+def _files_behind(user: Any, seen: set[Any]) -> set[Path]:
+    """The file of this function or class, and those of the inlined things that it can reach."""
+    seen.add(user)
+    files = {Path(inspect.getfile(user))}
+    for used in list(_namespace(user).values()):
+        if isinstance(used, type | FunctionType) and used in _marked and used not in seen:
+            files |= _files_behind(used, seen)
+    return files
+
+
 def _fingerprint(function: FunctionType, kind: type) -> str:
     """Numba's own cache misses edits to inlined code, and confuses classes of one name."""
     here = Path(__file__)
-    files = {here, here.with_name("lanes.py"), Path(inspect.getfile(function))}
-    for used in (kind, *function.__globals__.values()):
-        if isinstance(used, type | FunctionType) and used in _homes:
-            files.update(_homes[used].parent.glob("*.py") if used is kind else [_homes[used]])
+    files = {here, here.with_name("lanes.py")} | _files_behind(function, set())
+    if kind in _marked:
+        files |= _files_behind(kind, set())
     digest = hashlib.sha256(f"{kind.__module__}.{kind.__qualname__}".encode())
     for file in sorted(files):
         digest.update(file.read_bytes() if file.is_file() else b"")
@@ -106,8 +119,8 @@ def _first_call(dispatcher: Any, arguments: tuple[Any, ...]) -> Any:
 def compiled(function: Any) -> Callable[..., Any]:
     """Compile on first use, once for each class of first argument. Arguments go by position.
 
-    The cache follows edits to the function's file, to the files of the inlined things that its
-    module imports, and to the folder of the first argument's class.
+    The cache follows edits to the files of the function and of the first argument's class, and to
+    those of the inlined things that they import by name, however indirectly.
     """
     dispatchers: dict[type, Any] = {}
 

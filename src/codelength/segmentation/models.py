@@ -99,7 +99,9 @@ def contenders(series: Series) -> list[Model]:
     (least, greatest), values = series.ends, series.values
     waits = [model_named(name) for name in ("exponential", "gamma")]
     if series.is_event_log:
-        return [*waits, model_named("lognormal_shared_sd")]
+        # Tied times say how many events there were, but nothing of the shape of their gaps.
+        many_ties = series.tied > 0.1 * len(series)
+        return waits[:1] if many_ties else [*waits, model_named("lognormal_shared_sd")]
     is_count = least >= 0 and series.unit is None and series.whole
     # Multiples of 5, say, are counts of fives.
     is_count = is_count and not 1 < series.recording.divisor[0] < np.inf
@@ -111,7 +113,7 @@ def contenders(series: Series) -> list[Model]:
     elif series.is_coarse and least >= 0 and values.sum() < MOST_COUNTED * series.divisor:
         models.append(replace(model_named("negative_binomial"), unit=series.divisor))
     # Only the normal's cost allows for coarse rounding. Far from zero, the others only repeat it.
-    if least >= 0 and greatest > 1.1 * least and not series.is_coarse:
+    if least >= 0 and greatest > 1.1 * least and not (series.is_coarse or series.is_minute):
         models += waits
         gaussian += _variants("lognormal")
     if series.is_skewed and not series.is_coarse:

@@ -189,6 +189,8 @@ class Segmentation(Result):
             notes.append(f"Times are in {series.unit}.")
         if model.family.support.open and model.family.support.low == 0 and series.zero_read_as:
             notes.append(f"Zeros were read as {number(series.zero_read_as)}.")
+        if 0 < series.tied < self.n:
+            notes.append("Events with the same time were spread evenly over its precision.")
         if series.was_sorted:
             notes.append("The rows were put in order of time, and indices count in that order.")
         return notes + omission(series.omitted)

@@ -19,6 +19,7 @@ from codelength.sample.groups import Groups, as_groups
 from codelength.segmentation.models import Model, model_named
 from codelength.segmentation.result import Segmentation
 from codelength.segmentation.series import Rows, Series
+from codelength.summary import Summary
 
 _MOST_PANELS = 12
 
@@ -109,6 +110,8 @@ def segment(
     Returns:
         A `Segmentation`, or with `by` a mapping from each label to one.
     """
+    if isinstance(x, Summary):
+        raise DataError("A summary does not keep the order of its values. Give the values.")
     model = None if family is None else model_named(family)
     if penalty is not None and not (isinstance(penalty, Real) and 0 <= float(penalty) < math.inf):
         raise ValueError(f"penalty is the nats for each change: 0 or more, not {penalty!r}.")
@@ -180,6 +183,8 @@ def _refuse_unsuited(series: Series, model: Model) -> None:
             f"The gaps between events are not counts, as {model.name} needs. "
             "Use exponential, which gives each segment's rate of events."
         )
+    if model.family.support.open and series.is_minute:
+        raise DataError(f"{model.name} needs positive values above 1e-150. Rescale the data.")
     needed = model.coefficients + model.ar1
     if len(series) < needed:
         raise DataError(

@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -33,6 +33,8 @@ class Series:
     omitted: int = 0
     is_event_log: bool = False
     was_sorted: bool = False
+    tied: int = 0
+    """How many events of a log have the time of the one before."""
 
     def __len__(self) -> int:
         return len(self.values)
@@ -125,6 +127,11 @@ class Series:
             return self.values
         return np.where(self.values == 0, self.zero_read_as, self.values)
 
+    @property
+    def is_minute(self) -> bool:
+        """Whether a positive value is so small that its ratio to the others could underflow."""
+        return bool(0 < (self.ends[0] or self.recording.least[0]) < 1 / _LARGEST)
+
     @cached_property
     def logs(self) -> Floats:
         return np.log(self.positive)
@@ -191,11 +198,25 @@ class Rows:
                 values, times = values[order], times[order]
                 rows = np.flatnonzero(~absent[order]) if absent is not None and omitted else None
         values = values if rows is None else values[rows]
-        if is_log := values.dtype.kind == "M":
-            values = in_unit(gaps_between(values, None)[0], unit_named(self.unit))
-        return Series(
-            values, rows, times, self.zone, self.step, self.unit, omitted, is_log, was_sorted
+        series = Series(values, rows, times, self.zone, self.step, self.unit, omitted)
+        if values.dtype.kind != "M":
+            return replace(series, was_sorted=was_sorted)
+        gaps = in_unit(gaps_between(values, None)[0], unit_named(self.unit))
+        tied = np.count_nonzero(gaps == 0)
+        if 0 < tied < len(gaps):
+            gaps = _untied(gaps, self.step or float(recording_step(gaps[:, None]).step[0]))
+        return replace(
+            series, values=gaps, is_event_log=True, was_sorted=was_sorted, tied=int(tied)
         )
+
+
+def _untied(gaps: Floats, tick: float) -> Floats:
+    """Spread the events of one time evenly over its tick, which leaves the rate as it was."""
+    moment = np.append(0, np.cumsum(gaps > 0))
+    rank = np.arange(len(moment)) - np.searchsorted(moment, moment)
+    return gaps + min(tick, gaps[gaps > 0].min()) * np.diff(
+        (rank + 0.5) / np.bincount(moment)[moment]
+    )
 
 
 def _missing_numbers(values: Floats) -> Column | None:
