@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from oracles import CONTINUOUS
@@ -61,3 +63,18 @@ def test_failures_close_together_with_survivors_far_beyond():
     for fit in ranking:
         expected = log_likelihood(fit.family, fit.params, x, censored)
         assert fit.log_likelihood == pytest.approx(expected, abs=1e-6)
+
+
+def test_units_censored_before_any_failure():
+    fit = cl.fit([9, 10, 1], "weibull", censored=[0, 0, 1])
+    assert fit.params == pytest.approx({"shape": 22.7728, "scale": 9.7373}, rel=1e-5)
+
+
+@pytest.mark.parametrize("shape", [0.5, 2, 10])
+def test_no_family_is_lost_to_a_numerical_failure(shape):
+    rng, size = np.random.default_rng(5), 60 * 8
+    life, age = rng.weibull(shape, size), rng.uniform(0, 2, size)
+    rankings = cl.rank(np.minimum(life, age), censored=age < life, by=np.arange(size) // 8)
+    for ranking in rankings.values():
+        for name in ranking.skipped.keys() & CONTINUOUS:
+            assert re.search("two distinct|no failure|no finite fit", ranking.skipped[name])

@@ -1,26 +1,18 @@
-"""Who competes for each group, and how each family fares."""
+"""How each family fares in each group."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from codelength.codes import Code
+from codelength.eligibility import NOT_A_CANDIDATE, Eligibility, Reason
 from codelength.errors import DataError
-from codelength.families import catalogue
 from codelength.families.batch import Batch
 from codelength.families.family import Estimate, Family
-from codelength.families.support import Support
 from codelength.field import Field
 from codelength.numerics.arrays import Bools, Floats, Ints
 from codelength.numerics.parallel import in_parallel
 from codelength.sample import Data
-
-# Below this sd, a density at a whole number no longer stands for its probability.
-LEAST_SD_FOR_A_DENSITY = 3.0
-_NORMAL, _LAPLACE = catalogue.resolve("normal"), catalogue.resolve("laplace")
-_NOT_A_CANDIDATE = "it competes only when some values are negative"
-_ROUNDING = 4 * np.finfo(float).eps
 
 
 class Entry(NamedTuple):
@@ -40,9 +32,6 @@ class Entry(NamedTuple):
         )
 
 
-Reason = str | Callable[[int], str]
-
-
 class Heat:
     """The contest for one batch. Without a code, the families are fitted but not compared."""
 
@@ -60,104 +49,22 @@ class Heat:
         self.entries: dict[str, Entry] = {}
         self.complexities: dict[str, Floats] = {}
         self._reasons: dict[str, list[tuple[Bools, Reason]]] = {}
-        self._outside: dict[Support, Bools] = {}
         self._rows = np.arange(len(groups))
-        extent = batch.extent
-        self._least = extent.lowest
-        self._constant = extent.greatest - extent.least <= _ROUNDING * np.abs(extent.greatest)
-        self._everywhere = self._rows >= 0
-        self._empty = extent.n == 0
-        self._survey_counts()
-        self._no_counts = any(where.all() for where, _ in self._not_counts)
-        self._read_zeros()
-        self.families = list(field.families)
-        if not (field.listed or field.families[0].support.discrete) and self._least.min() < 0:
-            self.families.append(_LAPLACE)
+        rules = self._rules = Eligibility(data, groups, batch, field)
+        self.families, self.continuous = rules.families, rules.continuous
+        self.zeros, self.zero_read_as = rules.zeros, rules.zero_read_as
         self.lengths = np.full((len(self.families), len(groups)), np.inf)
         for lengths, family in zip(self.lengths, self.families, strict=True):
             self._enter(family, lengths)
         if not field.chosen and code is not None and np.count_nonzero(self.zeros):
             self._disqualify_overcounts()
 
-    def _survey_counts(self) -> None:
-        """What rules out the count families, and where they rule out the others."""
-        self._not_counts: list[tuple[Bools, Reason]] = []
-        self._as_counts = self._binary = ~self._everywhere
-        if not any(family.support.discrete for family in self.field.families):
-            return
-        extent = self.batch.extent
-        if self.data.unit is not None and not self.field.listed:
-            self._not_counts = [(self._everywhere, "it is for counts, and these are times")]
-            return
-        whole = self.batch.whole()
-        self._not_counts = [(~whole, "it is for counts, and these are not all whole numbers")]
-        if not np.count_nonzero(whole):
-            return
-        huge = extent.greatest >= 2.0**53
-        self._not_counts.append(
-            (huge, "it is for counts, and whole numbers this large are not exact")
-        )
-        if not self.field.chosen and self.batch.running is None:
-            counts = whole & ~huge & (extent.least >= 0)
-            variance = self.batch.statistics(_NORMAL).gaps[0]
-            self._as_counts = counts & (variance < LEAST_SD_FOR_A_DENSITY**2)
-            self._binary = counts & (extent.greatest <= 1)
-
-    def _read_zeros(self) -> None:
-        """If a lifetime family meets a 0, all continuous families read it as half a step."""
-        self.zeros = self.zero_read_as = np.zeros(len(self.groups))
-        self.continuous = self.batch
-        extent = self.batch.extent
-        met = (extent.least == 0) & (self._least == 0) & ~(self._as_counts | self._empty)
-        if not np.count_nonzero(met):
-            return
-        if any(f.support.open and f.support.low == 0 for f in self.field.families):
-            step = self.data.step or self.batch.recording().step
-            self.zero_read_as = np.where(met & np.isfinite(step), np.divide(step, 2), 0.0)
-            self.zeros = np.where(self.zero_read_as > 0, self.batch.zeros(), 0.0)
-            self.continuous = self.batch.reading_zeros_as(self.zero_read_as)
-
-    def _obstacles(self, family: Family, batch: Batch) -> list[tuple[Bools, Reason]]:
-        support, extent = family.support, batch.extent
-        found: list[tuple[Bools, Reason]] = [(self._empty, self._why_empty)]
-        if family is _LAPLACE and not self.field.listed:
-            found.insert(0, (self._least >= 0, _NOT_A_CANDIDATE))
-        if batch.running is not None and not family.takes_censoring:
-            return [*found, (self._everywhere, "it does not take units that are still running")]
-        if support.discrete:
-            found += self._not_counts
-            if self._no_counts:
-                return found
-        elif not self.field.chosen:
-            found.append((self._as_counts, "these counts vary too little for a continuous family"))
-        least = extent.lowest
-
-        def outside(row: int) -> str:
-            low = least[row] <= support.low and not (least[row] == support.low and not support.open)
-            end = f"least is {least[row]:.6g}" if low else f"greatest is {extent.greatest[row]:.6g}"
-            return f"it needs {support}, and the {end}"
-
-        if support not in self._outside:
-            self._outside[support] = ~support.spans(least, extent.greatest)
-        found.append((self._outside[support], outside))
-        if not self.field.chosen and support.high > 1:
-            found.append((self._binary, "every value is 0 or 1"))
-        if family.needs_spread:
-            what = "values" if batch.running is None else "failure times"
-            found.append((self._constant, f"it needs at least two distinct {what}"))
-        if self.code is not None and (obstacle := self.code.obstacle(family, batch)):
-            found.append((self._everywhere, obstacle))
-        return found
-
-    def _why_empty(self, row: int) -> str:
-        if self.batch.extent.running[row] or self.data.unstarted[self.groups[row]]:
-            return "no failure was observed: every unit is still running"
-        return "there are no values" if self.data.unit is None else "there is no gap between events"
-
     def _enter(self, family: Family, lengths: Floats) -> None:
         batch = self.batch if family.support.discrete else self.continuous
         name, rows = family.name, self._rows
-        reasons = self._reasons[name] = self._obstacles(family, batch)
+        reasons = self._reasons[name] = self._rules.obstacles(family)
+        if self.code is not None and (obstacle := self.code.obstacle(family, batch)):
+            reasons.append((self._rules.everywhere, obstacle))
         barred = [np.count_nonzero(where) for where, _ in reasons]
         if len(rows) in barred:
             return
@@ -229,7 +136,7 @@ class Heat:
         skipped = {}
         for name, reasons in self._reasons.items():
             reason = next((reason for where, reason in reasons if where[row]), None)
-            if reason is not None and reason is not _NOT_A_CANDIDATE:
+            if reason is not None and reason is not NOT_A_CANDIDATE:
                 skipped[name] = reason if isinstance(reason, str) else reason(row)
         return skipped
 
@@ -237,8 +144,8 @@ class Heat:
         """Why nothing fits this group, if nothing does."""
         if self.lengths[:, row].min() < np.inf:
             return None
-        if self._empty[row]:
-            return f"Nothing can be fitted, because {self._why_empty(row)}."
+        if self._rules.empty[row]:
+            return f"Nothing can be fitted, because {self._rules.why_empty(row)}."
         by_reason: dict[str, list[str]] = {}
         for name, reason in self.skipped(row).items():
             by_reason.setdefault(reason, []).append(name)

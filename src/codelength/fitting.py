@@ -10,7 +10,6 @@ from codelength import codes, contest
 from codelength.checking import Check, check_family
 from codelength.contest import Entry, Heat
 from codelength.display.report import Report, Result, parameters
-from codelength.errors import DataError
 from codelength.families import resolve
 from codelength.families.catalogue import FamilyLike
 from codelength.families.law import Law
@@ -36,12 +35,7 @@ def complexities(entry: Entry, code: str | codes.Code) -> Floats:
     """For each group of the entry; an error that names the other codes if this one is not exact."""
     code = codes.resolve(code)
     family, _, batch, estimate = entry
-    if obstacle := code.obstacle(family, batch):
-        usable = [name for name, each in codes.CODES.items() if not each.obstacle(family, batch)]
-        raise ValueError(
-            f"There is no {code.name} length for {family.name} here: {obstacle}. "
-            f"These codes can be computed: {', '.join(usable)}."
-        )
+    code.require(family, batch)
     with quiet():
         return code.complexity(family, batch, estimate)
 
@@ -84,17 +78,20 @@ class Fit(Result):
         """The length plus the log-likelihood: what it costs not to know the parameters."""
         code = codes.resolve(code)
         if code not in self._complexities:
-            value = float(complexities(self.entry, code)[0])
-            if not np.isfinite(value):
-                raise DataError(
-                    f"The {code.name} length for {self.family.name} is not finite for these values."
-                )
-            self._complexities[code] = value
+            found = code.finite(self.family, complexities(self.entry, code))
+            self._complexities[code] = float(found[0])
         return self._complexities[code]
 
     def length(self, code: str | codes.Code = "bayes") -> float:
         """The length of the data in nats."""
         return self.complexity(code) - self.log_likelihood
+
+    def lengths(self, code: str | codes.Code = "snml") -> Floats:
+        """Each value's length under a sequential code: `snml` or `plugin`."""
+        code = codes.resolve(code)
+        if not isinstance(code, codes.SNML | codes.Plugin):
+            raise ValueError(f"Only snml and plugin give each value a length, and not {code.name}.")
+        return code.lengths(self)
 
     def to_scipy(self) -> Any:
         """The fitted distribution, frozen, from `scipy.stats`. For limits, use `predict`."""

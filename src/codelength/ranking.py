@@ -48,7 +48,7 @@ def skipped_sentences(skipped: Mapping[str, str], everything: bool) -> list[str]
     """Unless `everything` is wanted, a count family's absence from other data goes unsaid."""
     by_reason: dict[str, list[str]] = {}
     for name, reason in skipped.items():
-        plain = reason.startswith(("it is for counts", "it does not take", "it competes only"))
+        plain = reason.startswith(("it is for counts", "it does not take"))
         if everything or not (plain or name == "bernoulli"):
             by_reason.setdefault(reason, []).append(name)
     return [f"Skipped {listing(names)}: {reason}." for reason, names in by_reason.items()]

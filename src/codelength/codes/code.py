@@ -46,7 +46,7 @@ class Code(ABC):
         self.require(family, batch)
         return family, batch, estimate
 
-    def _finite(self, family: Family, lengths: Floats) -> Floats:
+    def finite(self, family: Family, lengths: Floats) -> Floats:
         if not np.isfinite(lengths).all():
             raise DataError(
                 f"The {self.name} length for {family.name} is not finite for these values."

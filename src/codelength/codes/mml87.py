@@ -78,7 +78,7 @@ class MML87(CodeWithPrior):
         family, batch, estimate = self._opened(fit)
         with quiet():
             params, first, second = self._parts(family, batch, estimate)
-        parts = self._finite(family, np.append(first, second - estimate.log_likelihood))
+        parts = self.finite(family, np.append(first, second - estimate.log_likelihood))
         return Message({name: v[0].tolist() for name, v in params.items()}, *parts.tolist())
 
 

@@ -36,7 +36,7 @@ class Sequential(Code):
         assert points is not None
         with quiet():
             lengths = self._each(family, batch, points)[: round(batch.n[0]), 0]
-        return self._finite(family, lengths)
+        return self.finite(family, lengths)
 
 
 class Plugin(Sequential):

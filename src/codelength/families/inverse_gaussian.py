@@ -19,8 +19,8 @@ from codelength.numerics.special import LOG_2PI, gamma_volume, half_gamma_volume
 from codelength.numerics.volumes import chi_square_regret
 
 # Towards an infinite mean the integrand falls only as the square root of 1/mean.
-_DRIFT_GRID = Grid(step=0.25, left=34, right=23, stretch=1.5)
-_PREDICTIVE_GRID = Grid(step=0.4, left=21, right=11, stretch=2.0, tolerance=3e-3)
+_DRIFT_GRID = Grid(step=0.25, left=35, right=25, stretch=1.5)
+_PREDICTIVE_GRID = Grid(step=0.4, left=23, right=12, stretch=2.0, tolerance=3e-3)
 
 
 def _dispersion(statistics: Statistics) -> Floats:
@@ -157,7 +157,8 @@ class InverseGaussian(ExponentialFamily):
         def log_integrand(t: Floats) -> Floats:
             return 0.5 * (t - power * np.log1p(np.expm1(t) ** 2 / dispersion))
 
-        return integrate(log_integrand, np.log1p(excess), 1 / np.sqrt(bend), grid)
+        # A wide peak ends in a wall on its right, which sets the spacing.
+        return integrate(log_integrand, np.log1p(excess), np.minimum(bend**-0.5, 0.6), grid)
 
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
         dispersion = _dispersion(batch.statistics(self))

@@ -104,7 +104,8 @@ class Profile:
         mean = logs.total(terms) / total
         variance = logs.total(terms * logs.values) / total - mean * mean
         excess = mean - self.event_mean
-        return t + np.log(excess), 1 + shape * variance / excess
+        # Units censored early can put the mean below that of the events, at too small a shape.
+        return t + np.log(np.maximum(excess, 0.0)), 1 + shape * variance / excess
 
     def best(self) -> tuple[Floats, Floats]:
         """The ML shape, and the information per event in its log."""
