@@ -6,8 +6,7 @@ import numpy as np
 from scipy import special, stats
 
 SIX = [stats.expon, stats.gamma, stats.weibull_min, stats.lognorm, stats.invgauss, stats.norm]
-# surpyval has no inverse Gaussian, so it fits five families to our six.
-FIVE = ["Exponential", "Gamma", "Weibull", "LogNormal", "Normal"]
+NAMES = ["Exponential", "Gamma", "Weibull", "LogNormal", "InverseGaussian", "Normal"]
 
 
 def scipy_fits(x):
@@ -22,7 +21,7 @@ def scipy_groups(groups):
     return [scipy_loop(x) for x in groups]
 
 
-def surpyval_best(x, censored=None, names=FIVE):
+def surpyval_best(x, censored=None, names=NAMES):
     import surpyval
 
     with warnings.catch_warnings():

@@ -1,5 +1,7 @@
 """Do the limits hold at their level? Each sample's coverage is read from the true distribution."""
 
+import sys
+
 import numpy as np
 from scipy import stats
 
@@ -25,6 +27,8 @@ TRUTHS = [
 ]
 # Each family counts equally, however many shapes it has above.
 TRUTH_WEIGHTS = [2, 1, 1, 1, 1, 1, 1]
+# A plugged-in Weibull is sometimes wrong by millions of nats, which would swamp any mean.
+WORST = 10.0
 FOUR = ["exponential", "gamma", "weibull", "lognormal"]
 
 
@@ -52,6 +56,16 @@ def named(rng, samples=20_000, n=5):
         yield [family + detail, *map(with_error, ours), *(f"{100 * c.mean():.1f}" for c in usual)]
 
 
+def rival(rng, samples=2000, n=5):
+    """fitdistcp's calibrating prior for the gamma. It imports only on Python 3.12 or later."""
+    from fitdistcp import gamma
+
+    truth = stats.gamma(2)
+    samples = truth.rvs((samples, n), random_state=rng)
+    limits = [gamma.ppf(x, LEVELS.ravel())["cp_quantiles"] for x in samples]
+    yield ["gamma, shape 2", *map(with_error, truth.cdf(limits).T)]
+
+
 def risks(truth, x, by, families, method):
     """The mean chance of passing the 99% limit, and the mean KL divergence from the truth."""
     predictive = cl.predict(x, families, by=by, method=method)
@@ -60,7 +74,7 @@ def risks(truth, x, by, families, method):
     kept = np.abs(score) < 5
     at, weights = at[kept, None], weights[kept] / weights[kept].sum()
     divergence = weights @ (truth.logpdf(at) - predictive.logpdf(at))
-    return truth.sf(predictive.ppf(0.99)).mean(), divergence.mean()
+    return truth.sf(predictive.ppf(0.99)).mean(), np.minimum(divergence, WORST).mean()
 
 
 def unnamed(rng, samples=2000):
@@ -107,3 +121,5 @@ if __name__ == "__main__":
     table("No family named", header, unnamed(rng))
     header = ["Truth", "Fixed: upper", "Fixed: lower", "Random: upper", "Random: lower"]
     table("Half censored, n = 20: % covered by 95% limits", header, censored(rng))
+    if sys.version_info >= (3, 12):
+        table("fitdistcp, n = 5: % covered", ["Truth", "95%", "99%"], rival(rng))

@@ -1,0 +1,21 @@
+site_name: codelength
+strict: true
+theme: readthedocs
+nav:
+  - index.md
+  - tasks.md
+  - The questions: [ranking.md, prediction.md, changes.md, monitoring.md]
+  - Real data: [lifetimes.md, checking.md, intervals.md, files.md, scale.md]
+  - Theory: [method.md, families.md, codes.md, theory.md, own-family.md]
+  - Reference: [api.md, speed.md, comparison.md, architecture.md]
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            heading_level: 3
+            inherited_members: true
+            show_root_heading: true
+            show_source: false
