@@ -165,3 +165,10 @@ def test_shapes_follow_the_argument():
     assert isinstance(predictive.rvs(), float)
     assert predictive.cdf(np.ones((2, 3))).shape == predictive.rvs((2, 3)).shape == (2, 3)
     assert predictive.pdf([]).shape == (0,)
+
+
+def test_limits_for_huge_counts():
+    x = 1e14 + 1e7 * np.array([-2.0, -1, 0, 1, 2])
+    expected = stats.norm(1e14, 1e7 * np.sqrt(1.2)).ppf(0.99)
+    assert cl.predict(x, "poisson").ppf(0.99) == pytest.approx(expected, abs=20)
+    assert expected < cl.predict(x, "negative_binomial").ppf(0.99) < expected + 1e8

@@ -108,17 +108,8 @@ class BetaPrimeLaw(Law):
         return volume - divergence - np.log(x)
 
     def tail(self, x: Floats, upper: bool) -> Floats:
-        a, ratio = np.minimum(self.shape, _NEAR_NORMAL), log_ratio(x, self.unit)
-        b, logit = a * self.n, ratio - np.log(self.n)
-        tail = incomplete_beta(a, b, logit, upper)
-        if np.any(self.shape > _NEAR_NORMAL):
-            # Paulson's normal approximation to the cube root of an F ratio.
-            own, past, root = 1 / (9 * self.shape), 1 / (9 * self.shape * self.n), np.exp(ratio / 3)
-            score = (np.expm1(ratio / 3) + own - past * root) / np.sqrt(own + past * root**2)
-            tail = np.where(
-                self.shape > _NEAR_NORMAL, special.ndtr(-score if upper else score), tail
-            )
-        return tail
+        logit = log_ratio(x, self.unit) - np.log(self.n)
+        return incomplete_beta(self.shape, self.shape * self.n, logit, upper)
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
         own, past = (_log_gamma_draws(rng, a, shape) for a in (self.shape, self.shape * self.n))
@@ -137,6 +128,15 @@ def incomplete_beta(a: Floats, b: Floats, logit: Floats, upper: bool) -> Floats:
     if upper:
         a, b, logit = b, a, -logit
     a, b, logit = np.broadcast_arrays(a, b, logit)
+    huge = np.minimum(a, b) > _NEAR_NORMAL
+    if huge.any():
+        # Paulson's normal approximation to the cube root of an F ratio.
+        own, other, third = 1 / (9 * a), 1 / (9 * b), np.minimum(logit - np.log(a / b), 300) / 3
+        score = (np.expm1(third) + own - other * np.exp(third)) / np.sqrt(
+            own + other * np.exp(2 * third)
+        )
+        rest = incomplete_beta(np.where(huge, 1.0, a), np.where(huge, 1.0, b), logit, False)
+        return np.where(huge, special.ndtr(score), rest)
     tail = np.asarray(special.betainc(a, b, special.expit(logit)))
     # Near 1 the point has lost digits. The complement is ten times slower, so it is kept for there.
     rounded = logit > 11
