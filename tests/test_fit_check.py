@@ -167,11 +167,14 @@ def test_it_is_in_the_exported_ranking_and_leaves_global_randomness_alone():
     assert str(np.random.get_state()) == state  # noqa: NPY002
 
 
-def test_a_summary_is_checked_only_while_it_has_the_values():
+def test_a_summary_is_checked_as_far_as_it_has_the_values():
     x = rng().gamma(3, size=50_000)
     assert cl.rank(cl.summarize(x[:100])).check().p_value == cl.rank(x[:100]).check().p_value
-    for summary in (cl.summarize(x), cl.summarize(x[:100], "gamma")):
-        assert "not checked: a summary" in str(cl.rank(summary))
+    assert "not checked: this summary" in str(cl.rank(cl.summarize(x[:100], "gamma")))
+    for censored in (None, x > x[::-1]):
+        ages = x if censored is None else np.minimum(x, x[::-1])
+        assert "no gross misfit of the gamma" in str(cl.rank(cl.summarize(ages, censored=censored)))
+    assert cl.rank(cl.summarize(two_modes(50_000))).check().nothing_fits
 
 
 @pytest.mark.parametrize("x", [[2.5], [1.5, 4.0], [0, 1, 1, 0, 1]])

@@ -14,6 +14,7 @@ from codelength.sample.long_batch import LongBatch
 # Longer data is sampled. This many values show a misfit of half a percentage point.
 MOST_ROWS = 1 << 17
 _FEWEST_FAILURES = 4000
+_SKETCH_WORTH = 1000
 
 Rows = tuple[Floats, Floats | None]
 
@@ -82,6 +83,22 @@ class Observations(NamedTuple):
     @property
     def n(self) -> float:
         return self.events.total + self.running.total
+
+    def spread_out(self) -> "Observations":
+        """Evenly spaced quantiles of a sketch: as many as it gives reliably, without its lumps."""
+        size = min(_SKETCH_WORTH, round(self.events.total))
+        share = size / self.events.total
+
+        def quantiles(part: Frequencies, count: int) -> Frequencies:
+            if not part.total:
+                return part
+            middles = (np.cumsum(part.counts) - part.counts / 2) / part.total
+            values = np.interp((np.arange(count) + 0.5) / count, middles, part.values)
+            return Frequencies.of(values, np.full(count, part.total * share / count))
+
+        events = quantiles(self.events, size)
+        events = events._replace(counts=np.rint(events.counts))
+        return self._replace(events=events, running=quantiles(self.running, _SKETCH_WORTH))
 
     def step(self) -> float:
         """The spacing that the values were rounded to; 0 if no tie shows any rounding."""

@@ -40,6 +40,8 @@ class Check(Result):
     """Why there was no check."""
     heaped: bool = False
     """Whether most values lie on a few favourites, which was taken for coarse rounding."""
+    coarse: bool = False
+    """Whether it was made from a summary's sketch, which shows only a gross misfit."""
     rivals: tuple["Check", ...] | None = None
     """In a ranking, the checks of the next families, made only while each one fails."""
 
@@ -65,6 +67,8 @@ class Check(Result):
             return [f"The fit was not checked: {self.reason}."]
         assert self.at is not None and self.observed is not None and self.expected is not None
         p = f"p {'=' if self.p_value > 0.0051 else '<='} {number(self.p_value, 2)}"
+        if self.verdict == "fits" and self.coarse:
+            return [f"The summarized data shows no gross misfit of the {name} family."]
         if self.verdict == "fits":
             allowing = ", allowing for values heaped on round numbers" * self.heaped
             return [f"The data is consistent with the {name} family{allowing} (check of fit: {p})."]
@@ -120,9 +124,9 @@ def _observations(heat: Heat, row: int) -> Observations | str:
     if not single_numbers(heat):
         return "the check is for single numbers, not labels or vectors"
     data = Observations.of(heat, row)
-    if data is None or data.sketched:
-        return "a summary does not keep enough of the values"
-    return data
+    if data is None:
+        return "this summary holds only statistics of the values"
+    return data.spread_out() if data.sketched else data
 
 
 def _check(entry: Entry, row: int, data: Observations | str) -> Check:
@@ -164,7 +168,9 @@ def _bootstrap(entry: Entry, params: dict[str, Floats], data: Observations) -> C
     places = np.floor(cuts.recorded) if family.support.discrete else cuts.recorded
     at = float(distinct_numbers(places.tolist())[worst])
     observed, expected = float(1 - seen[worst]), float(1 - fitted[worst])
-    return Check(family.name, verdict, p_value, at, observed, expected, heaped=cuts.heaped)
+    return Check(
+        family.name, verdict, p_value, at, observed, expected, None, cuts.heaped, data.sketched
+    )
 
 
 def _verdict(p_value: float, gaps: Floats, fitted: Floats) -> str:

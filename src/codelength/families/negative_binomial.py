@@ -26,7 +26,7 @@ from codelength.numerics.special import (
 )
 
 # The integrand over the log of the size has a plateau, and then tails as slow as e^(t/2).
-_SIZE_GRID = Grid(step=0.4, left=20, right=18, stretch=2.5)
+_SIZE_GRID = Grid(step=0.26, left=31, right=32, stretch=2.5)
 
 
 def volume_at_size(size: Floats, mean: Floats, count: Floats) -> Floats:

@@ -9,7 +9,7 @@ from codelength.errors import DataError
 from codelength.numerics.arrays import Ints
 from codelength.sample.columns import as_column, is_missing
 
-MOST_GROUPS = 2_000_000
+MOST_GROUPS = 1_000_000
 
 
 class Groups(NamedTuple):

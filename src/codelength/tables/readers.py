@@ -6,8 +6,9 @@ from typing import Any, ClassVar
 from zoneinfo import ZoneInfo
 
 from codelength.errors import DataError
+from codelength.sample.groups import MOST_GROUPS
 from codelength.tables.cells import Cell, duration, is_missing, moment, number, quoted, text_of
-from codelength.tables.spec import MAX_GROUPS, Source
+from codelength.tables.spec import Source
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
@@ -188,6 +189,6 @@ class Labels(Reader):
 
     def read(self, cell: Cell) -> int:
         code = self.codes.setdefault(text_of(cell) or "(blank)", len(self.codes))
-        if code >= MAX_GROUPS:
-            raise BadCell(f"is past the limit of {MAX_GROUPS:,} groups. Use a coarser --by.")
+        if code >= MOST_GROUPS:
+            raise BadCell(f"is past the limit of {MOST_GROUPS:,} groups. Use a coarser --by.")
         return code
