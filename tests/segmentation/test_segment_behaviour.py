@@ -116,6 +116,11 @@ def test_a_modest_step_is_not_taken_for_a_trend(rng):
     assert cl.segment(rng.normal(np.arange(200) / 40)).changes == []
 
 
+def test_overdispersed_counts_keep_their_long_tail(rng):
+    for x in rng.negative_binomial(0.5, 0.05, (60, 50)):
+        assert cl.segment(x).length < cl.segment(x, "negative_binomial").length + 2
+
+
 def test_shared_parameters_are_recovered(rng):
     means = np.repeat([5, 50], 1500)
     shape = cl.segment(rng.gamma(3, means), "gamma").segments[0].params["shape"]

@@ -152,6 +152,11 @@ def _contest(
     record, outliers = math.inf, NONE
     for encoding in entries:
         solution = _settle(encoding, settings, outliers, progress, record)
+        if len(outliers) and (_rating(solution) < record or not encoding.model.is_gaussian):
+            # A long tail cannot be learnt from values that a short-tailed model has set aside.
+            solution = min(
+                solution, _settle(encoding, settings, NONE, progress, record), key=_rating
+            )
         if _rating(solution) < record:
             record, outliers = _rating(solution), solution.trial.outliers
         yield solution
