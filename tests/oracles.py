@@ -2,7 +2,7 @@
 
 import mpmath as mp
 import numpy as np
-from scipy import integrate, optimize, special, stats
+from scipy import optimize, special, stats
 
 CONTINUOUS = ["exponential", "gamma", "weibull", "lognormal", "inverse_gaussian", "normal"]
 COUNTS = ["poisson", "geometric", "negative_binomial", "bernoulli"]

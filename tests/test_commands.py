@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from running import codelength
@@ -135,3 +136,42 @@ def test_version_and_help():
     assert all(
         name in codelength("--help").out for name in ("rank", "segment", "--show-completion")
     )
+
+
+def test_no_file_is_counted_twice(tmp_path):
+    (tmp_path / "a.csv").write_text(PIPED)
+    assert codelength("rank", tmp_path / "a.csv", tmp_path / "*.csv", "--json").json()["n"] == 5
+    codelength("summarize", tmp_path / "a.csv", "-o", tmp_path / "a.json")
+    merge = ("summarize", tmp_path / "*.json", "-o", tmp_path / "all.json")
+    assert [codelength(*merge).status for _ in range(2)] == [0, 2]
+
+
+@pytest.mark.parametrize("command", ["rank", "predict"])
+def test_a_group_that_nothing_fits_is_named(command):
+    quantiles = -np.log(np.linspace(0.01, 0.99, 60))
+    groups = {"sound": quantiles, "split": np.append(quantiles + 5, quantiles + 50)}
+    rows = "g,x\n" + "".join(f"{g},{v}\n" for g, values in groups.items() for v in values)
+    assert "may mislead: split." in codelength(command, "-", "--by", "g", stdin=rows).out
+    answer = codelength(command, "-", "--by", "g", "--check", "--json", stdin=rows).json()
+    assert answer["check"] == ["fits", "fails"]
+
+
+def test_intervals_by_group_span_the_close_rivals():
+    table = codelength("rank", *WARRANTY, "--by", "part", "--intervals", "--json").json()
+    seals = pd.read_csv(WARRANTY[0]).query("part == 'seal'")
+    close = cl.rank(seals.hours, censored=seals.failed == 0).intervals().families.values()
+    assert len(close) > 1
+    assert table["B10_lower"][1] == pytest.approx(
+        min(each["B10"].lower for each in close), rel=1e-3
+    )
+
+
+def test_a_label_merged_down_a_sheet_holds_for_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [("part", "hours"), ("A", 1.5), (None, 2.5), ("B", 4), (None, 6), (None, 9)]:
+        book.active.append(row)
+    for cells in ("A2:A3", "A4:A6"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "m.xlsx")
+    answer = codelength("rank", tmp_path / "m.xlsx", "--by", "part", "--json").json()
+    assert (answer["group"], answer["n"]) == (["A", "B"], [2, 3])

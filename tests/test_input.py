@@ -219,3 +219,13 @@ def test_any_numbers_give_finite_answers_or_a_data_error(x, pattern, censor):
     low, high = predictive.interval(0.5)
     assert low <= high
     assert low >= 0 or min(x) < 0
+
+
+def test_pandas_columns_that_were_sorted_apart_are_refused():
+    frame = pd.DataFrame({"x": [3.0, 1, 2, 9], "part": list("aabb")})
+    with pytest.raises(cl.DataError, match="another order"):
+        cl.rank(frame.x.sort_values(), by=frame.part)
+
+
+def test_limits_near_the_largest_float():
+    assert 1e300 < cl.predict([1e300, 2e300, 5e300]).median() < 5e300

@@ -271,9 +271,9 @@ def test_tables_hold_the_same_figures():
 
     rankings = cl.rank(np.r_[X, X**2, 1.0], censored=[0] * 16 + [1], by=[*"a" * 8, *"b" * 8, "c"])
     columns = rankings.intervals().to_dict()
-    assert columns["B10_lower"][:2] == pytest.approx(
-        [rankings[label][0].interval("B10")[0] for label in "ab"], rel=1e-3
-    )
+    close = (rankings[label].intervals().families.values() for label in "ab")
+    lowest = [min(each["B10"].lower for each in rivals) for rivals in close]
+    assert columns["B10_lower"][:2] == pytest.approx(lowest, rel=1e-3)
     assert columns["B10_lower"][2] is None
     assert " to " in str(rankings.intervals())
 

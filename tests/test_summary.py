@@ -159,3 +159,8 @@ def test_a_damaged_summary_works_or_is_a_data_error(name, data):
         (length is None) != (reason is None)
         for length, reason in zip(table["length"], table["reason"], strict=True)
     )
+
+
+def test_a_number_and_its_text_are_not_two_groups():
+    with pytest.raises(cl.DataError, match="group 200 and another '200'"):
+        cl.summarize([1.5], by=[200]) + cl.summarize([2.5], by=["200"])

@@ -14,6 +14,9 @@ from codelength.numerics.arrays import Bools, Floats, Ints
 from codelength.numerics.parallel import in_parallel
 from codelength.sample import Data
 
+# A rival with more than this share of the best family's probability is not ruled out.
+CLOSE = 0.1
+
 
 class Entry(NamedTuple):
     """One family, fitted to some groups of a heat. `rows` are their places in the heat."""

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from codelength.checking import check_leaders
 from codelength.contest import Heat
 from codelength.display.report import MAX_ROWS, Report, Result, counted, omission
 from codelength.errors import DataError
@@ -140,6 +141,31 @@ class Contested(ByGroup[One]):
 
         return self.column(names, dtype=object)
 
+    def checks(self, first: int | None = None) -> list[str | None]:
+        """Each group's verdict from the check of fit; `fails` only if its rivals fail too."""
+
+        def verdict(at: int) -> str | None:
+            heat, row = self.heats[self._heat[at]], int(self._row[at])
+            if heat.failure(row):
+                return None
+            shares = heat.probabilities()[:, row]
+            order = np.argsort(-shares)[: np.count_nonzero(shares)]
+            check = check_leaders(heat, row, {heat.families[f].name: shares[f] for f in order})
+            return (check, *(check.rivals or ()))[-1].verdict
+
+        return [verdict(at) for at in range(len(self))[:first]]
+
+    def _misfits(self) -> list[str]:
+        """For the groups on show."""
+        verdicts = zip(self.labels, self.checks(MAX_ROWS), strict=False)
+        failed = ", ".join(str(label) for label, verdict in verdicts if verdict == "fails")
+        if not failed:
+            return []
+        return [
+            f"No family fits these groups, so their figures may mislead: {failed}.",
+            "Plot them. The check also flags up to one sound group in twenty.",
+        ]
+
     def _report(
         self,
         title: str,
@@ -149,11 +175,14 @@ class Contested(ByGroup[One]):
         sentences: Sequence[str] = (),
     ) -> Report:
         """A row for each of the first groups; `cells` is asked only for those that were fitted."""
-        n = self._columns()["n"]
+        columns = self._columns()
+        counts = {"n": columns["n"]}
+        if "censored" in columns:
+            counts["failed"] = np.subtract(columns["n"], columns["censored"])
         rows = [
             [
                 str(label),
-                f"{n[at]:,}",
+                *(f"{column[at]:,}" for column in counts.values()),
                 *(["-"] * len(header) if label in self.reasons else cells(at)),
             ]
             for at, label in enumerate(self.labels[:MAX_ROWS])
@@ -171,10 +200,14 @@ class Contested(ByGroup[One]):
             notes.append(
                 f"The continuous families read {counted(zeros, 'zero')} as half the recording step."
             )
-        unit = f" (times in {self.data.unit})" if self.data.unit else ""
+        unit = f" (in {self.data.unit})" if self.data.unit else ""
         title = f"{title} each of {counted(len(self), 'group')}{unit}"
         return Report(
-            title, ["group", "n", *header], "lr" + align, rows, notes + omission(self.data.omitted)
+            title,
+            ["group", *counts, *header],
+            "l" + "r" * len(counts) + align,
+            rows,
+            notes + omission(self.data.omitted),
         )
 
 

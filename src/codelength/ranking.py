@@ -8,7 +8,7 @@ import numpy as np
 
 from codelength import codes, contest
 from codelength.checking import Check, check_leaders
-from codelength.contest import Heat
+from codelength.contest import CLOSE, Heat
 from codelength.display.report import Report, Result, parameters
 from codelength.families.catalogue import Families
 from codelength.fitted_groups import FittedGroups
@@ -18,8 +18,6 @@ from codelength.intervals.table import Intervals, Quantiles
 from codelength.numerics.arrays import Floats
 from codelength.reading import Reading
 
-# A rival with more than this share of the best family's probability is not ruled out.
-CLOSE = 0.1
 FITS_DRAWN = 3
 
 
@@ -216,7 +214,9 @@ class Rankings(FittedGroups[Ranking]):
 
         header = ["best family", "probability", "close rivals", "parameters"]
         note = "The data cannot tell a close rival from the best family."
-        return self._report("Which distribution fits", header, "lrrl", cells, [note])
+        return self._report(
+            "Which distribution fits", header, "lrrl", cells, [note, *self._misfits()]
+        )
 
 
 def rank(

@@ -31,16 +31,24 @@ class Reading(NamedTuple):
     def subject(self) -> str:
         """Such as `38 units (27 still running)`."""
         if self.censored:
-            return f"{counted(self.n, 'unit')} ({self.censored:,} still running)"
-        return counted(self.n, "value") + (f" (times in {self.unit})" if self.unit else "")
+            unit = f", in {self.unit}" if self.unit else ""
+            return f"{counted(self.n, 'unit')} ({self.censored:,} still running{unit})"
+        return (
+            f"{counted(self.n, 'wait')} (in {self.unit})" if self.unit else counted(self.n, "value")
+        )
 
     def sentences(self) -> list[str]:
         sentences = []
         if self.zeros:
             sentences.append(
                 f"The continuous families read {counted(self.zeros, 'zero')} as "
-                f"{number(self.zero_read_as)}: half the recording step."
+                f"{number(self.zero_read_as)}: half the recording step. "
+                f"Set the step if it is not {number(2 * self.zero_read_as)}."
             )
+            if self.unit:
+                sentences.append(
+                    "In an event log, a zero is two rows with one time: perhaps a duplicate."
+                )
         return sentences + omission(self.omitted)
 
     def to_dict(self) -> dict[str, Any]:

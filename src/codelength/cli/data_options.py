@@ -31,6 +31,10 @@ Plot = Annotated[
     Path | None, typer.Option(metavar="OUT", help="Draw to a .png, .svg or .pdf file.")
 ]
 
+Checks = Annotated[
+    bool, typer.Option("--check", help="With --by, add every group's check of fit to the table.")
+]
+
 
 def families_named(given: list[str] | None) -> Families:
     names = [name for text in given or () for name in text.split(",") if name.strip()]

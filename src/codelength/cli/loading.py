@@ -47,7 +47,10 @@ class Input:
         names = expand(self.files)
         tables = [name for name in names if not _is_summary(name)]
         parts = [_open_summary(name) for name in names if name not in tables]
-        if not tables and (self.request != Request() or self.unit):
+        grouped = all(part.labels is not None for part in parts)
+        if not tables and (
+            self.request != Request(by=self.request.by if grouped else None) or self.unit
+        ):
             raise DataError("A summary has no columns or dates. Give those options to summarize.")
         field = parts[0].contents.field if parts else Field.of(families)
         if tables and self.scheduler:
@@ -63,11 +66,11 @@ class Input:
         return question(Summary.merged(parts), families, step=self.step, **more)
 
     def protect(self, output: Path | None) -> None:
-        """Refuse to write over a table that is being read."""
+        """Refuse to write over an input. A summary would be counted again by the next run."""
         if output is not None and output.exists():
             for name in expand(self.files):
-                if name != "-" and not _is_summary(name) and output.samefile(name):
-                    raise DataError(f"{output} is the input, and would be lost. Give another name.")
+                if name != "-" and output.samefile(name):
+                    raise DataError(f"{output} is also an input. Give the output another name.")
 
     def _blocks(
         self, tables: list[str], progress: Callable[[float], None] | None
@@ -89,7 +92,10 @@ class Input:
             return np.concatenate([*parts, np.full(skipped, missing, parts[0].dtype)])
 
         if self.unit is not None and first.values.dtype.kind not in "mM":
-            raise DataError(f"--unit is for dates and durations, but {first.name!r} has numbers.")
+            raise DataError(
+                f"--unit is for dates and durations, but {first.name!r} has numbers. "
+                "If they are Unix times or date serials, write them as dates."
+            )
         labels = blocks[-1].by_labels
         return {
             "x": joined("values", None),

@@ -5,6 +5,7 @@ import json
 import math
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -68,4 +69,8 @@ def draw(plot: Callable[[], Any], path: Path) -> None:
 
     canvas.picture_format(path)
     matplotlib.use("agg")
-    canvas.save(np.ravel(plot())[0].figure, path)
+    with warnings.catch_warnings(record=True) as raised:
+        warnings.simplefilter("always", UserWarning)
+        canvas.save(np.ravel(plot())[0].figure, path)
+    if any("Glyph" in str(each.message) for each in raised):
+        note("The font lacks some characters of the labels, so the picture shows boxes there.")

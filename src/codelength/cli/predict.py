@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from codelength import prediction
-from codelength.cli.data_options import Family, Output, Plot, families_named, with_input
+from codelength.cli.data_options import Checks, Family, Output, Plot, families_named, with_input
 from codelength.cli.loading import Input
 from codelength.cli.options import Json
 from codelength.cli.output import draw, json_line
@@ -28,6 +28,7 @@ def predict(
     method: Annotated[
         str, typer.Option(metavar="NAME", help="universal; or plugin or snml, for comparison.")
     ] = "universal",
+    check: Checks = False,
     json: Json = False,
     output: Output = None,
     plot: Plot = None,
@@ -48,6 +49,8 @@ def predict(
     if plot:
         draw(lambda: result.plot(label=data.name), plot)
     figures = result.to_dict(levels, horizon) if json or output else {}
+    if check and "group" in figures:
+        figures["check"] = result.checks()
     if output:
         quantiles = figures.get("quantiles")
         write_table(

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from codelength import ranking
-from codelength.cli.data_options import Family, Output, Plot, families_named, with_input
+from codelength.cli.data_options import Checks, Family, Output, Plot, families_named, with_input
 from codelength.cli.loading import Input
 from codelength.cli.options import Json
 from codelength.cli.output import draw, json_line
@@ -26,6 +26,7 @@ def rank(
         list[str] | None, typer.Option(metavar="Q", help="Intervals for this quantile: B5 or 0.05.")
     ] = None,
     level: Annotated[float, typer.Option(help="The confidence of the intervals.")] = 0.95,
+    check: Checks = False,
     json: Json = False,
     output: Output = None,
     plot: Plot = None,
@@ -40,8 +41,13 @@ def rank(
     if plot:
         draw(lambda: result.plot(label=data.name), plot)
     figures = result.to_dict() if json or output else {}
-    if figures and limits is not None:
-        figures |= limits.to_dict() if grouped else {"intervals": limits.to_dict()}
+    if figures and limits is not None and grouped:
+        table = limits.to_dict()
+        figures = table | {name: column for name, column in figures.items() if name not in table}
+    elif figures and limits is not None:
+        figures["intervals"] = limits.to_dict()
+    if figures and grouped and check:
+        figures["check"] = result.checks()
     if output:
         write_table(output, figures if grouped else _table(figures["ranking"]))
     print(json_line(figures) if json else result if limits is None else f"{result}\n\n{limits}")

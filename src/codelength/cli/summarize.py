@@ -27,6 +27,7 @@ def summarize(
     """
     if output and output.suffix.lower() != ".json":
         raise ValueError(f"A summary is known by its name. End {output.name!r} in .json.")
+    data.protect(output)
     summary = data.ask(intake.summarize, families_named(family))
     text = summary.to_json()
     if output:

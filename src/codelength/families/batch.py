@@ -24,7 +24,9 @@ class Points:
     def __init__(self, values: Floats, weights: Floats | None = None) -> None:
         self.values, self.weights = values, weights
         self.n: Floats = (
-            np.full(values.shape[-1], float(values.shape[-2])) if weights is None else weights.sum(0)
+            np.full(values.shape[-1], float(values.shape[-2]))
+            if weights is None
+            else weights.sum(0)
         )
         self._mean: Floats | None = None
         self._logs: Floats | None = None

@@ -68,7 +68,11 @@ class Law(ABC):
             return reached - score
 
         x = value(root(excess, score))
-        return np.where(np.abs(x) > _LARGEST, np.sign(x) * np.inf, x)
+        return np.where(
+            np.abs(x) > _LARGEST * np.minimum(np.maximum(np.abs(centre), 1.0), 1e8),
+            np.sign(x) * np.inf,
+            x,
+        )
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
         return self.inverse(rng.uniform(_SMALLEST, 1.0, shape), False)

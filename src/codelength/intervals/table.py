@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from codelength.contest import Entry, Heat
+from codelength.contest import CLOSE, Entry, Heat
 from codelength.display.report import Report, Result, distinct_numbers, percent
 from codelength.grouped import Contested
 from codelength.intervals.quantity import Quantity, checked_level
@@ -106,21 +107,24 @@ class Intervals(Result):
         return Report(title, header, "llrrr"[not several :], rows, sentences)
 
 
-def _winning(heats: list[Heat]) -> Iterator[tuple[Heat, Entry, Floats]]:
-    """Each family with the places of the groups that it wins, a few at a time."""
+def _leading(heats: list[Heat], rivals: bool = False) -> Iterator[tuple[Heat, Entry, Floats]]:
+    """Each family with the places of the groups that it wins, or nearly wins, a few at a time."""
     for heat in heats:
-        winners = heat.lengths.argmin(0)
+        winners, shares = heat.lengths.argmin(0), heat.probabilities()
         for index, family in enumerate(heat.families):
             if entry := heat.entries.get(family.name):
-                won = np.flatnonzero(winners[entry.rows] == index)
-                for at in range(0, len(won), _GROUPS_AT_ONCE):
-                    yield heat, entry, won[at : at + _GROUPS_AT_ONCE]
+                chosen = winners == index
+                if rivals:
+                    chosen = ~chosen & (shares[index] > CLOSE * shares.max(0))
+                places = np.flatnonzero(chosen[entry.rows])
+                for at in range(0, len(places), _GROUPS_AT_ONCE):
+                    yield heat, entry, places[at : at + _GROUPS_AT_ONCE]
 
 
 def estimates_by_group(heats: list[Heat], size: int, quantity: Quantity) -> Floats:
     """Under each group's best family, with NaN where there is none."""
     column = np.full(size, np.nan)
-    for heat, entry, places in _winning(heats):
+    for heat, entry, places in _leading(heats):
         params = {name: value[..., places] for name, value in entry.estimate.params.items()}
         with quiet():
             column[heat.groups[entry.rows[places]]] = quantity.at(entry.family, params)
@@ -130,9 +134,13 @@ def estimates_by_group(heats: list[Heat], size: int, quantity: Quantity) -> Floa
 def intervals_by_group(
     heats: list[Heat], size: int, quantities: list[Quantity], level: float, parameters: bool
 ) -> dict[str, Floats]:
-    """`figures` under each group's best family, with NaN where there are none."""
+    """`figures` under each group's best family, with NaN where there are none.
 
-    def work(job: tuple[Heat, Entry, Floats]) -> tuple[Floats, dict[str, Floats]]:
+    The limits of `quantities` span those of its close rivals too. Alone, the best family's would
+    miss the truth too often, having been chosen by the same data.
+    """
+
+    def work(parameters: bool, job: tuple[Heat, Entry, Floats]) -> tuple[Floats, dict[str, Floats]]:
         heat, entry, places = job
         source, groups = uncertainty_of(entry.take(places)), heat.groups[entry.rows[places]]
         if source.obstacle and len(heat.families) > 1:
@@ -141,11 +149,15 @@ def intervals_by_group(
         return groups, figures(source, wanted, level)
 
     columns = {quantity.name: np.full((3, size), np.nan) for quantity in quantities}
-    for groups, found in in_parallel(work, list(_winning(heats))):
+    for groups, found in in_parallel(partial(work, parameters), list(_leading(heats))):
         for name, array in found.items():
             if name not in columns:
                 columns[name] = np.full((3, size), np.nan)
             columns[name][:, groups] = array
+    for groups, found in in_parallel(partial(work, False), list(_leading(heats, rivals=True))):
+        for name, (_, lower, upper) in found.items():
+            columns[name][1, groups] = np.minimum(columns[name][1, groups], lower)
+            columns[name][2, groups] = np.maximum(columns[name][2, groups], upper)
     return columns
 
 
@@ -157,11 +169,12 @@ class IntervalsByGroup(Contested[Intervals]):
         self.level, self._derived = checked_level(level), derived(quantiles)
 
     def _one(self, heat: Heat, row: int) -> Intervals:
-        entry = heat.entries[heat.families[heat.lengths[:, row].argmin()].name]
-        names = [quantity.name for quantity in self._derived]
+        shares, names = heat.probabilities()[:, row], [quantity.name for quantity in self._derived]
+        close = np.argsort(-shares)[: np.count_nonzero(shares > CLOSE * shares.max())]
+        entries = [heat.entries[heat.families[at].name] for at in close]
         with quiet():
-            source = uncertainty_of(entry.take(entry.rows.searchsorted([row])))
-        return Intervals([source], Reading.of(heat, row), names, self.level)
+            sources = [uncertainty_of(each.take(each.rows.searchsorted([row]))) for each in entries]
+        return Intervals(sources, Reading.of(heat, row), names, self.level)
 
     def to_dict(self) -> dict[str, Any]:
         found = intervals_by_group(self.heats, len(self), self._derived, self.level, True)
@@ -179,11 +192,19 @@ class IntervalsByGroup(Contested[Intervals]):
         )
 
         def cells(at: int) -> list[str]:
-            intervals = self.at(at).families.get(winners[at])
-            if intervals is None:
+            close = self.at(at).families
+            if winners[at] not in close:
                 return [winners[at], *"-" * len(names)]
-            return [winners[at], *("{} ({} to {})".format(*intervals[n].shown()) for n in names)]
+            shown = []
+            for name in names:
+                _, lowers, uppers = zip(*(each[name] for each in close.values()), strict=True)
+                spanning = Interval(close[winners[at]][name].estimate, min(lowers), max(uppers))
+                shown.append("{} ({} to {})".format(*spanning.shown()))
+            return [winners[at], *shown]
 
+        sentences = _glossary(self._derived)
+        if len(self.heats[0].families) > 1:
+            sentences.append("Each interval spans those of the best family and its close rivals.")
         title = f"Estimates with {percent(self.level)} intervals for"
         align = "l" * (1 + len(names))
-        return self._report(title, ["family", *names], align, cells, _glossary(self._derived))
+        return self._report(title, ["family", *names], align, cells, sentences)

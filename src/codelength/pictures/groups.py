@@ -43,6 +43,12 @@ def plot_groups(
     logarithmic = bool(positive and highs.max() > 25 * np.median(medians))
     charts.ranges(chart, labels, found, LEVELS)
     chart.set_xscale("log" if logarithmic else "linear")
+    if logarithmic and highs.max() > (edge := 30 * np.quantile(highs, 0.75, method="lower")):
+        # A group with two failures can reach 1e200, and must not flatten the rest.
+        chart.set_xlim(
+            np.quantile(lows[lows > 0], 0.1) / 10,
+            max(edge, 2 * np.quantile(medians, 0.9, method="lower")),
+        )
     canvas.axis_for_values(chart, axis_label(label, results.data.unit), logarithmic)
     left_out = f" ({unfitted:,} not fitted)" * (unfitted > 0)
     charts.title(chart, f"{title} in each of {len(labels):,} groups{left_out}")

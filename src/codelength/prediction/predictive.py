@@ -7,7 +7,7 @@ import numpy as np
 
 from codelength.checking import Check, check_leaders
 from codelength.contest import Heat
-from codelength.display.report import Report, Result, distinct_numbers, number, percent
+from codelength.display.report import Report, Result, counted, distinct_numbers, number, percent
 from codelength.grouped import Contested
 from codelength.numerics.parallel import in_parallel, quiet
 from codelength.prediction import mixing
@@ -17,6 +17,7 @@ from codelength.reading import Reading
 from codelength.sample.events import SECONDS
 
 LEVELS = (0.01, 0.05, 0.5, 0.95, 0.99)
+FEW = 4
 PLUGIN_CAUTION = (
     "These limits plug in the best AIC fit, so they are exceeded more often than stated."
 )
@@ -67,6 +68,7 @@ class Predictive(Distribution, Result):
             "quantiles": dict(zip(map(str, levels), self.ppf(levels).tolist(), strict=True)),
             "probabilities": self.probabilities,
             "skipped": self.skipped,
+            "check": self.check().to_dict(),
         }
         if self.age is not None:
             figures["age"] = self.age
@@ -99,8 +101,14 @@ class Predictive(Distribution, Result):
             claims = [f"should fall {below} {amounts[level]}" for level in asked or [0.99]]
         else:
             title = f"Remaining life at age {number(self.age, 6)}, from {self.reading.subject}"
-            who = "units of this age"
-            claims = [f"should fail within a further {amounts[level]}" for level in asked or [0.99]]
+            who, end = (
+                ("waits this long", "end")
+                if self.unit and not self.reading.censored
+                else ("units of this age", "fail")
+            )
+            claims = [
+                f"should {end} within a further {amounts[level]}" for level in asked or [0.99]
+            ]
         sentences = [
             f"{percent(level)} of {who} {claim}."
             for level, claim in zip(asked or [0.99], claims, strict=True)
@@ -126,10 +134,13 @@ class Predictive(Distribution, Result):
         if (check := self.check()).nothing_fits:
             basis += [*check.sentences(), "These limits may not hold at their stated levels."]
         basis += [PLUGIN_CAUTION] * (self.method == "plugin")
+        if (events := self.n - self.reading.censored) < FEW:
+            few = counted(events, "failure" if self.reading.censored else "value")
+            basis.append(f"With only {few}, the outer limits are very wide.")
+        # Count families keep their zeros.
+        reading = self.reading._replace(zeros=0) if self.discrete else self.reading
         return (
-            basis
-            + self.reading.sentences()
-            + skipped_sentences(self.skipped, self._heat.field.listed)
+            basis + reading.sentences() + skipped_sentences(self.skipped, self._heat.field.listed)
         )
 
 
@@ -182,6 +193,9 @@ class Predictives(Distribution, Contested[Predictive]):
         sentences = [
             f"Each column gives the limit that this share of a group's {subject} should not pass."
         ]
+        event = "a value" if self.age is None else "failure"
+        sentences += [f"The last column is the chance of {event} {text}." for text in within]
         sentences += [PLUGIN_CAUTION] * (self.method == "plugin")
+        sentences += self._misfits()
         title = "What comes next in" if self.age is None else "Remaining life in"
         return self._report(title, header, "l" + "r" * (len(header) - 1), cells, sentences)

@@ -13,7 +13,14 @@ from codelength.families.batch import Batch, Extent
 from codelength.families.support import Support
 from codelength.numerics.arrays import Bools, Floats, Ints
 from codelength.numerics.sketch import sketch
-from codelength.sample.columns import Column, as_flags, as_frequencies, as_numbers, refuse
+from codelength.sample.columns import (
+    Column,
+    as_flags,
+    as_frequencies,
+    as_numbers,
+    check_same_order,
+    refuse,
+)
 from codelength.sample.events import gaps_between, in_unit, unit_named
 from codelength.sample.groups import Groups, as_groups
 from codelength.sample.long_batch import LongBatch, least_and_greatest
@@ -75,6 +82,7 @@ class Sample(Data):
     ) -> None:
         self.step, self.unit, self.omitted = checked_step(step), None, 0
         values = self._given = as_numbers(x, "x", times=True)
+        check_same_order(x, censored=censored, weights=weights, by=by)
         flags = None if censored is None else as_flags(censored, len(values))
         counts = None if weights is None else as_frequencies(weights, len(values))
         groups = None if by is None else as_groups(by, len(values))

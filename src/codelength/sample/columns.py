@@ -127,3 +127,19 @@ def as_frequencies(data: Any, length: int) -> Floats:
     )
     refuse(bad, weights, "The weight is {}", cure)
     return weights
+
+
+def check_same_order(x: Any, **columns: Any) -> None:
+    """Columns pair by position, which is wrong for pandas rows that were sorted apart."""
+    index: Any = getattr(x, "index", None)
+    if not hasattr(index, "equals"):
+        return
+    for name, column in columns.items():
+        other: Any = getattr(column, "index", None)
+        if (
+            hasattr(other, "equals")
+            and not index.equals(other)
+            and index.isin(other).all()
+            and len(index) == len(other)
+        ):
+            raise DataError(f"{name} has the rows of x in another order. Pass {name}.loc[x.index].")

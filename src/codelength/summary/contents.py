@@ -94,6 +94,7 @@ def pooled(parts: Sequence[Contents]) -> Contents:
         labels, codes = names[0], np.zeros(len(parts), dtype=np.int64)
     else:
         labels, codes = Groups.of_labels([label for some in names for label in some])
+        _check_distinct(labels)
     places = np.split(codes, np.cumsum([len(some) for some in names])[:-1])
 
     def joined(rows: list[Ragged | None]) -> Ragged | None:
@@ -116,6 +117,16 @@ def pooled(parts: Sequence[Contents]) -> Contents:
         running=joined([part.running for part in parts]),
         statistics=statistics,
     )
+
+
+def _check_distinct(labels: list[Any]) -> None:
+    texts = {label for label in labels if isinstance(label, str)}
+    for label in labels if 0 < len(texts) < len(labels) else ():
+        if not isinstance(label, str) and str(label) in texts:
+            raise DataError(
+                f"One summary has the group {label!r} and another {str(label)!r}. Labels from "
+                "files are text, so convert the others with str before summarizing."
+            )
 
 
 def _check_alike(one: Contents, other: Contents) -> None:

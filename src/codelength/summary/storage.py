@@ -89,6 +89,10 @@ def _read_label(label: Any) -> Any:
 
 def decode(text: str | bytes, own_families: catalogue.Families = None) -> Contents:
     check_size(len(text))
+    if text[:100].lstrip()[:1] not in ("{", b"{"):
+        raise DataError(
+            "This is not a saved codelength summary. Give the JSON itself, not its path."
+        )
     try:
         saved = json.loads(text)
         if not isinstance(saved, dict) or saved.get("format") != FORMAT:

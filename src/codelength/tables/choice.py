@@ -71,6 +71,7 @@ def _only_candidate(names: list[str], head: list[Row], taken: set[int]) -> int:
     if not candidates:
         raise DataError("No column is left to hold the values. Name it with --column.")
     cure = " If the commas are decimal marks, give --decimal ," if names == ["1", "2"] else ""
+    candidates = sorted({*candidates, *(i for i in free if kinds[i] == "date")})
     raise DataError(
         f"Say which column holds the values with --column: {_listed(names, candidates)}.{cure}"
     )

@@ -22,14 +22,16 @@ Name = str | os.PathLike[str]
 
 def expand(patterns: Iterable[Name]) -> list[str]:
     """The files that the names and patterns stand for. A real name is never a pattern."""
-    names: list[str] = []
+    names: dict[str, str] = {}
     for pattern in map(str, patterns):
         exact = pattern == "-" or os.path.exists(pattern)
         found = [pattern] if exact else sorted(glob.glob(pattern, recursive=True))
         if not found:
             raise DataError(f"There is no file {pattern!r}.")
-        names += found
-    return names
+        # A file that is named twice, or matches two patterns, must not count twice.
+        for name in found:
+            names.setdefault(os.path.realpath(name), name)
+    return list(names.values())
 
 
 def _start(path: Path) -> bytes:

@@ -79,7 +79,9 @@ class Conventional(Reader):
 class Numbers(Conventional):
     dtype, blank = "float64", float("nan")
     unreadable = (
-        "is not a finite number with the decimal mark '{way}'. Correct the cell, or empty it."
+        "is not a finite number with the decimal mark '{way}'. Correct the cell, or empty it. "
+        "For a unit still running, give its age, and a flag in a column for --censored. "
+        "Write a time zone as an offset, such as -05:00."
     )
     ambiguous = (
         "could have decimals or thousands, and the column does not settle which. "

@@ -112,8 +112,8 @@ def usual_mark(delimiter: str) -> str | None:
 class TextTable(RowTable):
     def __init__(self, path: Path, source: Source, asked: set[str]) -> None:
         self.path, self.source, self.size = path, source, path.stat().st_size
-        with path.open("rb") as file:
-            top = list(islice(lines_of(decoded(file, source)), source.skip_rows + HEAD_ROWS))
+        with path.open("rb") as file, decoded(file, source) as text:
+            top = list(islice(lines_of(text), source.skip_rows + HEAD_ROWS))
         self.delimiter = find_delimiter(top, source)
         self.usual_mark = usual_mark(self.delimiter)
         self.in_bulk = (

@@ -4,7 +4,7 @@ import fnmatch
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
-from functools import partial
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -67,7 +67,7 @@ def _check_size(path: Path) -> None:
 
 
 def _sheet(book: CalamineWorkbook, name: str | None) -> tuple[CalamineSheet, list[str]]:
-    load = partial(book.get_sheet_by_name, load_merged_cells=False)
+    load = book.get_sheet_by_name
     names = book.sheet_names
     choices = ", ".join(map(quoted, names))
     if name is not None:
@@ -83,6 +83,23 @@ def _sheet(book: CalamineWorkbook, name: str | None) -> tuple[CalamineSheet, lis
     raise DataError(f"No visible sheet holds numbers or dates. Give --sheet, one of {choices}.")
 
 
+def _cells(sheet: CalamineSheet) -> list[list[Cell]]:
+    """Below the header, a cell that is merged downwards holds for each of its rows."""
+    rows = [[_cell(value) for value in values] for values in sheet.to_python()]
+    top, left = sheet.start or (0, 0)
+    first_data = next((at for at, row in enumerate(rows) if any(map(is_value, row))), 0)
+    with suppress(CalamineError):  # only some formats record merges
+        for (start, column), (end, last_column) in sheet.merged_cell_ranges:
+            if (
+                column == last_column
+                and start - top >= first_data
+                and 0 <= column - left < sheet.width
+            ):
+                for row in rows[start - top + 1 : end - top + 1]:
+                    row[column - left] = rows[start - top][column - left]
+    return rows
+
+
 class SheetTable(RowTable):
     usual_mark = None
 
@@ -94,8 +111,7 @@ class SheetTable(RowTable):
         except (CalamineError, zipfile.BadZipFile, RuntimeError, UnicodeError) as error:
             raise DataError(f"The file cannot be read as a workbook ({error}). {_CURE}") from None
         self._rows: list[Row] = [[]] * (sheet.start or (0, 0))[0]
-        for values in sheet.to_python():
-            row = [_cell(value) for value in values]
+        for row in _cells(sheet):
             self._rows.append(row if filled(row) else [])
         super().__init__(source, asked)
         self.notes[:0] = notes
