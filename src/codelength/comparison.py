@@ -61,7 +61,7 @@ class Lengths(Result):
     def report(self) -> Report:
         fit = self.fit
         rows = [
-            [name, *(f"{v:.4f}" for v in (length, -fit.log_likelihood, self.complexities[name]))]
+            [name, *(f"{v:z.4f}" for v in (length, -fit.log_likelihood, self.complexities[name]))]
             for name, length in self.lengths.items()
         ]
         by_reason: dict[str, list[str]] = {}

@@ -23,4 +23,7 @@ def parametric_complexity(family: FamilyLike, n: Any, **ranges: tuple[float, flo
     if ranges and (sizes < family.dimension).any():
         raise ValueError(f"The {family.name} family needs n of {family.dimension} or more.")
     with quiet():
-        return code.regret(family, sizes.ravel()).reshape(sizes.shape)[()]
+        regret = code.regret(family, sizes.ravel()).reshape(sizes.shape)
+    if not np.isfinite(regret).all():
+        raise ValueError("No sample of that size has its estimate in these ranges. Widen them.")
+    return regret[()]

@@ -50,7 +50,7 @@ class NML(Code):
         ranges = self._ranges_for(family)
         if ranges is None:
             example = ", ".join(f"{name}=(a, b)" for name in family.parameters)
-            return f"it needs a range for each parameter, as in NML({example})"
+            return f"it needs a range for each parameter, as in NML({example}) or with --range"
         assert isinstance(family, ExponentialFamily)
         with quiet():
             eta = family.to_natural(**ranges)

@@ -32,6 +32,7 @@ class Custom(ExponentialFamily):
 
     parameters = ("eta",)
     smooth = False
+    unbounded_reason = "it has no finite fit within its `domain`, which must be the bounds of η"
     regret_reach = 1
     most_regrets = 2_000
 

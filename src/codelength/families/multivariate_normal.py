@@ -8,9 +8,10 @@ import numpy as np
 from codelength.errors import DataError
 from codelength.families.batch import Batch, Points, Statistics
 from codelength.families.family import Estimate, known_value, scipy_stats
+from codelength.families.formulas import on_arrays
 from codelength.families.law import Law
 from codelength.families.support import REAL
-from codelength.families.toolkit import ExponentialFamily, on_arrays
+from codelength.families.toolkit import ExponentialFamily
 from codelength.numerics.arrays import Bools, Floats
 from codelength.numerics.special import LOG_2PI
 from codelength.numerics.volumes import shifted_volume, wishart_volume

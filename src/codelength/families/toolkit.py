@@ -17,6 +17,7 @@ from codelength.errors import BadValue
 from codelength.families.batch import Batch, Points, Statistics
 from codelength.families.conjugate import ConjugatePrior, integrated_volume
 from codelength.families.family import Estimate, Family
+from codelength.families.formulas import on_arrays
 from codelength.families.running import fitted, flat, running_lengths
 from codelength.numerics.arrays import Bools, Floats
 
@@ -24,21 +25,6 @@ _FORMULAS = (
     *("log_base", "sufficient", "to_natural", "from_natural"),
     *("to_mean", "from_mean", "fisher", "divergence", "entropy"),
 )
-
-
-def on_arrays(formula: Callable[..., Any]) -> Callable[..., Any]:
-    """Let a formula take lists and numbers, and reach the edge of its domain without warnings."""
-
-    @functools.wraps(formula)
-    def call(self: Any, *arrays: Any, **named: Any) -> Any:
-        with np.errstate(all="ignore"):
-            return formula(
-                self,
-                *(np.asarray(each, dtype=float) for each in arrays),
-                **{name: np.asarray(each, dtype=float) for name, each in named.items()},
-            )
-
-    return call
 
 
 def _infinite_outside(formula: Callable[..., Any]) -> Callable[..., Any]:
