@@ -143,6 +143,94 @@ def test_bad_input_exits_2_and_keeps_the_values_before_it(content, arguments, wo
     assert words in err
 
 
+@pytest.mark.parametrize("size", [50, 300])
+def test_the_family_is_picked_from_the_last_segment(size, write):
+    rng = np.random.default_rng(1)
+    past = rng.gamma(400, np.repeat([0.25, 0.4], size)).round(2)
+    last, whole = write(text(past[size:]), "last.csv"), write(text(past), "whole.csv")
+    picked = codelength("monitor", last).err.split()[1]
+    if size == 50:
+        assert codelength("monitor", whole).err.split()[1] == picked
+    new = write(text(rng.gamma(400, np.repeat([0.4, 0.44], 100)).round(2)))
+    (alarm,) = lines(new, "--train", whole)
+    assert 102 <= alarm["row"] == lines(new, "--train", last)[0]["row"] < 115
+
+
+def test_wild_values_are_printed_but_in_json_only_on_request():
+    content = text([*VALUES[:50], 150, *VALUES[50:55], 150, *VALUES[55:60]])
+    out = codelength("monitor", "-", "-f", "normal", stdin=content).out.splitlines()
+    assert [(line[:11], line[-7:]) for line in out] == [
+        (f"row {n}: 150", "outlier") for n in (52, 58)
+    ]
+    assert lines("-", "-f", "normal", stdin=content) == []
+    assert [line["row"] for line in lines("-", "-f", "normal", "--outliers", stdin=content)] == [
+        52,
+        58,
+    ]
+
+
+def test_a_pipe_without_its_header_is_told_how_to_resume(state):
+    arguments = ("-", "-f", "normal", "--column", "ms", "--state", state)
+    lines(*arguments, stdin="n,ms\n1,5\n2,6\n")
+    status, _, err = codelength("monitor", *arguments, stdin="3,7\n")
+    assert (status, "head -n 1" in err) == (2, True)
+    assert [line["index"] for line in lines(*arguments, "--all", stdin="n,ms\n3,7\n")] == [2]
+
+
+def test_a_newest_first_file_is_turned_round_and_other_disorder_is_noted(write):
+    rows = [f"{np.datetime64('2026-01-01') + n // 2},{x}" for n, x in enumerate(VALUES[:40])]
+    wanted = tails(write(text(rows, "day,x")), "-f", "normal")
+    backwards = write(text(rows[::-1], "day,x"), "backwards.csv")
+    assert tails(backwards, "-f", "normal") == wanted
+    assert "--time" in codelength("monitor", write(text(rows[9:] + rows[:9], "day,x"))).err
+
+
+def test_a_lone_column_of_times_is_an_event_log(write):
+    log = write(text(EVENTS, "opened"))
+    assert tails(log, "--time", "opened") == tails(log)
+
+
+def test_whole_numbers_can_train_a_continuous_family(write, state):
+    past = write(text(np.random.default_rng(0).negative_binomial(3, 0.05, 300)))
+    status, _, err = codelength("monitor", "-", "--train", past, stdin="44.5\n")
+    assert (status, "--family continuous" in err) == (2, True)
+    for _ in range(2):
+        (tail,) = tails("-", "--train", past, "-f", "continuous", "--state", state, stdin="44.5\n")
+        assert 0.3 < tail < 0.8
+
+
+@pytest.mark.parametrize(
+    ("name", "figure"), [("lognormal", "median"), ("gamma(shape=600)", "mean")]
+)
+def test_an_alarm_is_told_in_the_units_of_the_data(name, figure, write):
+    out = codelength("monitor", write(text(VALUES)), "-f", name).out
+    assert float(out.split(f"Before: {figure} ")[1].split(",")[0]) == pytest.approx(50, abs=0.5)
+
+
+@pytest.mark.parametrize(("between", "row"), [("", 152), ("58\n", None)])
+def test_a_start_is_named_in_the_part_of_a_file_seen_before(between, row, write, state):
+    arguments = ("-f", "normal", "--state", state)
+    assert lines(write(text(VALUES[:151])), *arguments) == []
+    assert lines("-", *arguments, stdin=between) == []
+    assert lines(write(text(VALUES)), *arguments)[0]["start_row"] == row
+
+
+def test_the_chart_counts_rows_after_training(write, tmp_path, monkeypatch):
+    drawn = []
+    monkeypatch.setattr(
+        "codelength.cli.watching.session.draw", lambda plot, _: drawn.append(plot())
+    )
+    past = write(text(VALUES[:100]), "past.csv")
+    lines(write(text(VALUES[100:110])), "--train", past, "--plot", tmp_path / "chart.png")
+    assert drawn[0].lines[0].get_xdata().tolist() == list(range(2, 12))
+
+
+@pytest.mark.parametrize("times", [EVENTS, EVENTS.tolist(), np.diff(EVENTS)])
+def test_the_library_says_how_to_give_times(times):
+    with pytest.raises(cl.DataError, match="timedelta64"):
+        cl.Monitor("exponential").update_many(times)
+
+
 def test_the_chart_shows_the_alarm_and_keeps_text_as_text(write, tmp_path):
     chart = tmp_path / "chart.svg"
     assert codelength("monitor", write(text(VALUES, r"$\cost$")), "--plot", chart).status == 0

@@ -60,6 +60,7 @@ def test_version_1_still_opens():
         (lambda text: "[" * 100_000, "not complete JSON"),
         (lambda text: b"\xff\xfe\xfd", "not complete JSON"),
         (lambda text: "{}", "not a saved monitor"),
+        (lambda text: "state.json", "not a path"),
         (lambda text: None, "not NoneType"),
         (lambda text: text + " " * MOST_BYTES, "longer than"),
         (lambda text: text.replace('"version":1', '"version":2'), "newer release"),

@@ -24,7 +24,8 @@ def monitor(
             "-f",
             metavar="NAME",
             help="exponential, normal, lognormal, poisson, geometric, bernoulli, gamma(shape=2), "
-            "negative_binomial(size=3) or normal(sd=1).",
+            "negative_binomial(size=3) or normal(sd=1). "
+            "Or continuous, to pick one that is not for counts.",
         ),
     ] = None,
     false_alarm_every: Annotated[
@@ -54,12 +55,15 @@ def monitor(
     every_reading: Annotated[
         bool, typer.Option("--all", help="Print every reading, not only the alarms.")
     ] = False,
+    outliers: Annotated[
+        bool, typer.Option("--outliers", help="With --json, print wild values as well as alarms.")
+    ] = False,
     json: Annotated[bool, typer.Option("--json", help="Print one line of JSON for each.")] = False,
     plot: Plot = None,
 ) -> None:
-    """Is this value unusual? Watch a file or a pipe, and print each alarm as it happens."""
+    """Is this value unusual? Watch a file or a pipe, and print alarms and wild values at once."""
     from codelength.cli.watching.session import Plan, watch
 
     request = Request(column=column, time=time, missing="keep")
     settings = (family, false_alarm_every, train, state, save_every, unit, now, silence)
-    watch(Plan(file, request, source, *settings, every_reading, json, plot))
+    watch(Plan(file, request, source, *settings, every_reading, outliers, json, plot))

@@ -19,6 +19,21 @@ _new_tuple = tuple.__new__
 _BLOCK = 1 << 18
 
 
+def _numbers(values: Any, name: str) -> Any:
+    column = as_numbers(values, name, times=True)
+    if column.dtype.kind == "M":
+        raise DataError(
+            "A monitor takes numbers, not dates. Give the gaps between the events in one unit, "
+            'such as np.diff(dates) / np.timedelta64(1, "D").'
+        )
+    if column.dtype.kind == "m":
+        raise DataError(
+            "A monitor takes numbers, not durations. Divide them by a unit, "
+            'such as durations / np.timedelta64(1, "s").'
+        )
+    return column
+
+
 class Monitor(Result):
     """Judges each value by those before it, and raises an alarm at a lasting change.
 
@@ -69,7 +84,7 @@ class Monitor(Result):
 
     def update_many(self, values: Any) -> Readings:
         """As `update` on each value in turn. If any is bad, none is taken in."""
-        values = np.array(as_numbers(values, "values"), dtype=float)
+        values = np.array(_numbers(values, "values"), dtype=float)
         tail, surprise = np.empty((2, len(values)))
         alarm, outlier = np.zeros((2, len(values)), bool)
         readings = Readings(self.family, self.n, values, tail, surprise, alarm, outlier, [])
@@ -140,7 +155,7 @@ class Monitor(Result):
         if np.ndim(value) if hasattr(value, "ndim") else isinstance(value, list | tuple):
             raise DataError("update takes one value. Give several to update_many.")
         try:
-            return float(as_numbers([value], "The stream")[0])
+            return float(_numbers([value], "The stream")[0])
         except BadValue as error:
             raise BadValue(error.what, self.n, error.cure) from None
 

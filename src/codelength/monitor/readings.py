@@ -87,8 +87,18 @@ class Readings(Result):
             "changes": [change.to_dict() for change in self.changes],
         }
 
-    def plot(self, ax: "Axes | None" = None, *, label: str = "value", at: Any = None) -> "Axes":
-        """A control chart of the values and their tails. `at` gives each a place or a time."""
+    def plot(
+        self,
+        ax: "Axes | None" = None,
+        *,
+        label: str = "value",
+        at: Any = None,
+        place: str | None = None,
+    ) -> "Axes":
+        """A control chart of the values and their tails.
+
+        `at` gives each a place or a time, and `place` names that axis.
+        """
         from codelength.display.monitor_plot import control_chart
 
         return control_chart(
@@ -100,5 +110,5 @@ class Readings(Result):
             [(max(c.start - self.first, 0), c.index - self.first) for c in self.changes],
             title=self.report().title,
             label=label,
-            place="index" if at is None else "time",
+            place=place or ("index" if at is None else "time"),
         )

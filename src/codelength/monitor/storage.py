@@ -1,6 +1,8 @@
 """A monitor as JSON. Compiled code checks no bounds, so everything read is checked here."""
 
 import json
+import os
+import re
 from typing import Any
 
 from numpy.typing import NDArray
@@ -14,6 +16,7 @@ FORMAT, VERSION = "codelength-monitor", 1
 # A state is under 50 kB.
 MOST_BYTES = 1_000_000
 _MOST_VALUES = 2**53
+_PATH = re.compile(r'[^\s{\["][^{"\n]{0,4096}')
 
 # A field's least and greatest value, both whole if it is; or the same for each field of a record.
 Limits = dict[str, Any]
@@ -78,6 +81,10 @@ def damaged(reason: str) -> DataError:
 
 def loads(text: str | bytes) -> dict[str, Any]:
     """The JSON object, once it is known to be of this format and version."""
+    if isinstance(text, os.PathLike) or (isinstance(text, str) and _PATH.fullmatch(text)):
+        raise DataError(
+            "from_json takes the JSON text, not a path. Give it Path(name).read_text()."
+        )
     if not isinstance(text, str | bytes | bytearray):
         raise DataError(f"A saved monitor is the text from to_json, not {type(text).__name__}.")
     if len(text) > MOST_BYTES:

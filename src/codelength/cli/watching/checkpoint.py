@@ -23,12 +23,14 @@ class Bookmark:
     """`count` values with this digest have been taken from the top of a file.
 
     The digest covers the file's path too. `last_event` is in microseconds since 1970.
+    The monitor's latest `run` values are the last of those `count`, with no other input between.
     """
 
     unit: str | None = None
     last_event: int | None = None
     count: int = 0
     digest: str = ""
+    run: int = 0
     _hash: Any = field(default=None, repr=False)
 
     def open_file(self, name: str, values: NDArray[Any]) -> int:
@@ -39,10 +41,11 @@ class Bookmark:
         if self.count <= len(values) and same.hexdigest() == self.digest:
             self._hash = same
         else:
-            self.count, self.digest = 0, ""
+            self.count, self.digest, self.run = 0, "", 0
         return self.count
 
-    def advance(self, values: NDArray[Any]) -> None:
+    def advance(self, values: NDArray[Any], judged: int) -> None:
+        self.run = 0 if self._hash is None else self.run + judged
         if values.dtype.kind == "M" and len(values):
             self.last_event = int(values[-1].astype(np.int64))
         if self._hash is not None:
@@ -77,5 +80,7 @@ def _bookmark(saved: Any) -> Bookmark:
             "count": int(count),
             "digest": str(digest),
         } if unit in (None, *SECONDS) and abs(last or 0) < _LATEST and 0 <= count <= 2**53:
-            return Bookmark(unit, last, count, digest)
+            run = saved.get("run", 0)
+            if type(run) is int and 0 <= run <= count:
+                return Bookmark(unit, last, count, digest, run)
     raise storage.damaged("its place in the input is unreadable")

@@ -13,6 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from codelength.cli.output import note
+from codelength.cli.watching.dating import with_dates
+from codelength.errors import DataError
 from codelength.tables import Observation, Request, Source, follow_column, read_columns
 
 BATCH_ROWS = 1 << 15
@@ -35,6 +37,19 @@ class Rows(NamedTuple):
     def where(self, index: int) -> str:
         return self.place(int(self.positions[index]))
 
+    def numbers(self) -> NDArray[np.int64]:
+        """The rows' numbers, as `where` gives them."""
+
+        def number(position: int) -> int:
+            return int(self.place(position).split()[1])
+
+        if not len(self.positions):
+            return self.positions
+        low, high = int(self.positions.min()), int(self.positions.max())
+        if number(high) - number(low) == high - low:
+            return self.positions + (number(low) - low)
+        return np.array([number(position) for position in self.positions.tolist()])
+
     def present(self) -> "Rows":
         missing = np.isnan(self.values)
         return self.take(~missing) if missing.any() else self
@@ -50,7 +65,9 @@ def is_pipe(name: str) -> bool:
 
 def read_file(name: str, request: Request, source: Source) -> tuple[Rows, str, int]:
     """The rows that have a value, oldest first; the column's name; and how many had none."""
-    data = read_columns(name, request, source)
+    data = read_columns(
+        name, request if is_pipe(name) else with_dates(name, request, source), source
+    )
     for sentence in data.notes:
         note(sentence)
     rows = Rows(data.values, data.times, data.positions, data.locate).present()
@@ -60,7 +77,10 @@ def read_file(name: str, request: Request, source: Source) -> tuple[Rows, str, i
             place = rows.where(int(np.isnat(clock).argmax()))
             raise ValueError(f"The rows need sorting, but {place} has no time. Fill it in.")
         note(f"The rows of {name} are taken in order of time.")
-        rows = rows.take(np.argsort(clock, kind="stable"))
+        newest_first = (clock[1:] <= clock[:-1]).all()
+        rows = rows.take(
+            slice(None, None, -1) if newest_first else np.argsort(clock, kind="stable")
+        )
     return rows, data.name, len(data.values) - len(rows.values)
 
 
@@ -99,6 +119,11 @@ class Pipe:
             last = self._ended or stopping()
             taken = [self._waiting.popleft() for _ in range(len(self._waiting))]
             yield _gathered(taken) if taken else None
+        if isinstance(self._error, DataError) and "There is no column" in str(self._error):
+            raise DataError(
+                f"{self._error} If the pipe has no header, give the column's number, or send the "
+                "header first: (head -n 1 FILE; tail -n 0 -F FILE) | codelength monitor - ..."
+            )
         if self._error:
             raise self._error
 

@@ -8,6 +8,7 @@ import numpy as np
 from codelength.cli.output import json_line
 from codelength.cli.watching.feeds import Rows
 from codelength.display.report import number, parameters, printable
+from codelength.families import Family
 from codelength.monitor import Readings
 
 
@@ -40,21 +41,37 @@ def _text(line: dict[str, Any]) -> str:
     )
 
 
-def _alarm_text(line: dict[str, Any]) -> str:
+def _described(family: Family, params: dict[str, float]) -> str:
+    """The parameters, led by a figure in the data's units if none of them is."""
+    if family.title == "lognormal":
+        params = {"median": math.exp(params["meanlog"])} | params
+    elif family.title in ("exponential", "gamma"):
+        params = {"mean": family.known.get("shape", 1.0) / params["rate"]} | params
+    return parameters(params)
+
+
+def _alarm_text(line: dict[str, Any], family: Family) -> str:
     began = f"{line['index'] - line['start']:,} values earlier, before this input"
     if line["start_row"] is not None:
         began = f"at {_named(line['start_row'], line['start_time'])}"
     return (
         f"ALARM at {_named(line['row'], line['time'])}: a change began {began}. "
-        f"Before: {parameters(line['before'])}. After: {parameters(line['after'])}."
+        f"Before: {_described(family, line['before'])}. "
+        f"After: {_described(family, line['after'])}."
     )
 
 
 class Printer:
-    def __init__(self, every_reading: bool, json: bool) -> None:
+    def __init__(self, every_reading: bool, outliers: bool, json: bool) -> None:
+        self.outliers = outliers or not json
         self.every_reading, self.json = every_reading, json
         # The rows of past values that an alarm may yet name, by index.
         self._remembered: dict[int, Rows] = {}
+
+    def recall(self, rows: Rows, end: int, possible_starts: list[int]) -> None:
+        """Take note of rows that an earlier run judged, just before the index `end`."""
+        first = end - len(rows.values)
+        self._remembered = {i: rows.take([i - first]) for i in possible_starts if i >= first}
 
     def show(self, rows: Rows, readings: Readings, possible_starts: list[int]) -> None:
         first, lines = readings.first, []
@@ -63,7 +80,8 @@ class Printer:
             return rows.take([index - first]) if index >= first else self._remembered.get(index)
 
         changes = {change.index - first: change for change in readings.changes}
-        for at in range(len(readings)) if self.every_reading else changes:
+        told = readings.outlier & self.outliers | self.every_reading
+        for at in np.flatnonzero(told | readings.alarm).tolist():
             line: dict[str, Any] = {"index": first + at}
             line["row"], line["time"] = _origin(rows, at)
             line["value"] = readings.values.item(at)
@@ -76,8 +94,10 @@ class Printer:
             if self.json:
                 lines.append(json_line(line))
             else:
-                texts = [_text] * self.every_reading + [_alarm_text] * line["alarm"]
-                lines += [printable(text(line)) for text in texts]
+                if told[at]:
+                    lines.append(printable(_text(line)))
+                if line["alarm"]:
+                    lines.append(printable(_alarm_text(line, readings.family)))
         self._remembered = {index: row for index in possible_starts if (row := row_of(index))}
         if lines:
             print("\n".join(lines), flush=True)

@@ -19,7 +19,7 @@ from codelength.cli.watching.feeds import BATCH_ROWS, Pipe, Rows, is_pipe, read_
 from codelength.cli.watching.lines import Printer, time_text
 from codelength.display.report import counted, omission
 from codelength.errors import BadValue, DataError
-from codelength.families import resolve
+from codelength.families import Family, resolve
 from codelength.monitor import Monitor, Readings
 from codelength.monitor.choosing import choose_family
 from codelength.numerics.arrays import Floats
@@ -46,6 +46,7 @@ class Plan(NamedTuple):
     now: str | None
     silence: bool
     every_reading: bool
+    outliers: bool
     json: bool
     plot: Path | None
 
@@ -71,7 +72,8 @@ def watch(plan: Plan) -> None:
 
 class Session:
     def __init__(self, plan: Plan) -> None:
-        self.plan, self.printer = plan, Printer(plan.every_reading, plan.json)
+        self.plan, self.printer = plan, Printer(plan.every_reading, plan.outliers, plan.json)
+        self.continuous = plan.family == "continuous"
         self.monitor: Monitor | None = None
         self.mark = checkpoint.Bookmark()
         self.now = None if plan.now is None else _moment(plan.now, plan.source)
@@ -79,7 +81,7 @@ class Session:
         self.saved_at, self.unsaved = -math.inf, True
         if plan.state and plan.state.exists():
             self._resume(plan.state)
-        elif plan.family:
+        elif plan.family and not self.continuous:
             self.monitor = self._new(plan.family)
         self.unit = unit_named(plan.unit or self.mark.unit)
         if plan.train and self.monitor and self.monitor.n:
@@ -91,11 +93,19 @@ class Session:
         every = self.plan.false_alarm_every
         return Monitor(family, **({} if every is None else {"false_alarm_every": every}))  # type: ignore[arg-type]
 
+    def _choose(self, past: Floats, to_come: Floats | None = None) -> Family:
+        continuous = self.continuous or bool(self.mark.unit)
+        return choose_family(past, continuous=continuous, to_come=to_come)
+
     def _resume(self, path: Path) -> None:
         plan = self.plan
         self.monitor, self.mark = checkpoint.load(path)
+        if self.continuous:
+            family = plan.family if self.monitor.family.support.discrete else None
+        else:
+            family = plan.family and resolve(plan.family).name
         for option, given, saved in (
-            ("--family", plan.family and resolve(plan.family).name, self.monitor.family.name),
+            ("--family", family, self.monitor.family.name),
             ("--false-alarm-every", plan.false_alarm_every, self.monitor.false_alarm_every),
             ("--unit", plan.unit and unit_named(plan.unit), self.mark.unit),
         ):
@@ -112,7 +122,7 @@ class Session:
             )
             rows, values = self._numbers(rows)
             if self.monitor is None:
-                self.monitor = self._new(choose_family(values, durations=bool(self.mark.unit)))
+                self.monitor = self._new(self._choose(values))
             try:
                 changes = self.monitor.update_many(values).changes
             except BadValue as error:
@@ -155,8 +165,12 @@ class Session:
             readings = self.monitor.update_many(values)
         except BadValue as error:
             self._take(rows.take(slice(error.index + len(rows.values) - len(values))))
-            raise DataError(error.at(judged.where(error.index))) from None
-        self.mark.advance(rows.values)
+            message, value = error.at(judged.where(error.index)), values[error.index]
+            if self.monitor.family.support.discrete and np.isfinite(value) and value % 1:
+                message += " If the values are not counts, give --family continuous"
+                message += " and a new --state file." if self.plan.state else "."
+            raise DataError(message) from None
+        self.mark.advance(rows.values, len(values))
         self.unsaved = True
         self.values += len(readings)
         self.alarms += len(readings.changes)
@@ -172,6 +186,9 @@ class Session:
             self._pick_from(rows)
         if self.plan.state and (seen := self.mark.open_file(self.plan.file, rows.values)):
             note(f"Resuming after the first {counted(seen, 'value')} of this file, seen before.")
+            assert self.monitor
+            judged = rows.take(slice(seen - self.mark.run, seen))
+            self.printer.recall(judged, self.monitor.n, self.monitor.possible_starts)
             rows = rows.take(slice(seen, None))
         size = max(len(rows.values), 1) if self.plan.plot else BATCH_ROWS
         with self._running():
@@ -182,10 +199,14 @@ class Session:
                     raise typer.Exit(128 + self.signal)
         if self.plan.plot:
             times = rows.values if rows.are_events else rows.times
-            at = None if times is None or times.dtype.kind not in "Mf" else times
-            at = None if at is None else at[len(at) - len(readings) :]
+            at, place = (
+                (times, "time")
+                if times is not None and times.dtype.kind in "Mf"
+                else (rows.numbers(), "row")
+            )
+            at = at[len(at) - len(readings) :]
             label = f"{self.unit} between events" if rows.are_events else name
-            draw(lambda: readings.plot(label=label, at=at), self.plan.plot)
+            draw(lambda: readings.plot(label=label, at=at, place=place), self.plan.plot)
         self._conclude()
 
     def _pick_from(self, rows: Rows) -> None:
@@ -195,7 +216,7 @@ class Session:
             return
         opening, finite = values[:OPENING_VALUES], values[np.isfinite(values)]
         try:
-            family = choose_family(opening, durations=bool(self.mark.unit), to_come=finite)
+            family = self._choose(opening, finite)
         except BadValue as error:
             raise DataError(error.at(rows.where(error.index))) from None
         note(f"Picked {family.name} from the first {counted(len(opening), 'value')}.")
@@ -219,7 +240,9 @@ class Session:
     def _hear(self, rows: Rows) -> None:
         if self.monitor is None:
             if not rows.are_events:
-                raise ValueError("Name the family with --family, or give past values with --train.")
+                raise ValueError(
+                    "Name one family with --family, or give past values to pick from with --train."
+                )
             self.monitor = self._new("exponential")
         self._take(rows)
 
