@@ -103,8 +103,9 @@ def contenders(series: Series) -> list[Model]:
         many_ties = series.tied > 0.1 * len(series)
         return waits[:1] if many_ties else [*waits, model_named("lognormal_shared_sd")]
     is_count = least >= 0 and series.unit is None and series.whole
-    # Multiples of 5, say, are counts of fives.
-    is_count = is_count and not 1 < series.recording.divisor[0] < np.inf
+    # Multiples of 5, say, are counts of fives, but a spike or two among zeros shows no unit.
+    if is_count and 1 < series.recording.divisor[0] < np.inf:
+        is_count = bool(np.count_nonzero(values) <= 2)
     if is_count and greatest <= 1:
         return [model_named("bernoulli")]
     models, gaussian = [], _variants("normal")
@@ -113,7 +114,8 @@ def contenders(series: Series) -> list[Model]:
     elif series.is_coarse and least >= 0 and values.sum() < MOST_COUNTED * series.divisor:
         models.append(replace(model_named("negative_binomial"), unit=series.divisor))
     # Only the normal's cost allows for coarse rounding. Far from zero, the others only repeat it.
-    if least >= 0 and greatest > 1.1 * least and not (series.is_coarse or series.is_minute):
+    near_zero = least >= 0 and greatest > 1.1 * least
+    if near_zero and not (series.is_coarse or series.is_minute or series.zero_stands_apart):
         models += waits
         gaussian += _variants("lognormal")
     if series.is_skewed and not series.is_coarse:

@@ -121,6 +121,13 @@ class Series:
             return None
         return (self.divisor or float(self.recording.least[0])) / 2
 
+    @property
+    def zero_stands_apart(self) -> bool:
+        """Whether zeros are too far below the other values to be small ones, rounded down."""
+        if self.zero_read_as is None or self.divisor:
+            return False
+        return bool(self.zero_read_as > 0.05 * np.median(self.values[self.values > 0]))
+
     @cached_property
     def positive(self) -> Floats:
         if self.zero_read_as is None:
