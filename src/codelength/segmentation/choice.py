@@ -9,7 +9,7 @@ import numpy as np
 
 from codelength.numerics.arrays import Ints
 from codelength.segmentation.encoding import Encoding, encode
-from codelength.segmentation.models import Model, contenders
+from codelength.segmentation.models import Model, contenders, model_named
 from codelength.segmentation.search import Cut, Progress, next_price
 from codelength.segmentation.seasons import Season, find_season
 from codelength.segmentation.series import Series
@@ -29,6 +29,8 @@ _WINDOWS, _WINDOW = 10, 2000
 _FINALISTS = 2
 # These go through regardless, since windows can miss a burst of noise or a slow trend.
 _SEEDED = ("normal", "normal_trend_shared_sd")
+# With this many outliers, and this share of the values, runs of them come by chance.
+_MANY_SPIKES, _SPIKE_SHARE = 8, 0.04
 
 
 class Solution(NamedTuple):
@@ -77,6 +79,8 @@ def _rounds(trial: Trial, record: float | None, progress: Progress | None) -> It
     edges = NONE
     for _ in range(_MOST_ROUNDS):
         cut = trial.search.at_penalty(price, progress)
+        if record is not None:
+            trial.search.release()
         yield (solution := Solution.of(trial, cut))
         if not (spikes or trial.shared):
             return
@@ -84,6 +88,7 @@ def _rounds(trial: Trial, record: float | None, progress: Progress | None) -> It
         outliers, at_stake = trial.outliers, 0.0
         if spikes:
             outliers, at_stake = trial.outliers_for(cut.edges, stats, savings)
+        del savings
         shared = trial.shared_for(cut.edges, stats)
         if record is not None and solution.length - _hope(solution, shared, at_stake) > record:
             return
@@ -101,6 +106,14 @@ def _rounds(trial: Trial, record: float | None, progress: Progress | None) -> It
             trial = _first_trial(trial.encoding, settings, outliers)
         elif shared != trial.shared:
             trial = Trial(trial.encoding, settings, shared, outliers)
+
+
+def _unchanged(trial: Trial) -> Solution:
+    """One segment, with the shared parameter that suits it."""
+    cut, stats = trial.uncut()
+    shared = trial.shared_for(cut.edges, stats)
+    trial = Trial(trial.encoding, trial.settings, shared, trial.outliers)
+    return Solution.of(trial, trial.uncut()[0])
 
 
 def _settle(
@@ -122,11 +135,7 @@ def _settle(
     assert best is not None
     if best.trial.shared and best.cut.changes:
         # Many changes and a small spread can support each other, though none at all is shorter.
-        cut, stats = best.trial.uncut()
-        trial = Trial(
-            encoding, settings, best.trial.shared_for(cut.edges, stats), best.trial.outliers
-        )
-        best = min(best, Solution.of(trial, trial.uncut()[0]), key=lambda each: each.length)
+        best = min(best, _unchanged(best.trial), key=lambda each: each.length)
     return best
 
 
@@ -189,6 +198,27 @@ def _entries(series: Series, settings: Settings) -> Iterator[Encoding]:
                 yield encode(series, model, seasons[logs])
 
 
+def _is_chance(solution: Solution) -> bool:
+    """Whether spikes are frequent, and the order of the values shows nothing by their ranks.
+
+    Noise with two modes fits no model, so chance runs of the rarer mode pass for segments. The
+    normal scores of independent values are normal whatever the noise, and keep any real change.
+    """
+    encoding, spikes = solution.trial.encoding, len(solution.trial.outliers)
+    n = len(encoding.series)
+    moves = solution.cut.changes or encoding.model.trend
+    if encoding.season or not moves or spikes < max(_MANY_SPIKES, _SPIKE_SHARE * n):
+        return False
+    from scipy.special import ndtri
+
+    # Ties are broken at random, or their own order would be a trend.
+    order = np.lexsort((np.random.default_rng(0).random(n), encoding.series.values))
+    scores = Series(np.empty(n))
+    scores.values[order] = ndtri((np.arange(n) + 0.5) / n)
+    models = map(model_named, ("normal_shared_sd", "normal"))
+    return not any(solve(scores, model, Settings()).cut.changes for model in models)
+
+
 def solve(
     series: Series, model: Model | None, settings: Settings, progress: Progress | None = None
 ) -> Solution:
@@ -199,4 +229,9 @@ def solve(
     best = min(_contest(_entries(series, coded), coded, progress), key=_rating)
     if settings.penalty is not None:
         best = _settle(best.trial.encoding, settings, best.trial.outliers, progress)
-    return _proved(best, progress)
+        return _proved(best, progress)
+    best = _proved(best, progress)
+    if _is_chance(best):
+        plain = replace(best.trial.encoding.model, trend=False, ar1=False)
+        return _unchanged(_first_trial(encode(series, plain), settings, best.trial.outliers))
+    return best

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from codelength.families.costs.cost import LEAST_LOG_RANGE
 from codelength.families.gamma import matching_shape
 from codelength.numerics.arrays import Floats, Ints
 from codelength.segmentation.models import MOST_COUNTED, Model
-from codelength.segmentation.search import unpadded, with_room
+from codelength.segmentation.search import padded, unpadded, with_room
 from codelength.segmentation.seasons import Season
 from codelength.segmentation.series import Series
 
@@ -39,6 +40,16 @@ class Encoding(ABC):
 
     def times(self, index: Ints) -> Floats:
         return self.series.row(index).astype(float)
+
+    def detrended(self, column: Floats, index: Ints) -> tuple[Floats, Floats]:
+        """The padded times of the values at `index`, and their column less the `slope`."""
+        times = padded(self.times(index))
+        return times, column - self.slope * times
+
+    @cached_property
+    def all_detrended(self) -> tuple[Floats, Floats]:
+        """One copy serves every trial that has no outliers."""
+        return self.detrended(self.column, np.arange(len(self.values)))
 
     def span(self, ends: tuple[float, float]) -> float:
         """The range that the priors cover, given the least and greatest values that are kept."""

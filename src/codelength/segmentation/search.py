@@ -97,6 +97,10 @@ class Search:
             part[:] = self.overhead(np.arange(start, start + len(part), dtype=float))
         return table
 
+    def release(self) -> None:
+        """Free the table that a later pass can make again."""
+        vars(self).pop("_overheads", None)
+
     def _rules(self, penalty: float) -> tuple[Any, ...]:
         lag = min(3 * (self.parameters - 1), WIDTH - 1)
         proper = float(min(self.parameters, 3))
@@ -117,10 +121,12 @@ class Search:
         while blocks > 1:
             levels.append(levels[-1] + blocks)
             blocks = -(-blocks // WIDTH)
-        best, last = np.empty(n + 2 * PAD), np.zeros(n + 2 * PAD)
+        best = np.empty(n + 2 * PAD)
         best[:PAD], best[PAD] = NEVER, -penalty
-        # The leaves' bounds are in `best`, so their part of `bounds` is never touched.
-        gaps, bounds = np.empty((levels[-1] + 1) * size), np.empty((levels[-1] + 1) * WIDTH)
+        # The leaves' bounds are in `best`, so their part of `bounds` is free to hold `last`.
+        room = np.zeros(2 * PAD + (levels[-1] + 1) * WIDTH)
+        last, bounds = room[: n + 2 * PAD], room[2 * PAD :]
+        gaps = np.empty((levels[-1] + 1) * size)
         gaps[chunks * size :], bounds[chunks * WIDTH :] = 0.0, NEVER
         tree = gaps, bounds, np.array(levels), np.empty(len(levels) * WIDTH), np.array(levels)
         work = (

@@ -37,10 +37,12 @@ class Trial:
         self.ends = least_and_greatest(self.values)
         self.span = encoding.span(self.ends)
         self.cost = encoding.cost(self.ends, shared)
-        times = level = previous = self.column
-        if model.trend:
-            times = padded(encoding.times(self.index(np.arange(len(self.values)))))
-            level = previous = self.column - encoding.slope * times
+        times = level = self.column
+        if model.trend and len(outliers):
+            times, level = encoding.detrended(self.column, self.index(np.arange(len(self.values))))
+        elif model.trend:
+            times, level = encoding.all_detrended
+        previous = level
         if model.ar1:
             previous = padded(np.append(unpadded(level)[0], unpadded(level)[:-1]))
         # An AR(1) segment starts afresh, so that a jump into it is not read as noise.
