@@ -158,7 +158,7 @@ class Segmentation(Result):
         bounds = [end for interval in self.intervals[: len(shown) - 1] for end in interval]
         places = self.places([first, *self.changes[: len(shown) - 1], *bounds])
         columns = {"from": places[: len(shown)], "n": [f"{each.n:,}" for each in shown]}
-        for name, column in self._params.items():
+        for name, column in (self._typical(len(shown)) | self._params).items():
             columns[name] = distinct_numbers(column[:MAX_ROWS].tolist())
         if self.changes:
             ends = zip(places[len(shown) :: 2], places[len(shown) + 1 :: 2], strict=True)
@@ -167,10 +167,30 @@ class Segmentation(Result):
             columns[f"{percent(LEVEL)} interval"] = ["", *spans]
         noun = "gap" if self._series.is_event_log else "value"
         changes = counted(len(self.changes), "change") if self.changes else "No change"
-        title = f"{changes} in {counted(self.n, noun)} (model: {self.model})"
+        extent = f"in {counted(self.n, noun)} (model: {self.model})"
+        drifts = "slope" in self._params and not self.changes
+        title = (
+            f"The level drifts steadily, with no break {extent}"
+            if drifts
+            else f"{changes} {extent}"
+        )
         align = "l" + "r" * (len(columns) - 2) + ("l" if self.changes else "r")
         rows = list(zip(*columns.values(), strict=True))
         return Report(title, list(columns), align, rows, self._sentences())
+
+    def _typical(self, count: int) -> dict[str, Floats]:
+        """The first segments' levels in the data's units, where no parameter gives them."""
+        model, params = self._trial.encoding.model, self._params
+        if model.takes_logs:
+            return {"median": self._from_logs(params["meanlog"])[:count]}
+        if model.family.title in ("exponential", "gamma"):
+            return {"mean": (params.get("shape", 1) / params["rate"])[:count]}
+        return {}
+
+    def _from_logs(self, logs: Floats) -> Floats:
+        if "ceiling" in self._params:
+            return self._params["ceiling"][0] - np.exp(logs)
+        return np.exp(logs) + (self._params["floor"][0] if "floor" in self._params else 0)
 
     def _sentences(self) -> list[str]:
         series, model, notes = self._series, self._trial.encoding.model, []
@@ -208,9 +228,7 @@ class Segmentation(Result):
             level = level + params["slope"] * (rows - self._stats.t[segment])
         if encoding.season:
             level = level + encoding.season.at(rows)
-        if "ceiling" in params:
-            return params["ceiling"] - np.exp(level)
-        return params.get("floor", 0) + np.exp(level) if encoding.model.takes_logs else level
+        return self._from_logs(level) if encoding.model.takes_logs else level
 
     def plot(self, ax: Any = None, *, label: str | None = None) -> Any:
         """Draw the series, each segment's level, the changes with intervals, and the outliers."""

@@ -14,7 +14,7 @@ from codelength.families.catalogue import FamilyLike
 from codelength.grouped import ByGroup, Unfitted
 from codelength.numerics.parallel import quiet
 from codelength.sample.checked import checked_step, omits_missing
-from codelength.sample.columns import refuse
+from codelength.sample.columns import check_same_order, refuse
 from codelength.sample.groups import Groups, as_groups
 from codelength.segmentation.models import Model, model_named
 from codelength.segmentation.result import Segmentation
@@ -118,6 +118,7 @@ def segment(
     if min_size is not None and not (isinstance(min_size, Integral) and min_size >= 1):
         raise ValueError(f"min_size is a whole number of 1 or more, not {min_size!r}.")
     omit = omits_missing(nan_policy)
+    check_same_order(x, times=times, by=by)
     rows = Rows.of(x, times, omit, checked_step(step), unit)
     if model is not None:
         _refuse_outside(rows, model)
