@@ -1,5 +1,6 @@
 """How each family fares in each group."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from codelength.errors import DataError
 from codelength.families.batch import Batch
 from codelength.families.family import Estimate, Family
 from codelength.field import Field
-from codelength.numerics.arrays import Bools, Floats, Ints
+from codelength.numerics.arrays import Bools, Floats, Ints, anywhere
 from codelength.numerics.parallel import in_parallel
 from codelength.sample import Data
 
@@ -59,7 +60,7 @@ class Heat:
         self.lengths = np.full((len(self.families), len(groups)), np.inf)
         for lengths, family in zip(self.lengths, self.families, strict=True):
             self._enter(family, lengths)
-        if not field.chosen and code is not None and np.count_nonzero(self.zeros):
+        if not field.chosen and code is not None and anywhere(self.zeros > 0):
             self._disqualify_overcounts()
 
     def _enter(self, family: Family, lengths: Floats) -> None:
@@ -68,11 +69,8 @@ class Heat:
         reasons = self._reasons[name] = self._rules.obstacles(family)
         if self.code is not None and (obstacle := self.code.obstacle(family, batch)):
             reasons.append((self._rules.everywhere, obstacle))
-        barred = [np.count_nonzero(where) for where, _ in reasons]
-        if len(rows) in barred:
-            return
-        if any(barred):
-            rows = rows[~np.logical_or.reduce([where for where, _ in reasons])]
+        if barred := [where for where, _ in reasons if anywhere(where)]:
+            rows = rows[~reduce(np.logical_or, barred)]
             if not len(rows):
                 return
             batch = batch.take(rows)
@@ -81,7 +79,7 @@ class Heat:
         def drop(failed: Bools, reason: str) -> bool:
             """Whether any group is left."""
             nonlocal entry
-            if not np.count_nonzero(failed):
+            if not anywhere(failed):
                 return True
             reasons.append((np.isin(self._rows, entry.rows[failed]), reason))
             if failed.all():

@@ -9,7 +9,7 @@ from codelength.families.batch import Batch
 from codelength.families.family import Family
 from codelength.families.support import Support
 from codelength.field import Field
-from codelength.numerics.arrays import Bools, Ints
+from codelength.numerics.arrays import Bools, Ints, anywhere
 from codelength.sample import Data
 
 # Below this sd, a density at a whole number no longer stands for its probability.
@@ -33,7 +33,7 @@ class Eligibility:
         self._constant = extent.greatest - extent.least <= _ROUNDING * np.abs(extent.greatest)
         self._outside: dict[Support, Bools] = {}
         self._survey_counts()
-        self._no_counts = any(np.count_nonzero(at) == len(at) for at, _ in self._not_counts)
+        self._no_counts = any(not anywhere(~at) for at, _ in self._not_counts)
         self._read_zeros()
         self.families = list(field.families)
         if not (field.listed or field.families[0].support.discrete) and self._least.min() < 0:
@@ -51,7 +51,7 @@ class Eligibility:
             return
         whole = self.batch.whole()
         self._not_counts = [(~whole, "it is for counts, and these are not all whole numbers")]
-        if not np.count_nonzero(whole):
+        if not anywhere(whole):
             return
         huge = extent.greatest >= 2.0**53
         self._not_counts.append(
@@ -69,7 +69,7 @@ class Eligibility:
         self.continuous = self.batch
         extent = self.batch.extent
         met = (extent.least == 0) & (self._least == 0) & ~(self._as_counts | self.empty)
-        if not np.count_nonzero(met):
+        if not anywhere(met):
             return
         if any(f.support.open and f.support.low == 0 for f in self.field.families):
             step = self.data.step or self.batch.recording().step

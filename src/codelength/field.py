@@ -1,9 +1,15 @@
 """The families that a call considers."""
 
+from functools import cache
 from typing import NamedTuple
 
 from codelength.families import catalogue
 from codelength.families.family import Family
+
+
+@cache
+def _defaults() -> tuple[Family, ...]:
+    return tuple(map(catalogue.resolve, catalogue.CONTINUOUS + catalogue.COUNTS))
 
 
 class Field(NamedTuple):
@@ -17,8 +23,7 @@ class Field(NamedTuple):
     @classmethod
     def of(cls, families: catalogue.Families) -> "Field":
         if families is None:
-            names = catalogue.CONTINUOUS + catalogue.COUNTS
-            return cls([catalogue.resolve(name) for name in names], False, False)
+            return cls(list(_defaults()), False, False)
         return cls(catalogue.resolve_all(families), True, not catalogue.set_name(families))
 
     @property

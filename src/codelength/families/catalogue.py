@@ -77,10 +77,10 @@ def exported() -> Mapping[str, type[Family]]:
 
 def resolve(family: FamilyLike) -> Family:
     """A family from its object, its class or its name, such as `gamma` or `gamma(shape=2)`."""
-    if isinstance(family, Family):
-        return family
     if isinstance(family, str):
         return _by_name(family)
+    if isinstance(family, Family):
+        return family
     if isinstance(family, type) and issubclass(family, Family):
         return family()
     raise TypeError(f"A family is a name or an object from codelength.families, not {family!r}.")

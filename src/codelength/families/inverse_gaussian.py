@@ -12,7 +12,7 @@ from codelength.families.inverse_gaussian_laws import InverseGaussianLaw, Unknow
 from codelength.families.law import Law
 from codelength.families.support import POSITIVE
 from codelength.families.toolkit import ExponentialFamily, symmetric, vector
-from codelength.numerics.arrays import Floats
+from codelength.numerics.arrays import Floats, anywhere
 from codelength.numerics.exponential_integral import scaled_e1
 from codelength.numerics.quadrature import Grid, Rule, heaviest, integrate
 from codelength.numerics.special import LOG_2PI, gamma_volume, half_gamma_volume
@@ -20,6 +20,7 @@ from codelength.numerics.volumes import chi_square_regret
 
 # Towards an infinite mean the integrand falls only as the square root of 1/mean.
 _DRIFT_GRID = Grid(step=0.25, left=35, right=25, stretch=1.5)
+_FIRST_DRIFT_GRID = _DRIFT_GRID._replace(refine=False)
 _PREDICTIVE_GRID = Grid(step=0.4, left=23, right=12, stretch=2.0, tolerance=3e-3)
 
 
@@ -162,7 +163,11 @@ class InverseGaussian(ExponentialFamily):
 
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
         dispersion = _dispersion(batch.statistics(self))
-        over_drift = self._drift_rule(dispersion, size, _DRIFT_GRID).log_total
+        over_drift = self._drift_rule(dispersion, size, _FIRST_DRIFT_GRID).log_total
+        if anywhere(hard := np.isnan(over_drift)):
+            # The few integrals that need a finer rule get it on their own.
+            dispersions = np.broadcast_to(dispersion, hard.shape)[hard]
+            over_drift[hard] = self._drift_rule(dispersions, size[hard], _DRIFT_GRID).log_total
         return over_drift + half_gamma_volume(size / 2) - 0.5 * np.log(size * dispersion)
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from codelength.numerics.arrays import Floats
+from codelength.numerics.arrays import Floats, anywhere
 
 # A log-likelihood times N carries rounding noise in proportion to N. At this N the noise and the
 # departure from a Gaussian are both near 1e-7, so larger samples are scaled from here.
@@ -75,7 +75,7 @@ def integrate(
             log_total = np.fmax(log_total, -1e300)
             errors *= np.exp(log_total - log_total.max(0))
         failed = (errors > grid.tolerance) & (top > -1e299)
-        if not np.count_nonzero(failed):
+        if not anywhere(failed):
             break
         if not grid.refine:
             log_total[failed.any(0)] = np.nan
@@ -118,6 +118,6 @@ def tempered(rule: Callable[[Floats, Grid], Rule], size: Floats) -> Floats:
         # For a few groups the cost is in the calls, not in the nodes.
         totals = rule(capped, _FINE).log_total
     else:
-        rules = (rule(row, _NARROW if row.min() > 20 else _WIDE) for row in capped)
+        rules = (rule(row, _NARROW if row.min() > 14 else _WIDE) for row in capped)
         totals = np.array([each.log_total for each in rules])
     return totals - np.log(size / capped)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special
 
-from codelength.numerics.arrays import Floats
+from codelength.numerics.arrays import Floats, anywhere
 
 LOG_2PI = math.log(2 * math.pi)
 _SERIES_FROM = 15.0
@@ -14,11 +14,11 @@ _SERIES_FROM = 15.0
 
 def _patched(result: Floats, where: Floats, better: Callable[..., Floats], *at: Floats) -> Floats:
     """`result`, with `better(*at)` in the places where it is not accurate."""
-    count = np.count_nonzero(where)
-    if count == where.size:
+    if not anywhere(where):
+        return result
+    if where.all():
         return better(*at)
-    if count:
-        result[where] = better(*(_spread(x, where.shape)[where] for x in at))
+    result[where] = better(*(_spread(x, where.shape)[where] for x in at))
     return result
 
 
@@ -90,7 +90,7 @@ def digamma_gap(x: Floats) -> Floats:
 
 def trigamma_gap(x: Floats) -> Floats:
     """ψ′(x) − 1/x, to 1e-9, where the difference itself would cancel."""
-    if x.size <= 100 and x.max() < 1e6:
+    if x.ndim and x.size <= 100 and not anywhere(x > 1e6):
         # SciPy's ψ′ is one call, but ten times slower for each value.
         return special.zeta(2.0, x) - 1 / x
     head = 0.0
