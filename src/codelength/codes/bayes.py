@@ -7,6 +7,8 @@ from codelength.families.batch import Batch
 from codelength.families.family import Estimate, Family
 from codelength.numerics.arrays import Floats
 
+_BEFORE_AND_AFTER = np.array([[0.0], [1.0]])
+
 
 class Bayes(CodeWithPrior):
     """The likelihood, averaged over a prior.
@@ -21,9 +23,9 @@ class Bayes(CodeWithPrior):
 
     def complexity(self, family: Family, batch: Batch, estimate: Estimate) -> Floats:
         if self.prior is None:
-            sizes = np.array([0 * batch.n, batch.n]) + family.artificial_values
-            before, after = family.model(batch).log_volume(batch, estimate, sizes)
-            return before - after
+            sizes = _BEFORE_AND_AFTER * batch.n + family.artificial_values
+            volumes = family.model(batch).log_volume(batch, estimate, sizes)
+            return volumes[0] - volumes[1]
         # Bayes' rule gives the marginal at any η; at the posterior's mode no term is large.
         update = self._update(batch, estimate)
         eta = update.family.from_mean(update.pooled_mean)

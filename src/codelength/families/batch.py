@@ -146,7 +146,7 @@ class Batch:
 
     @classmethod
     def of(cls, events: Points, running: Points | None = None) -> "Batch":
-        least, greatest = events.values.min(0), events.values.max(0)
+        least, greatest = np.minimum.reduce(events.values), np.maximum.reduce(events.values)
         if running is None:
             return cls(Extent(events.n, 0 * events.n, least, greatest, least), events, None)
         extent = Extent(

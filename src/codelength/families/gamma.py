@@ -21,7 +21,7 @@ from codelength.families.law import Law
 from codelength.families.scale import ScaleFamily
 from codelength.families.support import POSITIVE
 from codelength.families.toolkit import ExponentialFamily, symmetric, vector
-from codelength.numerics.arrays import Floats
+from codelength.numerics.arrays import Floats, anywhere
 from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest, integrate, tempered
 from codelength.numerics.special import (
     digamma_gap,
@@ -177,7 +177,7 @@ class Gamma(_GammaBase, ExponentialFamily):
     ) -> Rule:
         """Over log(α/α̂), with the rate integrated out."""
         best, log_gap = estimate.params["shape"], batch.statistics(self).gaps[0]
-        volume = plain_gamma_volume if (size * best).max() < 1e5 else gamma_volume
+        volume = gamma_volume if anywhere(size * best > 1e5) else plain_gamma_volume
         least_cost = volume(best) + best * log_gap
 
         def log_integrand(t: Floats) -> Floats:

@@ -13,7 +13,7 @@ from codelength.families.family import Estimate, Family, known_value, scipy_stat
 from codelength.families.law import HazardLaw, Law
 from codelength.families.support import POSITIVE
 from codelength.families.transformed import PowerOfGamma
-from codelength.numerics.arrays import Floats
+from codelength.numerics.arrays import Floats, anywhere
 from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest, integrate, tempered
 from codelength.numerics.search import root
 from codelength.numerics.special import gamma_volume, log_ratio, softplus
@@ -115,7 +115,7 @@ class Profile:
         for _ in range(6):
             value, slope = self._equation(t)
             t = t - value / slope
-            if np.abs(value).max() < 1e-5:
+            if not anywhere(~(np.abs(value) < 1e-5)):
                 return np.exp(t), slope
         # Newton's steps can cycle when one far value takes over the sum.
         t = root(lambda t: self._equation(t)[0], np.log(_GUMBEL_SD / sd))

@@ -69,7 +69,11 @@ def integrate(
         total = np.add.reduce(weights)
         weights /= total
         log_total = np.log(total * scale) + top
-        errors = np.array([np.abs(2 * np.add.reduce(weights[::2]) - 1), weights[0], weights[-1]])
+        ripple, ends = np.abs(np.add.reduce(weights[::2]) - 0.5), weights[:: len(weights) - 1]
+        rough = anywhere(ripple > grid.tolerance / 2) or anywhere(ends > grid.tolerance**2)
+        if not (nested or rough):
+            break
+        errors = np.array([2 * ripple, *ends])
         errors[1:] /= grid.tolerance
         if nested:
             log_total = np.fmax(log_total, -1e300)
@@ -92,8 +96,8 @@ def integrate(
         # A cut-off tail shows as a ripple no larger than its last weight.
         if coarse and (errors[0] > grid.tolerance * (1 + errors[1] + errors[2])).any():
             grid = grid._replace(step=grid.step / 2, left=2 * grid.left, right=2 * grid.right)
-    if not nested:
-        log_total[top < -1e299] = np.nan
+    if not nested and anywhere(nowhere := top < -1e299):
+        log_total[nowhere] = np.nan
     return Rule(nodes, weights, log_total)
 
 
