@@ -29,6 +29,7 @@ def frame():
 @pytest.fixture(scope="module")
 def client():
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    options["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}
     with (
         LocalCluster(host="127.0.0.1", processes=True, silence_logs=50, **options) as cluster,
         Client(cluster, set_as_default=False) as connected,

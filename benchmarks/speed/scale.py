@@ -73,6 +73,7 @@ def cluster():
     n = 2 * 10**8
     x = dask.array.random.default_rng().weibull(1.5, n, chunks=n // 40)
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    options["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}
     with (
         LocalCluster(n_workers=1, **options) as single,
         LocalCluster(n_workers=2, **options) as double,

@@ -21,7 +21,7 @@ EXACT_UP_TO = 1024
 
 
 def sketch(values: Floats, weights: Floats | None = None) -> tuple[Floats, Floats]:
-    """Sorted stand-ins for the values, and their weights."""
+    """Stand-ins for the values, and their weights."""
 
     def of_block(start: int) -> tuple[Floats, Floats]:
         part = slice(start, start + BLOCK)
@@ -88,7 +88,12 @@ def _gauss_rules(values: Floats, weights: Floats | None, starts: Ints) -> tuple[
         if order > 1:
             power *= offset
         moments[order] = np.add.reduceat(power, starts) / totals
-    nodes, shares = gauss_rule(moments)
-    nodes = np.clip(middle[:, None] + radius[:, None] * nodes, low[:, None], high[:, None])
-    kept = shares > 1e-20
-    return nodes[kept], (shares * totals[:, None])[kept]
+    # A bin with no more values than nodes keeps them, which spares most of a sparse tail's work.
+    full = counts > NODES
+    nodes, shares = gauss_rule(moments[:, full])
+    middle, radius, low, high, totals = (a[full, None] for a in (middle, radius, low, high, totals))
+    nodes, kept = np.clip(middle + radius * nodes, low, high), shares > 1e-20
+    rank = np.arange(NODES)
+    few = (starts[~full, None] + rank)[rank < counts[~full, None]]
+    few_weights = np.ones(len(few)) if weights is None else weights[few]
+    return np.append(nodes[kept], values[few]), np.append((shares * totals)[kept], few_weights)

@@ -7,11 +7,14 @@ import numpy as np
 
 from codelength.families.batch import Batch, Extent, Points, Statistics, Summarises
 from codelength.numerics.arrays import Bools, Floats, Ints
+from codelength.numerics.parallel import in_parallel
 from codelength.numerics.sketch import sketch
 from codelength.numerics.step import Recording, recording_step
 from codelength.sample.ragged import column_points
 
 BLOCK = 1 << 17
+# A pass over fewer values than this is over before a second thread has started.
+_PIECE = 1 << 21
 
 
 def blocks(length: int) -> Iterator[slice]:
@@ -22,7 +25,11 @@ def least_and_greatest(values: Floats) -> tuple[float, float]:
     """Both in one pass over memory; NaN if any value is."""
     if len(values) <= BLOCK:
         return float(values.min()), float(values.max())
-    ends = np.array([(values[part].min(), values[part].max()) for part in blocks(len(values))])
+
+    def ends_of(piece: Floats) -> list[tuple[float, float]]:
+        return [(piece[part].min(), piece[part].max()) for part in blocks(len(piece))]
+
+    ends = np.concatenate(in_parallel(ends_of, np.array_split(values, 1 + len(values) // _PIECE)))
     return float(ends.min()), float(ends.max())
 
 
