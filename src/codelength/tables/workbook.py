@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -67,7 +68,7 @@ def _check_size(path: Path) -> None:
 
 
 def _sheet(book: CalamineWorkbook, name: str | None) -> tuple[CalamineSheet, list[str]]:
-    load = book.get_sheet_by_name
+    load = partial(book.get_sheet_by_name, load_merged_cells=True)
     names = book.sheet_names
     choices = ", ".join(map(quoted, names))
     if name is not None:
