@@ -3,6 +3,7 @@
 from typing import Any
 
 from codelength.codes import CODES, NML, Code
+from codelength.contest import by_reason
 from codelength.display.report import Report, Result, parameters
 from codelength.errors import DataError
 from codelength.families.catalogue import Families, resolve_all
@@ -64,14 +65,14 @@ class Lengths(Result):
             [name, *(f"{v:z.4f}" for v in (length, -fit.log_likelihood, self.complexities[name]))]
             for name, length in self.lengths.items()
         ]
-        by_reason: dict[str, list[str]] = {}
-        for name, reason in self.skipped.items():
-            by_reason.setdefault(reason, []).append(name)
         sentences = [
             f"The fit is minus the log-likelihood at {parameters(fit.params)}.",
             "The complexity is what each code charges for not knowing the parameters.",
             *fit.reading.sentences(),
-            *(f"No {listing(names)}: {reason}." for reason, names in by_reason.items()),
+            *(
+                f"No {listing(names)}: {reason}."
+                for reason, names in by_reason(self.skipped).items()
+            ),
         ]
         title = f"Lengths in nats of {fit.reading.subject} under the {fit.family.name} family"
         return Report(title, ["code", "length", "fit", "complexity"], "lrrr", rows, sentences)

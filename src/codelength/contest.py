@@ -1,5 +1,6 @@
 """How each family fares in each group."""
 
+from collections.abc import Mapping
 from functools import reduce
 from typing import NamedTuple
 
@@ -17,6 +18,14 @@ from codelength.sample import Data
 
 # A rival with more than this share of the best family's probability is not ruled out.
 CLOSE = 0.1
+
+
+def by_reason(skipped: Mapping[str, str]) -> dict[str, list[str]]:
+    """The names that were skipped for each reason, in their order."""
+    names: dict[str, list[str]] = {}
+    for name, reason in skipped.items():
+        names.setdefault(reason, []).append(name)
+    return names
 
 
 class Entry(NamedTuple):
@@ -147,10 +156,8 @@ class Heat:
             return None
         if self._rules.empty[row]:
             return f"Nothing can be fitted, because {self._rules.why_empty(row)}."
-        by_reason: dict[str, list[str]] = {}
-        for name, reason in self.skipped(row).items():
-            by_reason.setdefault(reason, []).append(name)
-        listed = "; ".join(f"{', '.join(names)}: {reason}" for reason, names in by_reason.items())
+        reasons = by_reason(self.skipped(row))
+        listed = "; ".join(f"{', '.join(names)}: {reason}" for reason, names in reasons.items())
         return (
             f"Cannot fit {listed}."
             if len(self.families) == 1

@@ -8,7 +8,7 @@ import numpy as np
 
 from codelength import codes, contest
 from codelength.checking import Check, check_leaders
-from codelength.contest import CLOSE, Heat
+from codelength.contest import CLOSE, Heat, by_reason
 from codelength.display.report import Report, Result, parameters
 from codelength.families.catalogue import Families
 from codelength.fitted_groups import FittedGroups
@@ -44,12 +44,13 @@ def verdict(probabilities: Mapping[str, float]) -> str:
 
 def skipped_sentences(skipped: Mapping[str, str], everything: bool) -> list[str]:
     """Unless `everything` is wanted, a count family's absence from other data goes unsaid."""
-    by_reason: dict[str, list[str]] = {}
-    for name, reason in skipped.items():
-        plain = reason.startswith(("it is for counts", "it does not take"))
-        if everything or not (plain or name == "bernoulli"):
-            by_reason.setdefault(reason, []).append(name)
-    return [f"Skipped {listing(names)}: {reason}." for reason, names in by_reason.items()]
+    plain = ("it is for counts", "it does not take")
+    shown = {
+        name: reason
+        for name, reason in skipped.items()
+        if everything or not (reason.startswith(plain) or name == "bernoulli")
+    }
+    return [f"Skipped {listing(names)}: {reason}." for reason, names in by_reason(shown).items()]
 
 
 class Ranking(Result):

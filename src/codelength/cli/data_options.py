@@ -50,10 +50,7 @@ def _gather(
     event: options.Event = None,
     weights: options.Weights = None,
     by: options.By = None,
-    unit: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="For dates and durations: days (default), hours..."),
-    ] = None,
+    unit: options.Unit = None,
     step: Annotated[
         float | None, typer.Option(help="The precision of the records, if zeros are among them.")
     ] = None,

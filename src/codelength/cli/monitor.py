@@ -42,9 +42,7 @@ def monitor(
     save_every: Annotated[
         float, typer.Option(min=0, metavar="SECONDS", help="How often to save the state.")
     ] = 1.0,
-    unit: Annotated[
-        str | None, typer.Option(metavar="NAME", help="For gaps and durations: days, hours...")
-    ] = None,
+    unit: options.Unit = None,
     now: Annotated[
         str | None,
         typer.Option(metavar="TIME", help="Judge the silence from a log's last event until then."),

@@ -16,6 +16,10 @@ Files = Annotated[
     list[str], typer.Argument(metavar="FILE...", help=f"Tables, or patterns of names: {_FORMATS}")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Unit = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="For dates and durations: days (default), hours..."),
+]
 
 
 def _column(*flags: str, help: str) -> Any:

@@ -78,10 +78,7 @@ def segment(
     min_size: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="The fewest values in a segment.")
     ] = None,
-    unit: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="For dates and durations: days (default), hours..."),
-    ] = None,
+    unit: options.Unit = None,
     step: Annotated[
         float | None, typer.Option(help="The precision of the records. Inferred by default.")
     ] = None,

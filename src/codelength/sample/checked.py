@@ -14,6 +14,7 @@ from codelength.families.support import Support
 from codelength.numerics.arrays import Bools, Floats, Ints
 from codelength.numerics.sketch import sketch
 from codelength.sample.columns import (
+    FILL_IN,
     Column,
     as_flags,
     as_frequencies,
@@ -142,8 +143,7 @@ class Sample(Data):
         dropped = None
         for name, column, absent in missing:
             if not omit:
-                cure = 'Fill it in, or pass nan_policy="omit" to leave such rows out.'
-                refuse(absent, column, f"{name} is missing (NaN)", cure)
+                refuse(absent, column, f"{name} is missing (NaN)", FILL_IN)
             dropped = absent if dropped is None else dropped | absent
         self.omitted = 0 if dropped is None else int(dropped.sum())
         if counts is not None:

@@ -13,6 +13,7 @@ from codelength.errors import BadValue, DataError
 from codelength.numerics.arrays import Bools, Floats
 
 Column = NDArray[Any] | Any
+FILL_IN = 'Fill it in, or pass nan_policy="omit" to leave such rows out.'
 
 
 def as_column(data: Any, name: str, length: int | None = None) -> Column:

@@ -14,7 +14,7 @@ from codelength.families.catalogue import FamilyLike
 from codelength.grouped import ByGroup, Unfitted
 from codelength.numerics.parallel import quiet
 from codelength.sample.checked import checked_step, omits_missing
-from codelength.sample.columns import check_same_order, refuse
+from codelength.sample.columns import FILL_IN, check_same_order, refuse
 from codelength.sample.groups import Groups, as_groups
 from codelength.segmentation.models import Model, model_named
 from codelength.segmentation.result import Segmentation
@@ -151,8 +151,7 @@ def _each_group(
 ) -> Segmentations:
     unlabelled = groups.codes < 0
     if not omit:
-        cure = 'Fill it in, or pass nan_policy="omit" to leave such rows out.'
-        refuse(unlabelled, groups.codes, "The group label is missing", cure)
+        refuse(unlabelled, groups.codes, "The group label is missing", FILL_IN)
     order = np.argsort(groups.codes, kind="stable")
     starts = np.searchsorted(groups.codes[order], np.arange(len(groups.labels) + 1))
     results: list[Segmentation | Unfitted] = []

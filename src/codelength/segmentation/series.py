@@ -11,13 +11,12 @@ import numpy as np
 from codelength.errors import DataError
 from codelength.numerics.arrays import Floats, Ints
 from codelength.numerics.step import Recording, recording_step
-from codelength.sample.columns import Column, as_column, as_numbers, is_missing, refuse
+from codelength.sample.columns import FILL_IN, Column, as_column, as_numbers, is_missing, refuse
 from codelength.sample.events import gaps_between, in_unit, unit_named
 from codelength.sample.long_batch import least_and_greatest
 
 _LARGEST = 1e150
 _SAMPLE = 1 << 14
-_FILL_IN = 'Fill it in, or pass nan_policy="omit" to leave such rows out.'
 
 
 @dataclass
@@ -169,7 +168,7 @@ class Rows:
             values = values.astype(float, copy=False)
             absent = _missing_numbers(values)
         if absent is not None and not omit:
-            refuse(absent, values, "The value is missing (NaN)", _FILL_IN)
+            refuse(absent, values, "The value is missing (NaN)", FILL_IN)
         if kind == "M":
             if times is not None:
                 raise DataError("Dates are read as an event log, which takes no other times.")
@@ -182,7 +181,7 @@ class Rows:
         column = _time_column(times, len(values))
         undated = column != column if column.dtype != object else np.zeros(len(column), bool)
         if not omit:
-            refuse(undated, column, "The time is missing", _FILL_IN)
+            refuse(undated, column, "The time is missing", FILL_IN)
         absent = undated if absent is None else absent | undated
         # An index of numbers may be mere labels, left over from a filter or a shuffle.
         sorts = column.dtype.kind in ("iufmM" if sorts else "mM")
