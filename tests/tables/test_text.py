@@ -34,7 +34,7 @@ SAVED = {
     "pandas series": ",0\n0,1200.5\n1,3\n2,40.25\n",
     "R row names": '"x"\n"1" 1200.5\n"2" 3\n"3" 40.25\n',
     "beside dates": "t,x\n01/02/2020,1200.5\n02/02/2020,3\n03/02/2020,40.25\n",
-    "gzip": gzip.compress(b"x\n1200.5\n3\n40.25\n"),
+    "gzip": gzip.compress(b"x\n1200.5\n3\n40.25\n", mtime=0),
 }
 
 
@@ -73,7 +73,7 @@ def test_a_file_as_saved_gives_the_clean_values(read, name):
         ('a,x\n"p,1\nq,2\n', {}, "quotation mark"),
         ("é\n1\n".encode("cp1252"), {}, "--encoding"),
         ("x\n1\n".encode("utf-16"), {}, "--encoding"),
-        (gzip.compress(b"x\n1\n")[:-6], {}, "Cannot read"),
+        (gzip.compress(b"x\n1\n", mtime=0)[:-6], {}, "Cannot read"),
         ("", {}, "empty"),
         ("x\n", {}, "no values"),
         pytest.param("1" * 1_000_001, {}, "longer than the limit", id="long line"),
