@@ -131,6 +131,13 @@ def test_a_small_ranking_imports_nothing_heavy():
     assert not heavy & set(done.stderr.split())
 
 
+def test_a_reader_that_has_had_enough_is_no_failure():
+    words = [sys.executable, "-m", "codelength", "summarize", EXAMPLES / "lifetimes.csv"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
 def test_version_and_help():
     assert codelength("--version").out.startswith("codelength 0.")
     assert all(

@@ -11,6 +11,7 @@ from distributed import Client, LocalCluster
 from running import codelength
 
 import codelength as cl
+from codelength.tables import opening
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +76,21 @@ def test_the_commands_read_files_on_a_cluster(client, frame, tmp_path):
     arguments = ("predict", tmp_path / "*.parquet", "-c", "hours", "--by", "part", "--json")
     remote = codelength(*arguments, "--scheduler", client.scheduler.address).json()
     assert remote["q0.99"] == pytest.approx(codelength(*arguments).json()["q0.99"], rel=1e-7)
+
+
+def test_one_long_parquet_file_is_shared_between_workers(client, frame, tmp_path, monkeypatch):
+    monkeypatch.setattr(opening, "PIECE_ROWS", 6000)
+    path, gaps = tmp_path / "long.parquet", frame.copy()
+    gaps.loc[6000:11_999, "hours"] = None
+    gaps.to_parquet(path, index=False)
+    assert len(opening.pieces(str(path))) == 4
+    arguments = ("rank", path, "-c", "hours", "--json", "--scheduler", client.scheduler.address)
+    remote, local = codelength(*arguments).json(), codelength(*arguments[:-2]).json()
+    assert (remote["n"], remote["omitted"]) == (14_000, 6000)
+    assert remote["ranking"][0]["length"] == pytest.approx(local["ranking"][0]["length"])
+    gaps.loc[19_000, "hours"] = np.inf
+    gaps.to_parquet(path, index=False)
+    assert "at row 19001" in codelength(*arguments).err
 
 
 def test_a_worker_killed_in_mid_run_costs_nothing(client, frame, tmp_path):

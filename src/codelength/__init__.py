@@ -3,20 +3,18 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from codelength import codes, families
-from codelength.errors import DataError
-from codelength.fitting import Fit, fit
-from codelength.intake import summarize
-from codelength.prediction import Predictive, predict
-from codelength.ranking import Ranking, rank
-from codelength.summary import Summary
-
 if TYPE_CHECKING:
-    from codelength import risk
+    from codelength import codes, families, risk
     from codelength.comparison import compare_codes
     from codelength.complexity import parametric_complexity
+    from codelength.errors import DataError
+    from codelength.fitting import Fit, fit
+    from codelength.intake import summarize
     from codelength.monitor import Monitor
+    from codelength.prediction import Predictive, predict
+    from codelength.ranking import Ranking, rank
     from codelength.segmentation import Segmentation, segment
+    from codelength.summary import Summary
 
 __all__ = [
     "DataError",
@@ -38,22 +36,32 @@ __all__ = [
     "summarize",
 ]
 
-# Imported on first use, so that a small `rank` does not wait for them.
-_LAZY = {
-    "compare_codes": "comparison",
-    "parametric_complexity": "complexity",
+# Each module is imported on first use, so that no command waits for another's.
+_MODULES = ("codes", "families", "risk")
+_HOMES = {
+    "DataError": "errors",
+    "Fit": "fitting",
     "Monitor": "monitor",
+    "Predictive": "prediction",
+    "Ranking": "ranking",
     "Segmentation": "segmentation",
+    "Summary": "summary",
+    "compare_codes": "comparison",
+    "fit": "fitting",
+    "parametric_complexity": "complexity",
+    "predict": "prediction",
+    "rank": "ranking",
     "segment": "segmentation",
+    "summarize": "intake",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name == "risk":
-        return import_module("codelength.risk")
-    if name not in _LAZY:
+    if name in _MODULES:
+        return import_module(f"codelength.{name}")
+    if name not in _HOMES:
         raise AttributeError(f"module 'codelength' has no attribute {name!r}")
-    value = globals()[name] = getattr(import_module(f"codelength.{_LAZY[name]}"), name)
+    value = globals()[name] = getattr(import_module(f"codelength.{_HOMES[name]}"), name)
     return value
 
 

@@ -83,6 +83,8 @@ LARGE = {
     "CRLF": ("Title\n\ng,x,e\n" + BODY + "\nTotal,9,\n\n").replace("\n", "\r\n"),
     "odd cells": "g,x,e\n" + BODY + 'NA,"1,200.5",yes\n\nc,NA,\n,2,0\nd\n b ,3,1\n' + BODY,
     "missing": "g,x,e\n" + BODY + "NA,1,1\nc,NA,\nc,nan,\n,2,0\n" + BODY,
+    "late subtotal": "g,x,e\n" + BODY + "a Total,9,1\n" + BODY + "Grand Total,9,\n",
+    "a word that is no total": "g,x,e\n" + BODY + "Totally,9,1\n" + BODY + "Total,9,\n",
     "comment under a total": "g,x,e\n" + BODY + "Total,9,\n# end\n",
     "quoted newline": "g,x,e\n" + BODY + '"p\nq",1,1\n' + BODY,
     "spaced quotes": "x,g,e\n" + lines('{i}, "{g}", {e}'),
@@ -111,7 +113,7 @@ def test_duckdb_agrees_with_reading_row_by_row(read, monkeypatch, name):
 
     expected = outcome()
     assert isinstance(expected, str) == (
-        name in ("late doubt", "bad cell", "infinity", "extra cell")
+        name in ("late doubt", "bad cell", "infinity", "extra cell", "late subtotal")
     )
     monkeypatch.setattr(text, "BULK_BYTES", 0)
     monkeypatch.setattr(text, "_TAIL_BYTES", 500)

@@ -1,9 +1,12 @@
 """The commands, gathered into one program."""
 
+import functools
 import os
 import sys
+from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -30,12 +33,26 @@ def _overview(
     """Which distribution fits, what comes next, where it changed, and is this value unusual?"""
 
 
+def _until_unread(command: Callable[..., None]) -> Callable[..., None]:
+    """A reader such as `head` may have had enough. Typer would call that a failure."""
+
+    @functools.wraps(command)
+    def run_command(**given: Any) -> None:
+        with suppress(BrokenPipeError):
+            command(**given)
+
+    return run_command
+
+
 def build(arguments: list[str]) -> typer.Typer:
     """The program. When a command is named, only its module is imported."""
     app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_overview)
+    if arguments == ["--version"]:
+        return app
     for name in [name for name in COMMANDS if name in arguments[:1]] or COMMANDS:
-        app.command(name)(getattr(import_module(f"codelength.cli.{name}"), name))
+        command = getattr(import_module(f"codelength.cli.{name}"), name)
+        app.command(name)(_until_unread(command))
     return app
 
 

@@ -14,13 +14,14 @@ from codelength.cli.output import note, progress_bar
 from codelength.errors import BadValue, DataError
 from codelength.families.catalogue import Families, resolve_all
 from codelength.field import Field
+from codelength.numerics.parallel import as_they_come
 from codelength.sample import Sample
 from codelength.sample.groups import Groups
 from codelength.summary import Summary, storage
 from codelength.summary.contents import of_sample
 from codelength.summary.partitioned import reduced
 from codelength.tables import Columns, Request, Source, stream_columns
-from codelength.tables.opening import expand
+from codelength.tables.opening import expand, pieces
 
 # Up to this many rows are fitted as they are. More are summarized as they stream past.
 ROWS_IN_MEMORY = 2_000_000
@@ -73,9 +74,12 @@ class Input:
                     raise DataError(f"{output} is also an input. Give the output another name.")
 
     def _blocks(
-        self, tables: list[str], progress: Callable[[float], None] | None
+        self,
+        tables: list[str],
+        progress: Callable[[float], None] | None,
+        piece: range | None = None,
     ) -> Iterator[Columns]:
-        for block in stream_columns(tables, self.request, self.source, progress):
+        for block in stream_columns(tables, self.request, self.source, progress, piece):
             self.name = block.name
             for sentence in block.notes:
                 note(sentence)
@@ -133,8 +137,9 @@ class Input:
         if first.values.dtype.kind == "M":
             # Any later row could fall between two earlier events.
             return self._directly(summary, None, [first, *blocks], {})
+        blocks = chain([first], blocks)
         return Summary.merged(
-            self._directly(summary, None, [block], {}) for block in chain([first], blocks)
+            as_they_come(lambda b: self._directly(summary, None, [b], {}), blocks)
         )
 
     def _on_cluster(self, tables: list[str], field: Field) -> Summary:
@@ -147,26 +152,27 @@ class Input:
             ) from None
         if "-" in tables:
             raise ValueError("Workers cannot read standard input. Give file names.")
-        tasks = [
-            delayed(_FileTask(self, os.path.abspath(name), field, len(tables) == 1))()
-            for name in tables
-        ]
+        jobs = [(os.path.abspath(name), piece) for name in tables for piece in pieces(name)]
+        tasks = [delayed(_FileTask(self, *job, field, len(jobs) == 1))() for job in jobs]
         with Client(self.scheduler, timeout=10):
             return reduced(tasks)
 
 
 class _FileTask:
-    """One file's summary, made on a worker."""
+    """The summary of one file, or of a piece of one, made on a worker."""
 
-    def __init__(self, given: Input, path: str, field: Field, alone: bool) -> None:
+    def __init__(
+        self, given: Input, path: str, piece: range | None, field: Field, alone: bool
+    ) -> None:
+        self.piece = piece
         self.given, self.path, self.field, self.alone = replace(given), path, field, alone
 
     def __call__(self) -> Summary:
         try:
-            blocks = self.given._blocks([self.path], None)
+            blocks = self.given._blocks([self.path], None, self.piece)
             first = next(blocks)
             if first.values.dtype.kind == "M" and not self.alone:
-                raise DataError("The gaps between events cross files. Leave out --scheduler.")
+                raise DataError("The gaps between events cross tasks. Leave out --scheduler.")
             return self.given._summarize(chain([first], blocks), self.field)
         except DataError as error:
             raise DataError(f"In {self.path!r}: {error}") from None

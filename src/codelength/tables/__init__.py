@@ -1,5 +1,6 @@
 """Files in, columns out."""
 
+from codelength.tables.dating import read_series
 from codelength.tables.following import Observation, follow_column
 from codelength.tables.spec import Columns, Request, Source
 from codelength.tables.streaming import read_columns, stream_columns
@@ -12,6 +13,7 @@ __all__ = [
     "Source",
     "follow_column",
     "read_columns",
+    "read_series",
     "stream_columns",
     "write_table",
 ]

@@ -18,6 +18,10 @@ _HINTS = {
 }
 
 
+class NoColumn(DataError):
+    """A name that was asked for is not in the header."""
+
+
 def asked_names(request: Request) -> set[str]:
     """The names that the header must hold. A number may be a column's position instead."""
     names = (getattr(request, role) for role in ROLES)
@@ -40,7 +44,7 @@ def _find(name: str, names: list[str], role: str) -> int:
         raise DataError(f"Several columns are named {quoted(name)}. Give --{role} {numbers}.")
     if not found:
         choices = _listed(names, everything)
-        raise DataError(f"There is no column {quoted(name)} for --{role}. Choose from {choices}.")
+        raise NoColumn(f"There is no column {quoted(name)} for --{role}. Choose from {choices}.")
     return found[0]
 
 

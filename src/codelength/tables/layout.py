@@ -26,6 +26,9 @@ _UNIT = re.compile(
     re.IGNORECASE,
 )
 _TOTAL = r"((\S+ |sub-?)?totals?|total (\(.*\)|of .*|for .*)|summe|gesamt) ?:?"
+_TOTAL_CELL = re.compile(_TOTAL, re.IGNORECASE)
+# Every such cell holds one of these, which are much quicker to look for.
+TOTAL_WORD = re.compile("otal|OTAL|umme|UMME|esamt|ESAMT")
 _SUMMARY = rf"{_TOTAL}|(total .*|sum|average|avg|mean|median|count|min|max|std|stdev|sd) ?:?"
 _SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]?|#+")
 
@@ -139,9 +142,9 @@ def _counts_rows(rows: list[Row]) -> bool:
     return all(text_of(row[0]) == str(i) and text_of(row[-1]) for i, row in enumerate(rows, 1))
 
 
-def refuse_subtotal(row: Row, number: int) -> None:
-    first = next((cell for cell in row if cell != ""), "")
-    if re.fullmatch(_TOTAL, text_of(first), re.IGNORECASE):
+def refuse_subtotal(number: int, row: Row) -> None:
+    first = row[0] or next(filter(None, row), "")
+    if isinstance(first, str) and TOTAL_WORD.search(first) and _TOTAL_CELL.fullmatch(first.strip()):
         raise DataError(
             f"Row {number} ({quoted(first)}) looks like a total among the data. "
             "Remove such rows, or give --footer-rows 0 if they are data."

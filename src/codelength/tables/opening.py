@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from codelength.errors import DataError
-from codelength.tables.spec import Source
+from codelength.tables.spec import PIECE_ROWS, Source
 from codelength.tables.table import Table
 from codelength.tables.text import TextTable
 
@@ -34,6 +34,13 @@ def expand(patterns: Iterable[Name]) -> list[str]:
     return list(names.values())
 
 
+def only_file(pattern: Name) -> str:
+    names = expand([pattern])
+    if len(names) > 1:
+        raise DataError(f"{str(pattern)!r} matches {len(names)} files. Name one.")
+    return names[0]
+
+
 def _start(path: Path) -> bytes:
     with path.open("rb") as file:
         return file.read(4)
@@ -45,17 +52,30 @@ def _table(path: Path, source: Source, asked: set[str]) -> Table:
         from codelength.tables.workbook import SheetTable
 
         return SheetTable(path, source, asked)
-    if start == b"PAR1" and _ends_as_parquet(path):
-        from codelength.tables.bulk import ParquetTable
+    if _is_parquet(path):
+        from codelength.tables.parquet import ParquetTable
 
         return ParquetTable(path)
     return TextTable(path, source, asked)
 
 
-def _ends_as_parquet(path: Path) -> bool:
+def _is_parquet(path: Path) -> bool:
     with path.open("rb") as file:
+        if file.read(4) != b"PAR1":
+            return False
         file.seek(-4, os.SEEK_END)
         return file.read() == b"PAR1" or path.suffix == ".parquet"
+
+
+def pieces(name: str) -> list[range | None]:
+    """Runs of a file's rows that can be read apart, or None for the whole. Only Parquet splits."""
+    if not (os.path.isfile(name) and _is_parquet(Path(name))):
+        return [None]
+    from codelength.tables.parquet import ParquetTable
+
+    rows = ParquetTable(Path(name)).count()
+    starts = range(0, rows, PIECE_ROWS)
+    return [range(at, min(at + PIECE_ROWS, rows)) for at in starts] if len(starts) > 1 else [None]
 
 
 def _copy(stream: IO[bytes] | gzip.GzipFile, copies: list[Path]) -> Path:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 BLOCK_ROWS = 1 << 20
+PIECE_ROWS = 8 * BLOCK_ROWS
 MAX_LINE = 1_000_000
 MAX_COLUMNS = 16_384
 MAX_WORKBOOK_BYTES = 250_000_000
@@ -54,7 +55,10 @@ class Columns:
     name: str
     values: NDArray[Any]
     positions: NDArray[np.int64]
-    locate: Callable[[int], str]
+    row_number: Callable[[int], int]
+    """From a position to the number that a spreadsheet gives its row."""
+    file: str | None = None
+    """The file's name, if it is one of several."""
     censored: NDArray[np.bool_] | None = None
     weights: NDArray[np.float64] | None = None
     by_codes: NDArray[np.int64] | None = None
@@ -65,4 +69,5 @@ class Columns:
 
     def place(self, index: int) -> str:
         """Where `values[index]` stands, as a spreadsheet numbers it: "row 17"."""
-        return self.locate(int(self.positions[index]))
+        row = self.row_number(int(self.positions[index]))
+        return f"row {row}" + (f" of {self.file}" if self.file else "")

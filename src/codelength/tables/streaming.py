@@ -1,22 +1,19 @@
 """Read the requested columns of files, whole or in blocks."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from codelength.errors import DataError
-from codelength.tables.cells import quoted
-from codelength.tables.choice import asked_names, choose, hints, reader_for
-from codelength.tables.layout import column_of
-from codelength.tables.opening import Name, expand, open_table
-from codelength.tables.readers import BadCell, Conventional, Flags, Labels, Reader
+from codelength.tables.choice import asked_names
+from codelength.tables.conversion import Conversion
+from codelength.tables.opening import Name, expand, only_file, open_table
+from codelength.tables.readers import Labels
 from codelength.tables.spec import Columns, Request, Source
-from codelength.tables.table import Cells, Table
+from codelength.tables.table import Table
 
 _ARRAYS = ("values", "positions", "censored", "weights", "by_codes", "times")
 _ANY_REQUEST, _ANY_SOURCE = Request(), Source()
@@ -26,10 +23,13 @@ def read_columns(
     path: Name, request: Request = _ANY_REQUEST, source: Source = _ANY_SOURCE
 ) -> Columns:
     """The requested columns of one file, or of standard input for "-"."""
-    names = expand([path])
-    if len(names) > 1:
-        raise DataError(f"{str(path)!r} matches {len(names)} files. Name one.")
-    blocks = list(stream_columns(names, request, source))
+    return read_table(open_table(only_file(path), source, asked_names(request)), request, source)
+
+
+def read_table(table: Table, request: Request, source: Source, time: int | None = None) -> Columns:
+    """`time` is the index of a column to read as the time, besides those requested."""
+    blocks = list(Conversion(table, None, request, source, Labels(), time).blocks())
+    _require_values(sum(len(block.values) for block in blocks))
     if len(blocks) == 1:
         return blocks[0]
     joined: dict[str, Any] = {
@@ -46,135 +46,41 @@ def stream_columns(
     request: Request = _ANY_REQUEST,
     source: Source = _ANY_SOURCE,
     progress: Callable[[float], None] | None = None,
+    piece: range | None = None,
 ) -> Iterator[Columns]:
     """The requested columns of files and patterns, in blocks of up to about a million rows.
 
-    `progress` is told the share done, from 0 to 1. A block may be empty, but not all of them.
+    `progress` is told the share done, from 0 to 1. A block may be empty, but not all of them,
+    unless they are of one of a file's `pieces`.
     """
     names = expand(paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths])
     labels, count, dtypes = Labels(), 0, set()
     for done, name in enumerate(names):
         try:
             table = open_table(name, source, asked_names(request))
-            file = _File(table, name if len(names) > 1 else None, request, source, labels)
+            table.piece = piece
+            if progress:
+                table.progress = partial(
+                    lambda done, share: progress((done + share) / len(names)), done
+                )
+            file = Conversion(table, name if len(names) > 1 else None, request, source, labels)
             for block in file.blocks():
                 request = replace(request, column=request.column or block.name)
                 count += len(block.values)
                 dtypes.add(block.values.dtype)
                 if len(dtypes) > 1:
                     raise DataError("The values are of another kind than in the files before.")
-                if progress:
-                    progress((done + table.share_read) / len(names))
                 yield block
         except DataError as error:
             if len(names) == 1:
                 raise
             raise DataError(f"In {name!r}: {error}") from None
-    if not count:
-        raise DataError("There are no values: the column has no rows, or only empty and NA cells.")
+    if piece is None:
+        _require_values(count)
     if progress:
         progress(1.0)
 
 
-class _File:
-    """Turns the blocks of one table into checked columns."""
-
-    def __init__(
-        self, table: Table, name: str | None, request: Request, source: Source, labels: Labels
-    ) -> None:
-        self.table, self.name, self.request, self.labels = table, name, request, labels
-        self.roles = choose(table.names, table.head, request) if table.head else {}
-        self.readers: dict[str, Reader] = {}
-        for role, index in self.roles.items():
-            reader = reader_for(role, column_of(table.head, index), source, table.usual_mark)
-            if isinstance(reader, Conventional):
-                reader.look_ahead = partial(table.column, index)
-            self.readers[role] = labels if role == "by" else reader
-        self.start = 0
-
-    def locate(self, position: int) -> str:
-        return f"row {self.table.row_number(position)}" + (f" of {self.name}" if self.name else "")
-
-    def blocks(self) -> Iterator[Columns]:
-        if not self.roles:
-            return
-        notes = (*self.table.notes, *hints(self.table.names, self.table.head, self.roles))
-        wanted = [(index, self.readers[role]) for role, index in self.roles.items()]
-        for count, cells in enumerate(self.table.blocks(wanted)):
-            block = self._columns(dict(zip(self.roles, cells, strict=True)))
-            yield block if count else replace(block, notes=notes)
-        if self.table.may_end_in_total and count == 0:
-            self._refuse_total(block)
-
-    def _fail(self, role: str, cells: Cells, row: int, problem: BadCell) -> DataError:
-        codes = cells.codes[cells.rows == row]
-        cell = cells.distinct[codes[0]] if len(codes) else float(np.asarray(cells.plain)[row])
-        place = f"row {self.table.row_number(self.start + row)}"
-        return problem.at(cell, self.table.names[self.roles[role]], place)
-
-    def _read(self, role: str, cells: Cells, keep: NDArray[np.bool_] | None) -> NDArray[Any]:
-        """The values of a block's cells. Those of rows that are not kept are never looked at."""
-        reader, rows, codes = self.readers[role], cells.rows, cells.codes
-        used: Iterable[int] = range(len(cells.distinct))
-        if keep is not None:
-            first = np.full(len(cells.distinct), len(keep))
-            np.minimum.at(first, codes[keep[rows]], rows[keep[rows]])
-            used = np.argsort(first)[: np.count_nonzero(first < len(keep))].tolist()
-        meanings = [reader.blank] * len(cells.distinct)
-        try:
-            for code in used:
-                meanings[code] = reader.read(cells.distinct[code])
-        except BadCell as problem:
-            at_fault = (codes == code) & (True if keep is None else keep[rows])
-            raise self._fail(role, cells, int(rows[at_fault].min()), problem) from None
-        values = np.empty(len(rows), reader.dtype) if cells.plain is None else cells.plain
-        if len(rows):
-            values[rows] = np.array(meanings, reader.dtype)[codes]
-        return values
-
-    def _columns(self, cells: dict[str, Cells]) -> Columns:
-        def refuse(role: str, bad: NDArray[np.bool_], problem: str) -> None:
-            if bad.any():
-                raise self._fail(role, cells[role], int(bad.argmax()), BadCell(problem))
-
-        values = self._read("column", cells["column"], None)
-        missing = np.isnan(values)
-        if self.request.missing == "error":
-            refuse("column", missing, "is a missing value. Fill it in, or remove the row.")
-        keep = ~missing if self.request.missing == "skip" and missing.any() else None
-        read = {role: self._read(role, cells[role], keep) for role in list(cells)[1:]}
-        for role in read.keys() & {"censored", "event"}:
-            refuse(role, np.isnan(read[role]) & ~missing, Flags.unreadable)
-            read["censored"] = read.pop(role) == 1
-        if "weights" in read:
-            bad = ~(read["weights"] >= 0) & ~missing
-            refuse("weights", bad, "is not a weight. Give a frequency of 0 or more.")
-        read |= {"column": values, "positions": np.arange(self.start, self.start + len(values))}
-        self.start += len(values)
-        if keep is not None:
-            read = {role: array[keep] for role, array in read.items()}
-        return Columns(
-            name=self.table.names[self.roles["column"]],
-            values=read["column"],
-            positions=read["positions"],
-            locate=self.locate,
-            censored=read.get("censored"),
-            weights=read.get("weights"),
-            by_codes=read.get("by"),
-            by_labels=list(self.labels.codes) if "by" in read else None,
-            times=read.get("time"),
-            skipped=len(values) - len(read["column"]),
-        )
-
-    def _refuse_total(self, block: Columns) -> None:
-        """Stop at a last value that is the sum of the others and too large to be so by chance."""
-        if block.values.dtype.kind != "f" or np.count_nonzero(block.values) < 4:
-            return
-        others, last = block.values[:-1], float(block.values[-1])
-        if last.is_integer() and last < (20 if last > 2 * float(others.max()) else 100):
-            return
-        if math.isclose(sum(others.tolist()), last, rel_tol=1e-9) and last > others.max() * 1.001:
-            raise DataError(
-                f"{quoted(last)} at {block.place(len(others))} is the sum of the values above it. "
-                "Give --footer-rows 1 if it is a total, or --footer-rows 0 if it is data."
-            )
+def _require_values(count: int) -> None:
+    if not count:
+        raise DataError("There are no values: the column has no rows, or only empty and NA cells.")

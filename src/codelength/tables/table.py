@@ -3,9 +3,9 @@
 from abc import ABC, abstractmethod
 from array import array
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,7 @@ from codelength.tables.layout import (
 from codelength.tables.readers import Reader
 from codelength.tables.spec import Source
 
+Item = TypeVar("Item")
 Wanted = list[tuple[int, Reader]]
 
 
@@ -43,7 +44,10 @@ class Table(ABC):
     # The decimal mark to assume for 1.234, where the format leaves little doubt.
     usual_mark: str | None = "."
     may_end_in_total = False
-    share_read = 0.0
+    progress: Callable[[float], None] | None = None
+    """Told the share that has been read."""
+    piece: range | None = None
+    """The only rows to read, in a format that allows it."""
 
     @abstractmethod
     def blocks(self, wanted: Wanted) -> Iterator[list[Cells]]:
@@ -56,6 +60,13 @@ class Table(ABC):
     @abstractmethod
     def row_number(self, position: int) -> int:
         """The number that a spreadsheet gives to a data row."""
+
+
+def all_but_last(items: Iterator[Item], count: int) -> Iterator[Item]:
+    held = deque(islice(items, count))
+    for item in items:
+        held.append(item)
+        yield held.popleft()
 
 
 def is_data(row: Row, width: int) -> bool:
@@ -84,12 +95,9 @@ class RowTable(Table):
         self.names, self.start = layout.names, source.skip_rows + layout.start
         self.footer, closing = find_footer(self.tail(), source)
         self.notes = layout.notes + closing
-        self.may_end_in_total = source.footer_rows is None and not closing
-        self.head = []
-        for number, row in islice(self.body(), HEAD_ROWS):
-            if source.footer_rows is None:
-                refuse_subtotal(row, number)
-            self.head.append(row)
+        self.minds_totals = source.footer_rows is None
+        self.may_end_in_total = self.minds_totals and not closing
+        self.head = [row for _, row in islice(self.body(), HEAD_ROWS)]
         self._numbers = array("q")
 
     @abstractmethod
@@ -116,11 +124,10 @@ class RowTable(Table):
 
     def body(self) -> Iterator[tuple[int, Row]]:
         """The data rows, each with its number."""
-        rows = self._data()
-        held = deque(islice(rows, self.footer))
-        for row in rows:
-            held.append(row)
-            yield held.popleft()
+        for number, row in all_but_last(self._data(), self.footer):
+            if self.minds_totals:
+                refuse_subtotal(number, row)
+            yield number, row
 
     def column(self, index: int) -> Iterator[Cell]:
         return (row[index] for _, row in self.body())

@@ -11,9 +11,9 @@ from typing import IO, cast
 
 from codelength.errors import DataError
 from codelength.tables.cells import Row, is_missing, is_value, kind_of
-from codelength.tables.layout import HEAD_ROWS, filled
+from codelength.tables.layout import HEAD_ROWS, TOTAL_WORD, filled
 from codelength.tables.spec import MAX_LINE, Source
-from codelength.tables.table import Cells, RowTable, Wanted, is_data
+from codelength.tables.table import Cells, RowTable, Wanted, all_but_last, is_data
 
 # Below this size, reading in Python takes less time than starting DuckDB.
 BULK_BYTES = 400_000
@@ -153,10 +153,20 @@ class TextTable(RowTable):
         rows = split(io.StringIO(end, None), self.delimiter, strict=False)
         return [row for row in rows if is_data(row, len(self.names))]
 
-    def blocks(self, wanted: Wanted) -> Iterator[list[Cells]]:
-        if self.in_bulk:
-            from codelength.tables.bulk import text_blocks
+    def _may_have_subtotals(self) -> bool:
+        """DuckDB skips the column that would show them. A file that has them ends in a total."""
+        if not self.minds_totals or not any(TOTAL_WORD.search(str(row)) for row in self.tail()):
+            return False
+        with self.path.open("rb") as file, decoded(file, self.source) as text:
+            lines = islice(lines_of(text), self.start, None)
+            return any(map(TOTAL_WORD.search, all_but_last(lines, self.footer)))
 
-            yield from text_blocks(self, wanted)
-        if not self.share_read:
+    def blocks(self, wanted: Wanted) -> Iterator[list[Cells]]:
+        block = None
+        if self.in_bulk and not self._may_have_subtotals():
+            from codelength.tables.bulk_text import text_blocks
+
+            for block in text_blocks(self, wanted):
+                yield block
+        if block is None:
             yield from super().blocks(wanted)

@@ -8,13 +8,13 @@ from contextlib import suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from codelength.errors import DataError
-from codelength.tables.cells import Cell, Row, is_value, quoted
-from codelength.tables.layout import HEAD_ROWS, filled, plain_name
+from codelength.tables.cells import Cell, Row, is_value, quoted, text_of
+from codelength.tables.layout import HEAD_ROWS, plain_name
 from codelength.tables.spec import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, Source
 from codelength.tables.table import RowTable
 
@@ -86,7 +86,10 @@ def _sheet(book: CalamineWorkbook, name: str | None) -> tuple[CalamineSheet, lis
 
 def _cells(sheet: CalamineSheet) -> list[list[Cell]]:
     """Below the header, a cell that is merged downwards holds for each of its rows."""
-    rows = [[_cell(value) for value in values] for values in sheet.to_python()]
+    rows: list[Any] = sheet.to_python()
+    for row in rows:
+        if not {float, str}.issuperset(map(type, row)):
+            row[:] = map(_cell, row)
     top, left = sheet.start or (0, 0)
     first_data = next((at for at, row in enumerate(rows) if any(map(is_value, row))), 0)
     with suppress(CalamineError):  # only some formats record merges
@@ -113,7 +116,7 @@ class SheetTable(RowTable):
             raise DataError(f"The file cannot be read as a workbook ({error}). {_CURE}") from None
         self._rows: list[Row] = [[]] * (sheet.start or (0, 0))[0]
         for row in _cells(sheet):
-            self._rows.append(row if filled(row) else [])
+            self._rows.append(row if any(map(text_of, row)) else [])
         super().__init__(source, asked)
         self.notes[:0] = notes
 

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from codelength.cli.output import note
-from codelength.cli.watching.dating import with_dates
 from codelength.errors import DataError
-from codelength.tables import Observation, Request, Source, follow_column, read_columns
+from codelength.tables import Observation, Request, Source, follow_column, read_series
+from codelength.tables.choice import NoColumn
 
 BATCH_ROWS = 1 << 15
 # The longest that a quiet pipe delays a signal or a save, in seconds.
@@ -23,32 +23,25 @@ _TICK = 0.1
 
 
 class Rows(NamedTuple):
-    """Numbers, durations or the times of events. `place` words a position, as in "row 17"."""
+    """Numbers, durations or the times of events."""
 
     values: NDArray[Any]
     times: NDArray[Any] | None
     positions: NDArray[np.int64]
-    place: Callable[[int], str]
+    row_number: Callable[[int], int]
 
     def take(self, which: Any) -> "Rows":
         times = None if self.times is None else self.times[which]
-        return Rows(self.values[which], times, self.positions[which], self.place)
+        return Rows(self.values[which], times, self.positions[which], self.row_number)
+
+    def number(self, index: int) -> int:
+        return self.row_number(int(self.positions[index]))
 
     def where(self, index: int) -> str:
-        return self.place(int(self.positions[index]))
+        return f"row {self.number(index)}"
 
     def numbers(self) -> NDArray[np.int64]:
-        """The rows' numbers, as `where` gives them."""
-
-        def number(position: int) -> int:
-            return int(self.place(position).split()[1])
-
-        if not len(self.positions):
-            return self.positions
-        low, high = int(self.positions.min()), int(self.positions.max())
-        if number(high) - number(low) == high - low:
-            return self.positions + (number(low) - low)
-        return np.array([number(position) for position in self.positions.tolist()])
+        return np.array([*map(self.row_number, self.positions.tolist())], np.int64)
 
     def present(self) -> "Rows":
         missing = np.isnan(self.values)
@@ -65,12 +58,10 @@ def is_pipe(name: str) -> bool:
 
 def read_file(name: str, request: Request, source: Source) -> tuple[Rows, str, int]:
     """The rows that have a value, oldest first; the column's name; and how many had none."""
-    data = read_columns(
-        name, request if is_pipe(name) else with_dates(name, request, source), source
-    )
+    data = read_series(name, request, source)
     for sentence in data.notes:
         note(sentence)
-    rows = Rows(data.values, data.times, data.positions, data.locate).present()
+    rows = Rows(data.values, data.times, data.positions, data.row_number).present()
     clock = rows.values if rows.are_events else rows.times
     if clock is not None and clock.dtype.kind == "M" and (clock[1:] < clock[:-1]).any():
         if np.isnat(clock).any():
@@ -119,7 +110,7 @@ class Pipe:
             last = self._ended or stopping()
             taken = [self._waiting.popleft() for _ in range(len(self._waiting))]
             yield _gathered(taken) if taken else None
-        if isinstance(self._error, DataError) and "There is no column" in str(self._error):
+        if isinstance(self._error, NoColumn):
             raise DataError(
                 f"{self._error} If the pipe has no header, give the column's number, or send the "
                 "header first: (head -n 1 FILE; tail -n 0 -F FILE) | codelength monitor - ..."
@@ -131,4 +122,4 @@ class Pipe:
 def _gathered(observations: list[Observation]) -> Rows:
     values, times, rows = zip(*observations, strict=True)
     labels = None if times[0] is None else np.array(times, object)
-    return Rows(np.array(values), labels, np.array(rows), "row {}".format)
+    return Rows(np.array(values), labels, np.array(rows), int)

@@ -23,7 +23,7 @@ def time_text(time: Any) -> Any:
 def _origin(rows: Rows, at: int) -> tuple[int, Any]:
     """A value's row number and time."""
     times = rows.values if rows.times is None and rows.are_events else rows.times
-    return int(rows.where(at).split()[1]), None if times is None else time_text(times[at])
+    return rows.number(at), None if times is None else time_text(times[at])
 
 
 def _named(row: int, time: Any) -> str:

@@ -5,7 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -62,12 +62,10 @@ def watch(plan: Plan) -> None:
 
         picture_format(plan.plot)
     session = Session(plan)
-    # Whoever was reading has had enough. Typer would call that a failure.
-    with suppress(BrokenPipeError):
-        if piped:
-            session.follow()
-        else:
-            session.go_through(*read_file(plan.file, plan.request, plan.source))
+    if piped:
+        session.follow()
+    else:
+        session.go_through(*read_file(plan.file, plan.request, plan.source))
 
 
 class Session:
