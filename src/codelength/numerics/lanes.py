@@ -184,8 +184,8 @@ def bits(builder: Any, flags: Any) -> Any:
 
 
 @_operation(lambda *_: types.int64)
-def lowest_bit(builder: Any, word: Any) -> Any:
-    return builder.cttz(word, ir.IntType(1)(0))
+def highest_bit(builder: Any, word: Any) -> Any:
+    return builder.sub(_INT64(63), builder.ctlz(word, ir.IntType(1)(0)))
 
 
 @_operation(lambda *_: types.float64)

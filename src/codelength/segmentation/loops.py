@@ -16,10 +16,10 @@ from codelength.numerics.lanes import (
     WIDTH,
     bits,
     flipped,
+    highest_bit,
     least,
     load,
     load_record,
-    lowest_bit,
     select,
     spread,
     spread_record,
@@ -44,6 +44,13 @@ def _improve(best: Any, last: Any, at: int, totals: Any, start: float) -> int:
     store(best, at, select(better, totals, so_far))
     store(last, at, select(better, spread(start), load(last, at)))
     return bits(better)  # type: ignore[no-any-return]
+
+
+@inlined
+def _to_beat(best: Any, at: int) -> Any:
+    """Without the slack, rounding would open every node that ties."""
+    so_far = load(best, at)
+    return so_far - 1e-14 * np.maximum(so_far, 0.0 - so_far) - 1e-10
 
 
 def _advance(cost: Any, columns: Any, rules: Any, work: Any, first: int, stop: int) -> None:
@@ -93,10 +100,8 @@ def _advance(cost: Any, columns: Any, rules: Any, work: Any, first: int, stop: i
             if sweep or not chunk:
                 break
 
-            # Without the slack, rounding would open every node that ties.
-            target = load(best, at)
-            target = target - 1e-14 * np.maximum(target, 0.0 - target) - 1e-10
-            threshold = -least(cost.price(ahead, 0.0) - target)
+            briefest, target = cost.price(ahead, 0.0), _to_beat(best, at)
+            threshold = -least(briefest - target)
             for level in range(1, top + 1):
                 bounds[levels[level] * WIDTH + ((chunk - 1) >> (_SHIFT * (level - 1)))] = -NEVER
             level, node, entering, improved = top, 0, True, 0
@@ -119,8 +124,9 @@ def _advance(cost: Any, columns: Any, rules: Any, work: Any, first: int, stop: i
                     store(lows, level * WIDTH, low)
                     open_bits[level], entering = bits(low < threshold), False
                 if open_bits[level]:
-                    child = lowest_bit(open_bits[level])
-                    open_bits[level] &= open_bits[level] - 1
+                    # After a change the newest starts win, and then rule out the older ones.
+                    child = highest_bit(open_bits[level])
+                    open_bits[level] ^= 1 << child
                     start = node * WIDTH + child - lag
                     if level == 0 and start == leader[0]:
                         continue
@@ -136,7 +142,11 @@ def _advance(cost: Any, columns: Any, rules: Any, work: Any, first: int, stop: i
                             totals = totals + load(overhead, at - start)
                             totals = totals + (best[PAD + start - head] + penalty)
                             totals = select(ends < float(start + fewest), never, totals)
-                            improved |= _improve(best, last, at, totals, 1.0 * start)
+                            if bits(totals < load(best, at)):
+                                improved = _improve(best, last, at, totals, 1.0 * start)
+                                target = _to_beat(best, at)
+                                threshold = -least(briefest - target)
+                                open_bits[0] &= bits(load(lows, 0) < threshold)
                     if entering:
                         store_lane(gaps, block * size + child, empty)
                         level, node = level - 1, node * WIDTH + child
