@@ -1,5 +1,7 @@
 """The search against one that tries everything."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -8,7 +10,8 @@ from hypothesis import strategies as st
 import codelength as cl
 from codelength.segmentation.encoding import encode
 from codelength.segmentation.models import model_named
-from codelength.segmentation.search import choice_length, unpadded
+from codelength.segmentation.proof import choice_length
+from codelength.segmentation.search import unpadded
 from codelength.segmentation.series import Series
 from codelength.segmentation.trial import Settings, Trial
 
@@ -84,6 +87,34 @@ def test_shortest_over_every_number_of_changes(name, n, seed, ties, min_size):
     cut = search.shortest()
     found = cost_of(table, cut) + choice_length(n - 1, cut.changes)
     assert found == pytest.approx(min(totals), abs=1e-6)
+
+
+@pytest.mark.parametrize("name", ["exponential", "poisson", "bernoulli", "normal(sd=1)", "normal"])
+@settings(max_examples=10)
+@given(n=st.integers(5, 150), min_size=SIZES, **SERIES)
+def test_the_shortcuts_of_long_series_keep_the_answer(name, n, seed, ties, min_size):
+    plain, quick = (search_of(name, n, seed, ties, None, min_size) for _ in range(2))
+    expected = plain.total(plain.shortest())
+    with mock.patch("codelength.segmentation.search._THREADS_FROM", 0):
+        quick.at_penalty(6.0, proof_follows=True)
+        assert quick.total(quick.shortest()) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("name", ["exponential", "normal"])
+@pytest.mark.parametrize("spacing", [40, 700, 5000])
+def test_penalised_optimum_in_a_deep_tree(name, spacing):
+    n, rng = 5000, np.random.default_rng(spacing)
+    x = getattr(rng, name)(np.repeat(rng.uniform(1, 1.8, n), spacing)[:n])
+    search = Trial(encode(Series(x), model_named(name)), Settings(6.0), None).search
+    singles, best = search.cost.single(x := unpadded(search.columns[0]), x, x), [-6.0]
+    stats = singles._make(np.zeros((len(singles), 0)))
+    for at in range(n):
+        stats = stats._make(np.append(field, 0.0) for field in stats)
+        stats = stats.merged(singles._make(field[at] for field in singles))
+        totals = np.where(stats.n >= search.min_size, best + search.price(stats), np.inf)
+        best = np.append(best, totals.min() + 6.0)
+    cut = search.at_penalty(6.0)
+    assert cut.cost + 6.0 * cut.changes == pytest.approx(best[n], abs=1e-6)
 
 
 @pytest.mark.parametrize("name", ["exponential", "normal_ar1"])

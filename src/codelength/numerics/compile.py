@@ -18,7 +18,8 @@ from typing import Any, TypeVar
 Marked = TypeVar("Marked")
 
 # Division by zero gives infinity, as in NumPy, which also spares a branch.
-_OPTIONS = {"error_model": "numpy"}
+# Compiled code makes no arrays, so it need not count references, which took a quarter of a search.
+_OPTIONS = {"error_model": "numpy", "_nrt": False}
 _unregistered: list[Any] = []
 _methods: dict[str, dict[type, FunctionType]] = {}
 _marked: set[Any] = set()
@@ -59,8 +60,9 @@ def _chooser(by_class: dict[type, FunctionType], like: FunctionType) -> Callable
 
 
 @functools.cache
-def _announce() -> None:
-    print("Compiling. Later runs reuse the result.", file=sys.stderr, flush=True)
+def _announce(kept: bool) -> None:
+    later = "Later runs reuse the result." if kept else "Set NUMBA_CACHE_DIR to keep the result."
+    print(f"Compiling. {later}", file=sys.stderr, flush=True)
 
 
 def _namespace(user: Any) -> dict[str, Any]:
@@ -107,7 +109,7 @@ def _first_call(dispatcher: Any, arguments: tuple[Any, ...]) -> Any:
 
     class Announcer(event.Listener):  # type: ignore[misc]
         def on_start(self, _: Any) -> None:
-            _announce()
+            _announce(dispatcher.stats.cache_path is not None)
 
         def on_end(self, _: Any) -> None:
             pass

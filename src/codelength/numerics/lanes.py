@@ -227,3 +227,16 @@ def store_lane(builder: Any, data: Any, at: Any, record: Any) -> None:
 @_operation(lambda like: like)
 def zeroed(builder: Any, like: Any) -> Any:
     return [_VECTOR(None)] * len(like)
+
+
+@_operation(lambda record: record)
+def counted_once(builder: Any, record: Any) -> Any:
+    """The record with 1 as its first field, where the compiler can see it."""
+    return [_VECTOR([1.0] * WIDTH), *record[1:]]
+
+
+@_operation(lambda *_: FLAGS)
+def from_lane(builder: Any, first: Any) -> Any:
+    """True in this lane and the later ones."""
+    spread = _shuffled(builder, builder.insert_element(_WORDS(None), first, _INT32(0)), [0] * WIDTH)
+    return builder.icmp_signed(">=", _WORDS(list(range(WIDTH))), spread)

@@ -10,7 +10,8 @@ import numpy as np
 from codelength.numerics.arrays import Ints
 from codelength.segmentation.encoding import Encoding, encode
 from codelength.segmentation.models import Model, contenders, model_named
-from codelength.segmentation.search import Cut, Progress, next_price
+from codelength.segmentation.proof import Cut, next_price
+from codelength.segmentation.search import Progress
 from codelength.segmentation.seasons import Season, find_season
 from codelength.segmentation.series import Series
 from codelength.segmentation.trial import NONE, Settings, Trial
@@ -75,10 +76,10 @@ def _rounds(trial: Trial, record: float | None, progress: Progress | None) -> It
     fixed, spikes = settings.penalty, settings.penalty is None
     proof_follows = record is None and not trial.shared
     spacing = _PROOF_SPACING if proof_follows else _FIRST_SPACING
-    price = next_price(places, places / spacing + 1) if fixed is None else fixed
+    price = float(next_price(places, places / spacing + 1)) if fixed is None else fixed
     edges = NONE
     for _ in range(_MOST_ROUNDS):
-        cut = trial.search.at_penalty(price, progress)
+        cut = trial.search.at_penalty(price, progress, proof_follows=proof_follows and spikes)
         if record is not None:
             trial.search.release()
         yield (solution := Solution.of(trial, cut))
@@ -93,7 +94,7 @@ def _rounds(trial: Trial, record: float | None, progress: Progress | None) -> It
         if record is not None and solution.length - _hope(solution, shared, at_stake) > record:
             return
         if fixed is None:
-            price = next_price(places, cut.changes)
+            price = float(next_price(places, cut.changes))
         same_outliers = np.array_equal(outliers, trial.outliers)
         if same_outliers and (proof_follows or not cut.changes or np.array_equal(edges, cut.edges)):
             if shared != trial.shared:
@@ -110,10 +111,10 @@ def _rounds(trial: Trial, record: float | None, progress: Progress | None) -> It
 
 def _unchanged(trial: Trial) -> Solution:
     """One segment, with the shared parameter that suits it."""
-    cut, stats = trial.uncut()
+    cut, stats = trial.search.uncut()
     shared = trial.shared_for(cut.edges, stats)
     trial = Trial(trial.encoding, trial.settings, shared, trial.outliers)
-    return Solution.of(trial, trial.uncut()[0])
+    return Solution.of(trial, trial.search.uncut()[0])
 
 
 def _settle(

@@ -15,7 +15,9 @@ from codelength.numerics.compile import compiled, inlined
 from codelength.numerics.lanes import (
     WIDTH,
     bits,
+    counted_once,
     flipped,
+    from_lane,
     highest_bit,
     least,
     load,
@@ -47,45 +49,76 @@ def _improve(best: Any, last: Any, at: int, totals: Any, start: float) -> int:
 
 
 @inlined
+def _overheads(table: Any, at: int) -> Any:
+    """A table of zeros may be short."""
+    return load(table, min(at, len(table) - WIDTH))
+
+
+@inlined
 def _to_beat(best: Any, at: int) -> Any:
     """Without the slack, rounding would open every node that ties."""
     so_far = load(best, at)
     return so_far - 1e-14 * np.maximum(so_far, 0.0 - so_far) - 1e-10
 
 
+@inlined
+def _recent_start(job: Any, ahead: Any, chunk: int, offset: int) -> Any:
+    """Price the segments from one start to each end. `ahead` has those of the next start."""
+    cost, (values, times, previous), rules, (_, _, gaps, _, _, _, _, near, spare, _) = job
+    overhead, penalty, coded, fewest, _, lag, _ = rules
+    i, row, size = PAD + chunk * WIDTH + offset, offset + lag, len(ahead) * WIDTH
+    value = counted_once(cost.single(spread(values[i]), spread(times[i]), spread(previous[i])))
+    ahead = select(from_lane(offset), value.merged(ahead), zeroed(ahead))
+    prices = cost.price(ahead, coded) + load(overhead, PAD + 1 - offset) + penalty
+    prices = select(from_lane(offset + fewest - 1), prices, spread(NEVER))
+    # `fewest` is at least 1, but only this shows the compiler which lanes it can leave out.
+    store(near, row * WIDTH, select(from_lane(offset), prices, spread(NEVER)))
+    if row < WIDTH:
+        store_record(spare, size, ahead)
+        store_lane(gaps, chunk * size + row, spread_record(spare, size + WIDTH - 1 - lag, ahead))
+    return ahead
+
+
+@inlined
+def _four_starts(job: Any, ahead: Any, chunk: int, first: int) -> Any:
+    """Written out, so that the counts are constants and their divisions vanish."""
+    ahead = _recent_start(job, ahead, chunk, first + 3)
+    ahead = _recent_start(job, ahead, chunk, first + 2)
+    ahead = _recent_start(job, ahead, chunk, first + 1)
+    return _recent_start(job, ahead, chunk, first)
+
+
+@inlined
+def _reopen(bounds: Any, levels: Any, leaf: int) -> None:
+    for level in range(1, len(levels)):
+        bounds[levels[level] * WIDTH + (leaf >> (_SHIFT * (level - 1)))] = -NEVER
+
+
 def _advance(cost: Any, columns: Any, rules: Any, work: Any, first: int, stop: int) -> None:
     """Fill in `best` and `last` for the chunks of ends from `first` up to `stop`."""
-    values, times, previous = columns
     overhead, penalty, coded, fewest, head, lag, proper = rules
     best, last, gaps, bounds, levels, lows, open_bits, near, spare, leader = work
-    lane = load(_LANE, 0)
+    lane, job = load(_LANE, 0), (cost, columns, rules, work)
     empty = zeroed(cost.single(lane, lane, lane))
     size, top, never = len(empty) * WIDTH, len(levels) - 1, spread(NEVER)
-
     for chunk in range(first, stop):
         # The ends are now + 1 to now + WIDTH. The tree holds the starts before `anchor`, which
         # lags because the maximum likelihood of very few values is too high to rule out much.
         now = chunk * WIDTH
         anchor, at, ends = now - lag, PAD + now + 1, lane + (now + 1.0)
-        ahead = empty
-        for row in range(WIDTH + lag - 1, -1, -1):
-            start = anchor + row
-            i = PAD + start
-            value = cost.single(spread(values[i]), spread(times[i]), spread(previous[i]))
-            ahead = select(spread(float(start)) < ends, value.merged(ahead), empty)
-            prices = cost.price(ahead, coded) + load(overhead, at - start) + penalty
-            store(near, row * WIDTH, select(ends < float(start + fewest), never, prices))
-            if row < WIDTH:
-                store_record(spare, size, ahead)
-                upto_next = spread_record(spare, size + WIDTH - 1 - lag, empty)
-                store_lane(gaps, chunk * size + row, upto_next)
+
+        ahead = _four_starts(job, _four_starts(job, empty, chunk, 12), chunk, 8)
+        ahead = _four_starts(job, _four_starts(job, ahead, chunk, 4), chunk, 0)
+        for offset in range(-1, -1 - lag, -1):
+            ahead = _recent_start(job, ahead, chunk, offset)
 
         # The start that won last time gives a total to beat.
         store(best, at, never)
+        store(last, at, lane)
         start = leader[0]
         since = load_record(spare, 0, empty)
         if start < anchor:
-            totals = cost.price(since.merged(ahead), coded) + load(overhead, at - start)
+            totals = cost.price(since.merged(ahead), coded) + _overheads(overhead, at - start)
             totals = totals + (best[PAD + start - head] + penalty)
             _improve(
                 best, last, at, select(ends < float(start + fewest), never, totals), 1.0 * start
@@ -102,8 +135,7 @@ def _advance(cost: Any, columns: Any, rules: Any, work: Any, first: int, stop: i
 
             briefest, target = cost.price(ahead, 0.0), _to_beat(best, at)
             threshold = -least(briefest - target)
-            for level in range(1, top + 1):
-                bounds[levels[level] * WIDTH + ((chunk - 1) >> (_SHIFT * (level - 1)))] = -NEVER
+            _reopen(bounds, levels, chunk - 1)
             level, node, entering, improved = top, 0, True, 0
             shift = spread_record(gaps, (chunk - 1) * size, empty)
             while True:
@@ -118,9 +150,12 @@ def _advance(cost: Any, columns: Any, rules: Any, work: Any, first: int, stop: i
                         low = low + load(bounds, block * WIDTH)
                     else:
                         start = node * WIDTH - lag
-                        low = low + flipped(load(overhead, PAD + anchor - start - WIDTH + 1))
+                        low = low + flipped(_overheads(overhead, PAD + anchor - start - WIDTH + 1))
                         low = select(gap.n < proper, spread(-0.5 * NEVER), low)
                         low = low + load(best, PAD + start - head) + penalty
+                        # The leader has had its turn, and would keep its nodes open for ever.
+                        apart = lane - float(leader[0] - start)
+                        low = select(apart * apart < 0.5, never, low)
                     store(lows, level * WIDTH, low)
                     open_bits[level], entering = bits(low < threshold), False
                 if open_bits[level]:
@@ -128,8 +163,6 @@ def _advance(cost: Any, columns: Any, rules: Any, work: Any, first: int, stop: i
                     child = highest_bit(open_bits[level])
                     open_bits[level] ^= 1 << child
                     start = node * WIDTH + child - lag
-                    if level == 0 and start == leader[0]:
-                        continue
                     shift = spread_record(gaps, block * size + child, empty)
                     # A node that was opened a moment ago has no sharper test to pass.
                     if level and gaps[block * size + child] <= WIDTH:
@@ -139,7 +172,7 @@ def _advance(cost: Any, columns: Any, rules: Any, work: Any, first: int, stop: i
                         if level:
                             entering = bits(totals + bounds[block * WIDTH + child] < target) != 0
                         else:
-                            totals = totals + load(overhead, at - start)
+                            totals = totals + _overheads(overhead, at - start)
                             totals = totals + (best[PAD + start - head] + penalty)
                             totals = select(ends < float(start + fewest), never, totals)
                             if bits(totals < load(best, at)):
@@ -163,6 +196,8 @@ def _advance(cost: Any, columns: Any, rules: Any, work: Any, first: int, stop: i
 
         start = int(last[at + WIDTH - 1])
         if start != leader[0] and 0 <= start < anchor + WIDTH and best[at + WIDTH - 1] < NEVER / 4:
+            if leader[0] < anchor:
+                _reopen(bounds, levels, (leader[0] + lag) >> _SHIFT)
             leader[0], slot = start, start + lag
             since = spread_record(gaps, (slot >> _SHIFT) * size + (slot & (WIDTH - 1)), empty)
         if leader[0] < anchor:
@@ -170,12 +205,24 @@ def _advance(cost: Any, columns: Any, rules: Any, work: Any, first: int, stop: i
         store_record(spare, 0, since)
 
 
-def _survey(cost: Any, columns: Any, edges: Any, head: int, stats: Any, savings: Any) -> None:
+def _backtrack(last: Any, end: int, head: int) -> int:
+    """Gather the edges at the end of `last`, over cells already read. Returns how many."""
+    count = 0
+    while end > 0:
+        count += 1
+        start, last[-count] = int(last[PAD + end]) - head, end
+        end = start
+    last[-count - 1] = 0
+    return count + 1
+
+
+def _survey(
+    cost: Any, columns: Any, edges: Any, head: int, spare: Any, stats: Any, savings: Any
+) -> None:
     """Each segment's statistics and, if there is room, the price saved by dropping each value."""
     values, times, previous = columns
     lane = load(_LANE, 0)
     empty = zeroed(cost.single(lane, lane, lane))
-    spare = np.empty(len(empty) * WIDTH)
     for segment in range(len(edges) - 1):
         start, stop = PAD + edges[segment] + head, PAD + edges[segment + 1]
         whole = empty
@@ -196,22 +243,26 @@ def _survey(cost: Any, columns: Any, edges: Any, head: int, stats: Any, savings:
                 store(savings, i - PAD, price - cost.price(whole.merged(value.negated()), 1.0))
 
 
-def _slide(cost: Any, columns: Any, rules: Any, edges: Any, share: float, found: Any) -> None:
+def _slide(
+    cost: Any, columns: Any, rules: Any, edges: Any, share: float, totals: Any, found: Any
+) -> None:
     """Move each change between its neighbours. `found` gets the first and last likely places."""
     values, times, previous = columns
     overhead, _, coded, fewest, head, _, _ = rules
-    totals = np.empty(np.max(edges[2:] - edges[:-2]) + 1)
     for change in range(len(edges) - 2):
         start, stop = edges[change], edges[change + 2]
         low, high = start + head + fewest, stop - head - fewest
-        totals[low - start : high - start + 1] = 0.0
+        for place in range(low, high + 1):
+            totals[place - start] = 0.0
         for origin, step in ((start + head, 1), (stop - 1, -1)):
             i = PAD + origin
             stats = cost.single(values[i], times[i], previous[i])
             for count in range(1, stop - start - 2 * head - fewest + 1):
                 if count >= fewest:
                     place = origin + count if step > 0 else stop - count - head
-                    totals[place - start] += cost.price(stats, coded) + overhead[PAD + count]
+                    totals[place - start] += (
+                        cost.price(stats, coded) + overhead[min(PAD + count, len(overhead) - 1)]
+                    )
                 i += step
                 stats = stats.merged(cost.single(values[i], times[i], previous[i]))
         weights = totals[low - start : high - start + 1]
@@ -227,4 +278,4 @@ def _slide(cost: Any, columns: Any, rules: Any, edges: Any, share: float, found:
         found[1, change] = max(low + above, edges[change + 1])
 
 
-advance, survey, slide = compiled(_advance), compiled(_survey), compiled(_slide)
+advance, backtrack, survey, slide = map(compiled, (_advance, _backtrack, _survey, _slide))

@@ -1,39 +1,40 @@
 """The exact segmentation at one penalty, and the shortest over all numbers of changes."""
 
-import math
+import operator
 from collections.abc import Callable
-from functools import cached_property
-from itertools import combinations
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
 from codelength.families.costs import Cost
 from codelength.numerics.arrays import Floats, Ints
 from codelength.numerics.lanes import WIDTH
+from codelength.numerics.parallel import in_parallel, threads
 from codelength.segmentation import loops
 from codelength.segmentation.loops import NEVER, PAD
+from codelength.segmentation.proof import (
+    Cut,
+    against_the_most,
+    choice_length,
+    next_price,
+    open_penalties,
+    within_reach,
+)
 
 Progress = Callable[[float], None]
 # Between batches Python can show progress and notice Ctrl-C.
 _CHUNKS_PER_CALL = (1 << 16) // WIDTH
 _BLOCK = 1 << 15
-
-
-def choice_length(places: int, chosen: float) -> float:
-    """The nats that say how many of `places` are chosen, and which."""
-    ways = math.lgamma(places + 1) - math.lgamma(chosen + 1) - math.lgamma(places - chosen + 1)
-    return math.log((chosen + 1) * (chosen + 2)) + ways
-
-
-def next_price(places: int, chosen: float) -> float:
-    """What one more choice adds to `choice_length`."""
-    return math.log(max(places - chosen, 1) * (chosen + 3) / (chosen + 1) ** 2)
+# A shorter pass is over before a second thread has started.
+_THREADS_FROM = 20_000
 
 
 def with_room(n: int) -> Floats:
-    """Zeros for a column of n values, and for the cells that the loops read beyond its ends."""
-    return np.zeros(n + 2 * PAD)
+    """Room for n values, with zeros in the cells that the loops read beyond their ends."""
+    column = np.empty(n + 2 * PAD)
+    column[:PAD] = column[-PAD:] = 0.0
+    return column
 
 
 def unpadded(column: Floats) -> Floats:
@@ -46,15 +47,30 @@ def padded(values: Floats) -> Floats:
     return column
 
 
-class Cut(NamedTuple):
-    """Segment i runs from `edges[i]` up to `edges[i + 1]`. `cost` is the sum of their costs."""
+class _Pass:
+    """The work arrays of the search at one penalty."""
 
-    edges: Ints
-    cost: float
+    def __init__(self, n: int, fields: int, penalty: float) -> None:
+        self.n, self.penalty = n, penalty
+        chunks, size = -(-n // WIDTH), fields * WIDTH
+        levels, blocks = [0, chunks], -(-chunks // WIDTH)
+        while blocks > 1:
+            levels.append(levels[-1] + blocks)
+            blocks = -(-blocks // WIDTH)
+        self.best = np.empty(n + 2 * PAD)
+        self.best[:PAD], self.best[PAD] = NEVER, -penalty
+        # The leaves' bounds are in `best`, so their part of `bounds` is free to hold `last`.
+        room = np.empty(2 * PAD + (levels[-1] + 1) * WIDTH)
+        self.last, bounds = room[: n + 2 * PAD], room[2 * PAD :]
+        gaps = np.empty((levels[-1] + 1) * size)
+        gaps[chunks * size :], bounds[chunks * WIDTH :] = 0.0, NEVER
+        tree = gaps, bounds, np.array(levels), np.empty(len(levels) * WIDTH), np.array(levels)
+        near, spare, leader = np.empty(2 * WIDTH**2), np.zeros(2 * size), np.array([2 * n + PAD])
+        self.work = self.best, self.last, *tree, near, spare, leader
 
-    @property
-    def changes(self) -> int:
-        return len(self.edges) - 2
+    def cut(self, head: int) -> Cut:
+        edges = self.last[-loops.backtrack(self.last, self.n, head) :].astype(np.int64)
+        return Cut(edges, self.best.item(PAD + self.n) - self.penalty * (len(edges) - 2))
 
 
 class Search:
@@ -91,7 +107,7 @@ class Search:
 
     @cached_property
     def _overheads(self) -> Floats:
-        table = np.zeros(self.n + 3 * PAD)
+        table = np.zeros(self.n * self.coded + 3 * PAD)
         for start in range(1, len(table) - PAD, _BLOCK) if self.coded else ():
             part = table[PAD + start : PAD + start + _BLOCK]
             part[:] = self.overhead(np.arange(start, start + len(part), dtype=float))
@@ -111,102 +127,71 @@ class Search:
     def _kind(self) -> Any:
         return type(self.cost.single(0.0, 0.0, 0.0))
 
-    def at_penalty(self, penalty: float, progress: Progress | None = None) -> Cut:
-        """The least cost plus `penalty` for each change."""
-        if penalty in self.solved:
-            return self.solved[penalty]
-        n, size = self.n, len(self._kind._fields) * WIDTH
-        chunks = -(-n // WIDTH)
-        levels, blocks = [0, chunks], -(-chunks // WIDTH)
-        while blocks > 1:
-            levels.append(levels[-1] + blocks)
-            blocks = -(-blocks // WIDTH)
-        best = np.empty(n + 2 * PAD)
-        best[:PAD], best[PAD] = NEVER, -penalty
-        # The leaves' bounds are in `best`, so their part of `bounds` is free to hold `last`.
-        room = np.zeros(2 * PAD + (levels[-1] + 1) * WIDTH)
-        last, bounds = room[: n + 2 * PAD], room[2 * PAD :]
-        gaps = np.empty((levels[-1] + 1) * size)
-        gaps[chunks * size :], bounds[chunks * WIDTH :] = 0.0, NEVER
-        tree = gaps, bounds, np.array(levels), np.empty(len(levels) * WIDTH), np.array(levels)
-        work = (
-            best,
-            last,
-            *tree,
-            np.empty(2 * WIDTH**2),
-            np.zeros(2 * size),
-            np.array([2 * n + PAD]),
-        )
-        rules = self._rules(penalty)
+    @cached_property
+    def _most_changes(self) -> int:
+        """How many the shortest code could have. The lower this is, the quicker the proof."""
+        most = self.n // self.min_size - 1
+        if self.parameters > 1 or self.n < _THREADS_FROM:
+            return most
+        # No segment codes its values more briefly than a parameter for each of them would.
+        values, fitted = unpadded(self.columns[0]), 0.0
+        for part in np.array_split(values, 1 + self.n // _BLOCK):
+            fitted += self.cost.price(self.cost.single(part, 0.0, 0.0), 0.0).sum()
+        each = self._overheads[PAD + self.min_size : PAD + self.n + 1].min()
+        return within_reach(self.n - 1, most, each, self.total(self.uncut()[0]) - fitted)
+
+    def uncut(self) -> tuple[Cut, Any]:
+        """One segment, and its statistics."""
+        edges = np.array([0, self.n])
+        stats, _ = self.survey(edges)
+        return Cut(edges, float(self.price(stats)[0])), stats
+
+    @property
+    def _two_at_once(self) -> bool:
+        return self.n >= _THREADS_FROM and threads() > 1
+
+    def _solve(self, penalties: list[float], progress: Progress | None) -> None:
+        """Run their passes side by side."""
+        fields, chunks = len(self._kind._fields), -(-self.n // WIDTH)
+        passes = [_Pass(self.n, fields, penalty) for penalty in penalties]
+        calls = [
+            partial(loops.advance, self.cost, self.columns, self._rules(each.penalty), each.work)
+            for each in passes
+        ]
         for first in range(0, chunks, _CHUNKS_PER_CALL):
             stop = min(first + _CHUNKS_PER_CALL, chunks)
-            loops.advance(self.cost, self.columns, rules, work, first, stop)
+            in_parallel(operator.call, [partial(call, first, stop) for call in calls])
             if progress:
                 progress(stop / chunks)
-        edges = [n]
-        while edges[-1] > 0:
-            edges.append(int(last.item(PAD + edges[-1])) - self.head)
-        cut = Cut(np.array(edges[::-1]), best.item(PAD + n) - penalty * (len(edges) - 2))
-        self.solved[penalty] = cut
-        return cut
+        self.solved |= {each.penalty: each.cut(self.head) for each in passes}
+
+    def at_penalty(
+        self, penalty: float, progress: Progress | None = None, *, proof_follows: bool = False
+    ) -> Cut:
+        """The least cost plus `penalty` for each change."""
+        if penalty not in self.solved:
+            penalties = [penalty]
+            if proof_follows and self._two_at_once and (most := self._most_changes):
+                # Every proof needs such a pass, and another core can make it now.
+                penalties.append(against_the_most(self.n - 1, most // 20, most))
+            self._solve(penalties, progress)
+        return self.solved[penalty]
 
     def total(self, cut: Cut) -> float:
         return cut.cost + choice_length(self.n - 1, cut.changes)
 
     def shortest(self, progress: Progress | None = None) -> Cut:
-        """The least cost plus the length of the changes' number and places.
-
-        That length is concave in the number, so the answer is the solution at some penalty. Each
-        solution also bounds the cost of every other number of changes from below. Penalties are
-        tried until those bounds leave no room for anything shorter.
-        """
-        while (penalty := self._open_penalty()) is not None:
-            self.at_penalty(penalty, progress)
+        """The least cost plus the length of the changes' number and places."""
+        while penalties := open_penalties(self.solved, self.n - 1, self._most_changes):
+            self._solve(penalties[: 1 + self._two_at_once], progress)
         return min(self.solved.values(), key=self.total)
-
-    def _open_penalty(self) -> float | None:
-        places, most = self.n - 1, self.n // self.min_size - 1
-        if not self.solved:
-            return next_price(places, most / 2)
-        record = min(map(self.total, self.solved.values()))
-        record -= 1e-9 + 1e-13 * abs(record)
-        lines = [(cut.cost + price * cut.changes, price) for price, cut in self.solved.items()]
-
-        def bound(count: int) -> float:
-            return max(top - price * count for top, price in lines) + choice_length(places, count)
-
-        # The bound is concave along each line, so it is least where two lines cross or at an end.
-        corners = {0, most}
-        for (top, price), (other_top, other_price) in combinations(lines, 2):
-            crossing = min(max((top - other_top) / (price - other_price), 0), most)
-            corners |= {math.floor(crossing), math.ceil(crossing)}
-        found = {cut.changes: cut.cost for cut in self.solved.values()}
-        for count in sorted(corners - found.keys(), key=bound):
-            if bound(count) >= record:
-                break
-            fewer = max((other for other in found if other < count), default=None)
-            more = min((other for other in found if other > count), default=None)
-            if fewer is None:
-                assert more is not None
-                penalty = self._chord(0, more)
-            elif more is None:
-                # The chord itself would bring the bound only just level with the record.
-                penalty = self._chord(fewer, most) - 0.05
-            else:
-                penalty = (found[fewer] - found[more]) / (more - fewer)
-            if all(abs(penalty - tried) > 1e-10 for tried in self.solved):
-                return penalty
-        return None
-
-    def _chord(self, fewer: int, more: int) -> float:
-        rise = choice_length(self.n - 1, more) - choice_length(self.n - 1, fewer)
-        return rise / (more - fewer)
 
     def survey(self, edges: Ints, with_savings: bool = False) -> tuple[Any, Floats]:
         """Each segment's statistics, and how much its price falls without each of its values."""
         stats = np.empty((len(self._kind._fields), len(edges) - 1))
         savings = np.zeros(self.n + PAD if with_savings else 0)
-        loops.survey(self.cost, self.columns, edges, self.head, stats, savings)
+        spare = np.empty(len(stats) * WIDTH)
+        loops.survey(self.cost, self.columns, edges, self.head, spare, stats, savings)
         if self.head and with_savings:
             savings[edges[:-1]] = -np.inf
         return self._kind(*stats), savings[: self.n]
@@ -232,5 +217,6 @@ class Search:
         """For each change, the places that hold `share` of exp(−cost), given the other changes."""
         found = np.empty((2, len(edges) - 2), np.int64)
         if found.size:
-            loops.slide(self.cost, self.columns, self._rules(0.0), edges, share, found)
+            totals = np.empty((edges[2:] - edges[:-2]).max() + 1)
+            loops.slide(self.cost, self.columns, self._rules(0.0), edges, share, totals, found)
         return found

@@ -8,7 +8,8 @@ import numpy as np
 
 from codelength.families.costs import NormalCost
 from codelength.numerics.arrays import Floats, Ints
-from codelength.segmentation.search import Search, choice_length, padded
+from codelength.segmentation.proof import choice_length
+from codelength.segmentation.search import Search, padded
 
 _FEWEST_CYCLES = 3
 _SHORTEST = 24

@@ -9,7 +9,8 @@ import numpy as np
 from codelength.numerics.arrays import Floats, Ints
 from codelength.sample.long_batch import least_and_greatest
 from codelength.segmentation.encoding import Encoding
-from codelength.segmentation.search import Cut, Search, choice_length, padded, unpadded
+from codelength.segmentation.proof import Cut, choice_length, next_price
+from codelength.segmentation.search import Search, padded, unpadded
 
 NONE: Ints = np.zeros(0, np.int64)
 # A longer run of odd values is a segment.
@@ -88,11 +89,6 @@ class Trial:
         before = self.outliers - np.arange(len(self.outliers))
         return kept + np.searchsorted(before, kept, side="right")
 
-    def uncut(self) -> tuple[Cut, Any]:
-        edges = np.array([0, self.search.n])
-        stats, _ = self.search.survey(edges)
-        return Cut(edges, float(self.search.price(stats)[0])), stats
-
     def shared_for(self, edges: Ints, stats: Any) -> float | None:
         if not self.encoding.model.shared:
             return None
@@ -154,8 +150,7 @@ class Trial:
         n = len(self.encoding.values)
         order = np.argsort(-gains)
         order = order[np.sort(np.unique(index[order], return_index=True)[1])][: n // 5]
-        count = np.arange(len(order))
-        net = np.cumsum(gains[order] - np.log((n - count) * (count + 3) / (count + 1) ** 2))
+        net = np.cumsum(gains[order] - next_price(n, np.arange(len(order))))
         chosen = np.sort(index[order[: np.argmax(np.append(0, net))]])
         run = np.cumsum(np.diff(chosen, prepend=-2) > 1)
         isolated = chosen[np.bincount(run)[run] <= _LONGEST_SPIKE]
