@@ -132,6 +132,9 @@ def _settle(
         # With very many changes the last few never stop moving, and no longer matter.
         if abs(solution.length - previous) < 1e-3 * solution.cut.changes:
             break
+        # Each round starts from the last, so with only outliers to settle, a worse one is the end.
+        if solution.length > previous and not solution.trial.shared:
+            break
         previous = solution.length
     assert best is not None
     if best.trial.shared and best.cut.changes:

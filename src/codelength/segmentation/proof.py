@@ -15,6 +15,9 @@ import numpy as np
 
 from codelength.numerics.arrays import Floats, Ints
 
+# With more changes than this, a few more or fewer hardly move their price.
+_MANY = 20
+
 
 def choice_length(places: int, chosen: float) -> float:
     """The nats that say how many of `places` are chosen, and which."""
@@ -38,8 +41,15 @@ class Cut(NamedTuple):
         return len(self.edges) - 2
 
 
-def _chord(places: int, fewer: int, more: int) -> float:
-    return (choice_length(places, more) - choice_length(places, fewer)) / (more - fewer)
+def closing(places: int, found: int, end: int) -> float:
+    """A penalty that either gives a new solution, or rules out the numbers from `found` to `end`.
+
+    The chord would do. A little beyond it, a new solution near `found` mostly does as well.
+    """
+    chord = (choice_length(places, end) - choice_length(places, found)) / (end - found)
+    beyond = 0.3 * (chord - float(next_price(places, found - (end < found) / 2)))
+    # A pass slows down steeply as its penalty falls.
+    return chord + min(max(beyond, -0.05), 0.3)
 
 
 def within_reach(places: int, most: int, each: float, budget: float) -> int:
@@ -52,14 +62,8 @@ def within_reach(places: int, most: int, each: float, budget: float) -> int:
     return bisect(range(most), False, key=too_dear) if too_dear(most) else most
 
 
-def against_the_most(places: int, fewer: int, most: int) -> float:
-    """A penalty whose solution rules out the greatest numbers, if the answer is at most `fewer`."""
-    # The chord itself would bring the bound only just level with the record.
-    return _chord(places, fewer, most) - 0.05
-
-
 def open_penalties(solved: Mapping[float, Cut], places: int, most: int) -> list[float]:
-    """Up to two that are still needed: one for fewer changes than the best has, one for more."""
+    """The next ones to try, most useful first; none if the best so far is proved the shortest."""
     if not solved:
         return [float(next_price(places, most / 2))]
     found = {cut.changes: cut.cost for cut in solved.values()}
@@ -84,16 +88,12 @@ def open_penalties(solved: Mapping[float, Cut], places: int, most: int) -> list[
     def penalties(count: int) -> Iterator[float]:
         fewer = max((other for other in found if other < count), default=None)
         more = min((other for other in found if other > count), default=None)
-        # A chord's solution is either new, or closes every number up to the chord's far end.
         if count > best:
             assert fewer is not None
-            end = farthest(count, most if more is None else more)
-            yield (
-                against_the_most(places, fewer, end) if end == most else _chord(places, fewer, end)
-            )
+            yield closing(places, fewer, farthest(count, most if more is None else more))
         else:
             assert more is not None
-            yield _chord(places, farthest(count, fewer or 0), more)
+            yield closing(places, more, farthest(count, fewer or 0))
         if fewer is not None and more is not None:
             yield (found[fewer] - found[more]) / (more - fewer)
 
@@ -104,6 +104,10 @@ def open_penalties(solved: Mapping[float, Cut], places: int, most: int) -> list[
         corners |= {math.floor(crossing), math.ceil(crossing)}
     counts = sorted(filter(is_open, corners - found.keys()))
     chosen: list[float] = []
+    own = float(next_price(places, best))
+    if counts and best > _MANY and all(abs(own - tried) > 0.03 for tried in solved):
+        # The answer is the solution at its own price, and a good record closes the most numbers.
+        chosen.append(own - 0.02)
     for side in ([c for c in counts if c < best], [c for c in counts[::-1] if c > best]):
         tried = [*solved, *chosen]
         fresh = (p for c in side for p in penalties(c) if all(abs(p - t) > 1e-10 for t in tried))

@@ -15,8 +15,8 @@ from codelength.segmentation import loops
 from codelength.segmentation.loops import NEVER, PAD
 from codelength.segmentation.proof import (
     Cut,
-    against_the_most,
     choice_length,
+    closing,
     next_price,
     open_penalties,
     within_reach,
@@ -173,7 +173,7 @@ class Search:
             penalties = [penalty]
             if proof_follows and self._two_at_once and (most := self._most_changes):
                 # Every proof needs such a pass, and another core can make it now.
-                penalties.append(against_the_most(self.n - 1, most // 20, most))
+                penalties.append(closing(self.n - 1, most // 20, most))
             self._solve(penalties, progress)
         return self.solved[penalty]
 
