@@ -164,3 +164,12 @@ def test_a_damaged_summary_works_or_is_a_data_error(name, data):
 def test_a_number_and_its_text_are_not_two_groups():
     with pytest.raises(cl.DataError, match="group 200 and another '200'"):
         cl.summarize([1.5], by=[200]) + cl.summarize([2.5], by=["200"])
+
+
+@pytest.mark.parametrize("offset", [1e9, -1e9])
+def test_a_long_column_far_from_zero_keeps_its_length(offset):
+    x = offset + np.random.default_rng(0).normal(0, 0.05, 600_000)
+    expected = cl.fit(x - offset, "normal").length()
+    halves = cl.summarize(x[:250_000]) + cl.summarize(x[250_000:])
+    for found in (cl.fit(x, "normal"), cl.rank(x)["normal"], cl.fit(halves, "normal")):
+        assert found.length() == pytest.approx(expected, abs=1e-5)

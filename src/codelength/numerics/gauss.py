@@ -13,6 +13,14 @@ def gauss_rule(moments: Floats) -> tuple[Floats, Floats]:
     return nodes, vectors[:, 0, :] ** 2
 
 
+def weights_at(nodes: Floats, moments: Floats) -> Floats:
+    """The weights that give moments 0 to 3 at any four distinct nodes, by Lagrange's formula."""
+    a, b, c = (np.roll(nodes, turn, 1) for turn in (1, 2, 3))
+    _, first, second, third = moments[:NODES, :, None]
+    mean = third - (a + b + c) * second + (a * b + b * c + c * a) * first - a * b * c
+    return mean / ((nodes - a) * (nodes - b) * (nodes - c))
+
+
 def _jacobi_matrices(moments: Floats) -> Floats:
     """Chebyshev's recurrence. It stops where a distribution has too few distinct values."""
     matrices = np.zeros((moments.shape[1], NODES, NODES))

@@ -9,13 +9,13 @@ from functools import cache
 
 import numpy as np
 
-from codelength.numerics.arrays import Floats, Ints
-from codelength.numerics.gauss import NODES, gauss_rule
+from codelength.numerics.arrays import Floats, Ints, anywhere
+from codelength.numerics.gauss import NODES, gauss_rule, weights_at
 from codelength.numerics.parallel import in_parallel
 
 BINS_PER_OCTAVE = 8
 BINS_PER_LOGIT = 4
-BLOCK = 1 << 18
+BLOCK = 1 << 19
 # Up to this many distinct values are kept as they are.
 EXACT_UP_TO = 1024
 
@@ -92,7 +92,13 @@ def _gauss_rules(values: Floats, weights: Floats | None, starts: Ints) -> tuple[
     full = counts > NODES
     nodes, shares = gauss_rule(moments[:, full])
     middle, radius, low, high, totals = (a[full, None] for a in (middle, radius, low, high, totals))
-    nodes, kept = np.clip(middle + radius * nodes, low, high), shares > 1e-20
+    nodes = np.clip(middle + radius * nodes, low, high)
+    if anywhere(narrow := radius < 1e-6 * np.abs(middle)):
+        # Far from zero a node's own rounding would show, so the weights make up for it.
+        exact = weights_at((nodes - middle) / radius, moments[:, full])
+        usable = narrow & (np.abs(exact - shares) < shares / 2).all(1, keepdims=True)
+        shares = np.where(usable, exact, shares)
+    kept = shares > 1e-20
     rank = np.arange(NODES)
     few = (starts[~full, None] + rank)[rank < counts[~full, None]]
     few_weights = np.ones(len(few)) if weights is None else weights[few]

@@ -69,9 +69,12 @@ class LongBatch(Batch):
         return self._points(*self.rows)
 
     def _statistics(self, family: Summarises) -> Statistics:
-        # A sketch's values are rounded like any others, which shows when the spread is tiny.
-        spread_out = self.extent.greatest - self.extent.least > 1e-4 * np.abs(self.extent.greatest)
-        if self.shared_sketch and family.smooth and spread_out[0]:
+        extent = self.extent
+        # Among negative values no family needs the sketch, and one sum is quicker than making it.
+        at_hand = self.shared_sketch and extent.lowest[0] >= 0
+        # Far from zero, blocks merge through centres that have lost the digits that matter.
+        tight = (extent.greatest - extent.least < 1e-6 * np.abs(extent.greatest))[0]
+        if family.smooth and (at_hand or tight):
             return family.statistics(self.events)._replace(n=self.n)
         return family.merge([family.statistics(self._points(*part)) for part in self._parts()])
 
