@@ -4,11 +4,11 @@ from typing import Any
 
 from codelength.codes import CODES, NML, Code
 from codelength.contest import by_reason
-from codelength.display.report import Report, Result, parameters
+from codelength.display.report import Report, Result, listing, parameters
 from codelength.errors import DataError
 from codelength.families.catalogue import Families, resolve_all
-from codelength.fitting import Fit, fit
-from codelength.ranking import listing, rank
+from codelength.fitting import Fit, Fits, fit
+from codelength.ranking import Rankings, rank
 
 
 class Lengths(Result):
@@ -92,6 +92,6 @@ def compare_codes(
     codes = CODES | {"nml": NML(**ranges or {})}
     named = [] if family is None else resolve_all(family)
     found = fit(x, named[0], **options) if len(named) == 1 else rank(x, family, **options)
-    if not isinstance(found, Fit) and hasattr(found, "heats"):
+    if isinstance(found, Fits | Rankings):
         raise ValueError("Codes are compared for one sample. For groups, rank with a code.")
     return Lengths(found if isinstance(found, Fit) else found[0], codes)

@@ -20,6 +20,17 @@ from codelength.sample import Data
 CLOSE = 0.1
 
 
+def _shares(lengths: Floats) -> Floats:
+    odds = np.exp(lengths.min(0) - lengths)
+    return odds / odds.sum(0)
+
+
+def close_to_best(probabilities: Mapping[str, float]) -> list[str]:
+    """The best family, and the rivals that are not ruled out."""
+    top = max(probabilities.values())
+    return [name for name, share in probabilities.items() if share > CLOSE * top]
+
+
 def by_reason(skipped: Mapping[str, str]) -> dict[str, list[str]]:
     """The names that were skipped for each reason, in their order."""
     names: dict[str, list[str]] = {}
@@ -137,9 +148,14 @@ class Heat:
     def probabilities(self) -> Floats:
         """Each family's share of exp(−length), of shape (families, groups); 0 where skipped."""
         with np.errstate(invalid="ignore"):
-            odds = np.exp(self.lengths.min(0) - self.lengths)
-            shares: Floats = np.fmax(odds / odds.sum(0), 0.0)
-        return shares
+            return np.fmax(_shares(self.lengths), 0.0)
+
+    def standings(self, row: int) -> dict[str, float]:
+        """One group's `probabilities`, best first, for the families that were fitted."""
+        lengths = self.lengths[:, row]
+        order = lengths.argsort(kind="stable")[: np.count_nonzero(lengths < np.inf)]
+        shares = _shares(lengths[order]).tolist()
+        return {self.families[at].name: p for at, p in zip(order.tolist(), shares, strict=True)}
 
     def skipped(self, row: int) -> dict[str, str]:
         """For one group, the first reason against each family that is out."""

@@ -15,6 +15,12 @@ from codelength.sample import Data
 # Below this sd, a density at a whole number no longer stands for its probability.
 LEAST_SD_FOR_A_DENSITY = 3.0
 NOT_A_CANDIDATE = "it competes only when some values are negative"
+_TIMES = "it is for counts, and these are times"
+_FRACTIONS = "it is for counts, and these are not all whole numbers"
+_INEXACT = "it is for counts, and whole numbers this large are not exact"
+_CENSORED = "it does not take units that are still running"
+# These go without saying, unless the family was asked for.
+ROUTINE = (_TIMES, _FRACTIONS, _INEXACT, _CENSORED)
 _NORMAL = catalogue.resolve("normal")
 _ROUNDING = 4 * np.finfo(float).eps
 
@@ -47,16 +53,14 @@ class Eligibility:
             return
         extent = self.batch.extent
         if self.data.unit is not None and not self.field.listed:
-            self._not_counts = [(self.everywhere, "it is for counts, and these are times")]
+            self._not_counts = [(self.everywhere, _TIMES)]
             return
         whole = self.batch.whole()
-        self._not_counts = [(~whole, "it is for counts, and these are not all whole numbers")]
+        self._not_counts = [(~whole, _FRACTIONS)]
         if not anywhere(whole):
             return
         huge = extent.greatest >= 2.0**53
-        self._not_counts.append(
-            (huge, "it is for counts, and whole numbers this large are not exact")
-        )
+        self._not_counts.append((huge, _INEXACT))
         if not self.field.chosen and self.batch.running is None:
             counts = whole & ~huge & (extent.least >= 0)
             variance = self.batch.statistics(_NORMAL).gaps[0]
@@ -85,7 +89,7 @@ class Eligibility:
         if family.title == "laplace" and not self.field.listed:
             found.insert(0, (self._least >= 0, NOT_A_CANDIDATE))
         if batch.running is not None and not family.takes_censoring:
-            return [*found, (self.everywhere, "it does not take units that are still running")]
+            return [*found, (self.everywhere, _CENSORED)]
         if support.discrete:
             found += self._not_counts
             if self._no_counts:

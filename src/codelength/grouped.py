@@ -106,14 +106,17 @@ class Contested(ByGroup[One]):
             for at in failed
         }
 
-    def _columns(self, **figures: Floats) -> dict[str, Any]:
-        """Lists of one length. A figure that a group lacks is None."""
+    def _counts(self) -> dict[str, Floats]:
         running = self.column(lambda heat: heat.batch.extent.running) + self.data.unstarted
         n = self.column(lambda heat: heat.batch.n) + running
         columns = {"n": np.rint(n).astype(np.int64)}
         if running.any():
             columns["censored"] = np.rint(running).astype(np.int64)
-        columns |= figures
+        return columns
+
+    def _columns(self, **figures: Floats) -> dict[str, Any]:
+        """Lists of one length. A figure that a group lacks is None."""
+        columns = self._counts() | figures
         zeros = self.column(lambda heat: heat.zeros)
         if zeros.any():
             read_as = self.column(lambda heat: heat.zero_read_as)
@@ -148,9 +151,7 @@ class Contested(ByGroup[One]):
             heat, row = self.heats[self._heat[at]], int(self._row[at])
             if heat.failure(row):
                 return None
-            shares = heat.probabilities()[:, row]
-            order = np.argsort(-shares)[: np.count_nonzero(shares)]
-            check = check_leaders(heat, row, {heat.families[f].name: shares[f] for f in order})
+            check = check_leaders(heat, row, heat.standings(row))
             return (check, *(check.rivals or ()))[-1].verdict
 
         return [verdict(at) for at in range(len(self))[:first]]
@@ -175,7 +176,7 @@ class Contested(ByGroup[One]):
         sentences: Sequence[str] = (),
     ) -> Report:
         """A row for each of the first groups; `cells` is asked only for those that were fitted."""
-        columns = self._columns()
+        columns = self._counts()
         counts = {"n": columns["n"]}
         if "censored" in columns:
             counts["failed"] = np.subtract(columns["n"], columns["censored"])

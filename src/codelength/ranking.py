@@ -1,6 +1,6 @@
 """Which distribution fits?"""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -8,8 +8,8 @@ import numpy as np
 
 from codelength import codes, contest
 from codelength.checking import Check, check_leaders
-from codelength.contest import CLOSE, Heat, by_reason
-from codelength.display.report import Report, Result, parameters
+from codelength.contest import Heat, close_to_best
+from codelength.display.report import Report, Result, chance, parameters
 from codelength.families.catalogue import Families
 from codelength.fitted_groups import FittedGroups
 from codelength.fitting import Fit
@@ -17,40 +17,9 @@ from codelength.intake import intake
 from codelength.intervals.table import Intervals, Quantiles
 from codelength.numerics.arrays import Floats
 from codelength.reading import Reading
+from codelength.verdicts import skipped_sentences, verdict
 
 FITS_DRAWN = 3
-
-
-def chance(share: float) -> str:
-    if share < 0.001:
-        return "<0.1%"
-    return ">99.9%" if 0.999 < share < 1 else f"{share:.1%}"
-
-
-def listing(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
-def verdict(probabilities: Mapping[str, float]) -> str:
-    """One sentence on families in order of probability."""
-    best, top = next(iter(probabilities.items()))
-    close = [name for name, share in probabilities.items() if share > CLOSE * top]
-    if len(probabilities) == 1:
-        return f"Only {best} was in the running."
-    if len(close) == 1:
-        return f"Of these, {best} fits best."
-    return f"The data cannot tell {listing(close)} apart."
-
-
-def skipped_sentences(skipped: Mapping[str, str], everything: bool) -> list[str]:
-    """Unless `everything` is wanted, a count family's absence from other data goes unsaid."""
-    plain = ("it is for counts", "it does not take")
-    shown = {
-        name: reason
-        for name, reason in skipped.items()
-        if everything or not (reason.startswith(plain) or name == "bernoulli")
-    }
-    return [f"Skipped {listing(names)}: {reason}." for reason, names in by_reason(shown).items()]
 
 
 class Ranking(Result):
@@ -59,9 +28,8 @@ class Ranking(Result):
     def __init__(self, heat: Heat, row: int) -> None:
         assert heat.code is not None
         self._heat, self._row, self.code = heat, row, heat.code
-        lengths = heat.lengths[:, row]
-        self._order = [at for at in lengths.argsort(kind="stable").tolist() if lengths[at] < np.inf]
-        self._fits = [Fit(heat, heat.families[at].name, row) for at in self._order]
+        self._standings = heat.standings(row)
+        self._fits = [Fit(heat, name, row) for name in self._standings]
 
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, str):
@@ -92,11 +60,7 @@ class Ranking(Result):
     @property
     def probabilities(self) -> dict[str, float]:
         """Each family's share of exp(−length), best first."""
-        lengths = self._heat.lengths[self._order, self._row]
-        odds = np.exp(lengths[0] - lengths)
-        return dict(
-            zip((fit.family.name for fit in self), (odds / odds.sum()).tolist(), strict=True)
-        )
+        return dict(self._standings)
 
     @property
     def skipped(self) -> dict[str, str]:
@@ -113,9 +77,8 @@ class Ranking(Result):
 
     def intervals(self, quantiles: Quantiles = "B10", level: float = 0.95) -> Intervals:
         """The parameters, the mean and these quantiles, for each family that is not ruled out."""
-        shares = list(self.probabilities.values())
-        close = sum(share > CLOSE * shares[0] for share in shares)
-        return Intervals([fit.uncertainty for fit in self[:close]], self.reading, quantiles, level)
+        sources = [self[name].uncertainty for name in close_to_best(self._standings)]
+        return Intervals(sources, self.reading, quantiles, level)
 
     def plot(self, ax: Any = None, *, label: str | None = None) -> Any:
         """Draw the data with the leading fits, and a probability plot. Returns the axes.
@@ -209,9 +172,9 @@ class Rankings(FittedGroups[Ranking]):
     def report(self) -> Report:
         def cells(at: int) -> list[str]:
             ranking = self.at(at)
-            (best, top), *rest = ranking.probabilities.items()
-            close = sum(share > CLOSE * top for _, share in rest)
-            return [best, chance(top), str(close), parameters(ranking[0].params)]
+            best, *rivals = close_to_best(ranking.probabilities)
+            top = chance(ranking.probabilities[best])
+            return [best, top, str(len(rivals)), parameters(ranking[0].params)]
 
         header = ["best family", "probability", "close rivals", "parameters"]
         note = "The data cannot tell a close rival from the best family."

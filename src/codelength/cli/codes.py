@@ -1,5 +1,6 @@
 """`codelength codes`."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -11,7 +12,7 @@ from codelength.cli.output import draw, json_line
 from codelength.comparison import compare_codes
 
 
-@with_input
+@partial(with_input, by=False)
 def codes(
     data: Input,
     family: Annotated[

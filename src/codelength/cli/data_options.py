@@ -62,9 +62,10 @@ def _gather(
     return Input(files, request, source, step, unit, scheduler)
 
 
-def with_input(command: Callable[..., None]) -> Callable[..., None]:
+def with_input(command: Callable[..., None], *, by: bool = True) -> Callable[..., None]:
     """Show a command's first parameter, an `Input`, to Typer as the files and their options."""
     files, *shared = inspect.signature(_gather).parameters.values()
+    shared = [each for each in shared if by or each.name != "by"]
     _, *own = inspect.signature(command).parameters.values()
 
     @functools.wraps(command)

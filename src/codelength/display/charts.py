@@ -9,9 +9,11 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from codelength.display.canvas import COLOURS, DATA_COLOUR, legend, literal
 from codelength.display.report import distinct_numbers, percent
-from codelength.numerics.arrays import Floats
+from codelength.numerics.arrays import Floats, Ints
 
 MOST_LABELS = 40
+MOST_PANELS = 12
+_MOST_RUNS = 3000
 _BAR_COLOUR = "#D0D0D0"
 _DASHES = ("-", "--", ":", "-.")
 _LONGEST_LABEL = 60
@@ -30,6 +32,16 @@ def title(ax: Axes, text: object) -> None:
 def short(label: object) -> str:
     text = str(label)
     return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 3] + "..."
+
+
+def outline(y: Floats) -> Ints:
+    """The places worth drawing: all, or the ends and the least and greatest of each short run."""
+    width = len(y) // _MOST_RUNS
+    if width < 3:
+        return np.arange(len(y))
+    runs = np.pad(y, (0, -len(y) % width), mode="edge").reshape(-1, width)
+    starts = np.arange(0, len(y), width)
+    return np.unique([0, len(y) - 1, *(starts + runs.argmin(1)), *(starts + runs.argmax(1))])
 
 
 def curves(ax: Axes, lines: Sequence[Curve], dotted: bool = False) -> None:

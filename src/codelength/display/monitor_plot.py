@@ -14,21 +14,11 @@ from codelength.numerics.arrays import Bools, Floats
 
 LIMIT = 0.001
 _FLOOR = 1e-8
-_MOST_POINTS = 4000
 _BLUE, _RED, _, _, _AMBER = COLOURS
 
 
-def _extremes(y: Floats) -> NDArray[np.intp]:
-    """The places worth drawing: all, or the least and greatest of each short run."""
-    if len(y) <= _MOST_POINTS:
-        return np.arange(len(y))
-    width = -(-2 * len(y) // _MOST_POINTS)
-    runs = np.pad(y, (0, -len(y) % width), mode="edge").reshape(-1, width)
-    return np.union1d(*(np.arange(0, len(y), width) + f(runs, 1) for f in (np.argmin, np.argmax)))
-
-
 def _points(ax: Axes, at: NDArray[Any], y: Floats, outlier: Bools) -> None:
-    shown = _extremes(y)
+    shown = charts.outline(y)
     ax.plot(at[shown], y[shown], ".", color=DATA_COLOUR, markersize=5 if len(y) < 200 else 2.5)
     if outlier.any():
         ax.plot(at[outlier], y[outlier], "o", color=_AMBER, fillstyle="none", label="outlier")

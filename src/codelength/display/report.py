@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 MAX_ROWS = 40
+# The limits that every prediction shows.
+LEVELS = (0.01, 0.05, 0.5, 0.95, 0.99)
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -28,6 +30,16 @@ def distinct_numbers(values: Sequence[float], digits: int = 4) -> list[str]:
 def percent(share: float) -> str:
     """A stated level, such as 99% or 99.9%."""
     return f"{100 * share:.12g}%"
+
+
+def chance(share: float) -> str:
+    if share < 0.001:
+        return "<0.1%"
+    return ">99.9%" if 0.999 < share < 1 else f"{share:.1%}"
+
+
+def listing(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def counted(count: float, noun: str) -> str:

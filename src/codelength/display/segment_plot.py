@@ -5,23 +5,12 @@ from typing import Any
 import numpy as np
 from matplotlib import dates
 
+from codelength.display import charts
 from codelength.display.canvas import COLOURS, DATA_COLOUR, literal, new_figure
 from codelength.numerics.arrays import Floats, Ints
 
-_MOST_BINS = 3000
 # More changes than this would hide the data, and the levels show them anyway.
 _MOST_MARKED = 100
-
-
-def _outline(values: Floats) -> Ints:
-    """The indices of the lowest and highest value in each of a few thousand bins."""
-    width = len(values) // _MOST_BINS
-    if width < 3:
-        return np.arange(len(values))
-    whole = len(values) // width * width
-    bins, starts = values[:whole].reshape(-1, width), np.arange(0, whole, width)
-    ends = starts + bins.argmin(1), starts + bins.argmax(1), np.arange(whole - 1, len(values))
-    return np.unique(np.concatenate([[0], *ends]))
 
 
 def draw_segments(
@@ -38,10 +27,10 @@ def draw_segments(
 ) -> Any:
     """`changes`, `intervals` and `outliers` index the three arrays."""
     ax = new_figure(9, 3.8).subplots() if ax is None else ax
-    shown = _outline(values)
+    shown = charts.outline(values)
     style = {"marker": ".", "markersize": 3} if len(values) <= 300 else {}
     ax.plot(x[shown], values[shown], color=DATA_COLOUR, linewidth=0.6, alpha=0.7, **style)
-    shown, marked = _outline(levels), len(changes) <= _MOST_MARKED
+    shown, marked = charts.outline(levels), len(changes) <= _MOST_MARKED
     if marked:
         shown = np.union1d(shown, np.append(changes, changes - 1))
     breaks = np.searchsorted(shown, changes if marked else changes[:0])
@@ -60,7 +49,7 @@ def draw_segments(
         ax.set_yscale("log")
     if x.dtype.kind == "M":
         ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(ax.xaxis.get_major_locator()))  # type: ignore[no-untyped-call]
-    ax.set_title(literal(title), loc="left", fontsize="medium")
+    charts.title(ax, title)
     ax.set(xlabel=literal(labels[0]), ylabel=literal(labels[1]))
     ax.spines[["top", "right"]].set_visible(False)
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize="small")

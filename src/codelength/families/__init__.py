@@ -1,48 +1,61 @@
 """The families of distributions. Each can be given by object or by name."""
 
-from typing import TYPE_CHECKING, Any
-
-from codelength.families.catalogue import CLASSES, exported, resolve
+from codelength.families.bernoulli import Bernoulli
+from codelength.families.beta import Beta
+from codelength.families.binomial import Binomial
+from codelength.families.catalogue import resolve
+from codelength.families.categorical import Categorical
+from codelength.families.conformance import check
 from codelength.families.conjugate import ConjugatePrior
+from codelength.families.custom import Custom
+from codelength.families.exponential import Exponential
 from codelength.families.family import Family
+from codelength.families.gamma import Gamma
+from codelength.families.geometric import Geometric
+from codelength.families.half_normal import HalfNormal
+from codelength.families.inverse_gamma import InverseGamma
+from codelength.families.inverse_gaussian import InverseGaussian
+from codelength.families.laplace import Laplace
+from codelength.families.lognormal import LogNormal
+from codelength.families.multivariate_normal import MultivariateNormal
+from codelength.families.negative_binomial import NegativeBinomial
+from codelength.families.normal import Normal
+from codelength.families.pareto import Pareto
+from codelength.families.poisson import Poisson
+from codelength.families.rayleigh import Rayleigh
 from codelength.families.support import COUNTS, NON_NEGATIVE, POSITIVE, REAL, Support
 from codelength.families.toolkit import ExponentialFamily
+from codelength.families.weibull import Weibull
 
 __all__ = [
     "COUNTS",
     "NON_NEGATIVE",
     "POSITIVE",
     "REAL",
+    "Bernoulli",
+    "Beta",
+    "Binomial",
+    "Categorical",
     "ConjugatePrior",
     "Custom",
+    "Exponential",
     "ExponentialFamily",
     "Family",
+    "Gamma",
+    "Geometric",
+    "HalfNormal",
+    "InverseGamma",
+    "InverseGaussian",
+    "Laplace",
+    "LogNormal",
+    "MultivariateNormal",
+    "NegativeBinomial",
+    "Normal",
+    "Pareto",
+    "Poisson",
+    "Rayleigh",
     "Support",
+    "Weibull",
     "check",
     "resolve",
 ]
-__all__ += CLASSES.values()
-
-if TYPE_CHECKING:
-    from codelength.families.conformance import check
-    from codelength.families.custom import Custom
-
-
-def __getattr__(name: str) -> Any:
-    """Each is imported on first use, so that a small `rank` waits for none that it leaves out."""
-    if name == "Custom":
-        from codelength.families.custom import Custom
-
-        return Custom
-    if name == "check":
-        from codelength.families.conformance import check
-
-        return check
-    for title, class_name in CLASSES.items():
-        if name == class_name:
-            return exported()[title]
-    raise AttributeError(f"module 'codelength.families' has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})

@@ -9,11 +9,11 @@ from scipy import special
 from codelength.families.batch import Batch, Statistics
 from codelength.families.counting import CountFamily
 from codelength.families.family import Estimate, scipy_stats
-from codelength.families.gamma_laws import incomplete_beta
 from codelength.families.law import Law
 from codelength.families.support import Support
 from codelength.numerics.alphabet import alphabet_regret
 from codelength.numerics.arrays import Floats
+from codelength.numerics.incomplete import incomplete_beta
 from codelength.numerics.special import (
     count_divergence,
     factorial_volume,
@@ -127,9 +127,9 @@ class Trials(CountFamily):
         return _log_peak(count * self.trials, total)
 
     def regret(self, given: Statistics, count: Floats) -> Floats:
-        if not given.n.any():
-            return alphabet_regret(count * self.trials, 2)
         alone = alphabet_regret(count * self.trials, 2)
+        if not given.n.any():
+            return alone
         some = given._replace(n=np.where(given.n > 0, given.n, 1.0))
         return np.where(given.n > 0, super().regret(some, count), alone)
 

@@ -7,21 +7,28 @@ import numpy as np
 from scipy import special
 
 from codelength.families.batch import Batch, Points, Statistics
-from codelength.families.censoring import Censored, Chart, Surface
+from codelength.families.censoring import Censored
 from codelength.families.family import Estimate, scipy_stats
 from codelength.families.gamma import STEP_GRID
-from codelength.families.gamma_laws import BetaPrimeLaw, GammaLaw, incomplete_beta
+from codelength.families.gamma_laws import GammaLaw
 from codelength.families.law import Law
 from codelength.families.support import Support
+from codelength.families.surface import Chart, Surface
 from codelength.families.toolkit import ExponentialFamily, symmetric, vector
 from codelength.numerics.arrays import Floats
-from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, integrate
+from codelength.numerics.incomplete import incomplete_beta
+from codelength.numerics.quadrature import Grid, integrate, scaled_up
 from codelength.numerics.search import Peak
-from codelength.numerics.special import digamma_gap, exp_gap, gamma_volume, softplus, trigamma_gap
+from codelength.numerics.special import (
+    digamma_gap,
+    exp_gap,
+    gamma_volume,
+    joining_gap,
+    softplus,
+    trigamma_gap,
+)
 
 SHARES = Support(0.0, 1.0, open=True)
-# With both shapes past this the incomplete beta function is slow, and the odds' law is near normal.
-_NEAR_NORMAL = 1e7
 _GRID = Grid(step=0.45, left=14, right=14, tolerance=3e-4, most_nodes=300)
 
 
@@ -57,15 +64,7 @@ class BetaLaw(Law):
         return volume - a * exp_gap(-up) - b * exp_gap(-down) - np.log(x * (1 - x))
 
     def tail(self, x: Floats, upper: bool) -> Floats:
-        a, b = self.shapes()
-        huge = np.minimum(a, b) > _NEAR_NORMAL
-        tail = incomplete_beta(
-            np.where(huge, 1.0, a), np.where(huge, 1.0, b), special.logit(x), upper
-        )
-        if huge.any():
-            odds = BetaPrimeLaw(np.where(huge, a, 1.0), np.where(huge, b / a, 1.0), a / b)
-            tail = np.where(huge, odds.tail(x / (1 - x), upper), tail)
-        return tail
+        return incomplete_beta(*self.shapes(), special.logit(x), upper)
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
         own, other = (GammaLaw(each, each).sample(rng, shape) for each in self.shapes())
@@ -206,9 +205,11 @@ class Beta(ExponentialFamily):
 
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
         surface, summit = estimate.workings
-        capped = np.minimum(size, GAUSSIAN_SIZE)
-        volumes = [surface.rules(summit, row, _GRID, False)[0].log_total for row in capped]
-        return np.array(volumes) - np.log(size / capped)
+
+        def log_volume(size: Floats) -> Floats:
+            return np.array([surface.rules(summit, row, _GRID, False)[0].log_total for row in size])
+
+        return scaled_up(log_volume, size)
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         return Censored(self, BetaChart).predictive(batch, estimate)
@@ -226,8 +227,7 @@ class Beta(ExponentialFamily):
             pooled = []
             for share, gap, sign in zip((centre, 1 - centre), gaps, (-1, 1), strict=True):
                 ratio = -softplus(sign * logit) - np.log(share)
-                moved = np.log1p(np.expm1(ratio) / (n + 1))
-                pooled.append((n * (gap + exp_gap(-moved)) + exp_gap(ratio - moved)) / (n + 1))
+                pooled.append((n * gap + joining_gap(n, ratio)) / (n + 1))
             mean = (n * centre + special.expit(logit)) / (n + 1)
             return (n + 1) * height(mean, *pooled) - before
 

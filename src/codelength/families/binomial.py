@@ -7,9 +7,9 @@ import numpy as np
 from codelength.families.batch import Batch, Points, Statistics
 from codelength.families.bernoulli import BinomialLaw, Trials
 from codelength.families.compound import Mixture
+from codelength.families.counting import density_gap
 from codelength.families.family import Estimate, known_value, scipy_stats
 from codelength.families.law import Law
-from codelength.families.poisson import density_gap
 from codelength.families.support import Support
 from codelength.numerics.arrays import Floats
 from codelength.numerics.quadrature import Grid, heaviest, integrate

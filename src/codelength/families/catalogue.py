@@ -2,34 +2,12 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 
 from codelength.families.family import Family
 
-# Each family's title, which is also the name of its file, and its class.
-CLASSES = {
-    "bernoulli": "Bernoulli",
-    "beta": "Beta",
-    "binomial": "Binomial",
-    "categorical": "Categorical",
-    "exponential": "Exponential",
-    "gamma": "Gamma",
-    "geometric": "Geometric",
-    "half_normal": "HalfNormal",
-    "inverse_gamma": "InverseGamma",
-    "inverse_gaussian": "InverseGaussian",
-    "laplace": "Laplace",
-    "lognormal": "LogNormal",
-    "multivariate_normal": "MultivariateNormal",
-    "negative_binomial": "NegativeBinomial",
-    "normal": "Normal",
-    "pareto": "Pareto",
-    "poisson": "Poisson",
-    "rayleigh": "Rayleigh",
-    "weibull": "Weibull",
-}
 CONTINUOUS = ("exponential", "gamma", "weibull", "lognormal", "inverse_gaussian", "normal")
 COUNTS = ("poisson", "geometric", "negative_binomial", "bernoulli")
 SETS = {"continuous": CONTINUOUS, "counts": COUNTS}
@@ -53,26 +31,12 @@ _OTHER_NAMES = {
 }
 
 
-class _Exported(Mapping[str, type[Family]]):
-    def __getitem__(self, title: str) -> type[Family]:
-        name = CLASSES[title]
-        found: type[Family] = getattr(import_module(f"codelength.families.{title}"), name)
-        return found
-
-    def __contains__(self, title: object) -> bool:
-        return title in CLASSES
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(CLASSES)
-
-    def __len__(self) -> int:
-        return len(CLASSES)
-
-
 @cache
-def exported() -> Mapping[str, type[Family]]:
-    """Every family that the package exports, by title. Each is imported when it is asked for."""
-    return _Exported()
+def exported() -> dict[str, type[Family]]:
+    """Every family that the package exports, by title."""
+    members = vars(import_module("codelength.families")).values()
+    classes = (each for each in members if isinstance(each, type) and issubclass(each, Family))
+    return {each.title: each for each in classes if hasattr(each, "title")}
 
 
 def resolve(family: FamilyLike) -> Family:

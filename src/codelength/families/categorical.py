@@ -10,6 +10,7 @@ from scipy import special
 
 from codelength.errors import DataError
 from codelength.families.batch import Batch, Points, Statistics
+from codelength.families.compound import draw_rows
 from codelength.families.family import Estimate, scipy_stats
 from codelength.families.law import Law
 from codelength.families.support import COUNTS, Support
@@ -46,10 +47,7 @@ class CategoricalLaw(Law):
         return self._entry(table, self.levels.searchsorted(x, "right"))
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
-        groups = np.arange(self.p.shape[1])
-        edges = (np.cumsum(self.p, 0) + groups).T.ravel()
-        rows = edges.searchsorted(rng.random(shape) + groups, "right") - groups * len(self.p)
-        return self.levels[np.clip(rows, 0, len(self.p) - 1)]
+        return self.levels[draw_rows(rng, self.p, shape)]
 
     def mean(self) -> Floats:
         return self.levels @ self.p

@@ -11,10 +11,8 @@ from codelength.families.law import Law
 from codelength.families.surface import Chart, Summit, Surface
 from codelength.numerics.arrays import Floats
 from codelength.numerics.gauss import NODES, gauss_rule
-from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest
+from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, flattened, scaled_up
 from codelength.numerics.search import Peak
-
-__all__ = ["Censored", "Chart", "Surface", "flattened"]
 
 # Outer and inner grids, for a posterior as wide as the prior and for a nearly Gaussian one.
 _WIDE = (
@@ -68,9 +66,7 @@ class Censored(Model):
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
         # A volume depends on the likelihood's shape and not its height, so few ages are enough.
         surface, summit = estimate.workings[0].rough
-        capped = np.minimum(size, GAUSSIAN_SIZE)
-        volumes = [_volume(surface, summit, row) for row in capped]
-        return np.array(volumes) - np.log(size / capped)
+        return scaled_up(lambda size: np.array([_volume(surface, summit, s) for s in size]), size)
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         surface, summit = estimate.workings
@@ -133,9 +129,3 @@ def _condensed(ages: Points) -> Points:
     return Points(
         top * np.exp(nodes) if positive else top + nodes, (shares * totals).reshape(nodes.shape)
     )
-
-
-def flattened(outer: Rule, inner: Rule) -> list[Floats]:
-    """The weights and both coordinates of the nodes of a nested rule that matter."""
-    arrays = np.broadcast_arrays(outer.weights * inner.weights, outer.nodes, inner.nodes)
-    return heaviest(*(array.reshape(-1, array.shape[-1]) for array in arrays), loss=1e-9)

@@ -59,7 +59,7 @@ class Mixture(Law):
         return self.like.bulk()
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
-        chosen = _choose(rng, self.weights, shape)
+        chosen = draw_rows(rng, self.weights, shape)
         groups = np.arange(self.weights.shape[1])
 
         def picked(value: object) -> object:
@@ -71,7 +71,7 @@ class Mixture(Law):
         return type(self.components)(**fields).sample(rng, shape)
 
 
-def _choose(rng: np.random.Generator, weights: Floats, shape: tuple[int, ...]) -> Ints:
+def draw_rows(rng: np.random.Generator, weights: Floats, shape: tuple[int, ...]) -> Ints:
     """Draw rows of `weights`, independently for each of its columns."""
     count, groups = weights.shape
     offsets = np.arange(groups)
@@ -140,7 +140,7 @@ class Blend(Law):
         return centre, spread
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
-        chosen = _choose(rng, self._weighted(lambda _: np.ones(1)), shape)
+        chosen = draw_rows(rng, self._weighted(lambda _: np.ones(1)), shape)
         draws = np.empty(shape)
         for index, (law, groups, _) in enumerate(self.shares):
             # Each family draws only as many rows as its busiest group needs.

@@ -6,7 +6,7 @@ import numpy as np
 
 from codelength.numerics.arrays import Floats
 from codelength.numerics.interval import Interval
-from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, integrate
+from codelength.numerics.quadrature import Grid, integrate, scaled_up
 
 if TYPE_CHECKING:
     from codelength.families.toolkit import ExponentialFamily
@@ -62,9 +62,13 @@ class ConjugatePrior:
 
 def integrated_volume(family: "ExponentialFamily", mean: Floats, size: Floats) -> Floats:
     """`conjugate_volume` by quadrature, for one or two parameters."""
+    return scaled_up(lambda size: _volume(family, mean, size), size, family.dimension)
+
+
+def _volume(family: "ExponentialFamily", mean: Floats, size: Floats) -> Floats:
     eta = family.from_mean(mean)
     shape = np.broadcast_shapes(np.shape(family.log_partition(eta)), np.shape(size))
-    capped = np.broadcast_to(np.minimum(size, GAUSSIAN_SIZE), shape).ravel()
+    size = np.broadcast_to(size, shape).ravel()
     k = family.dimension
     eta, mean = (np.broadcast_to(a, shape + (k,) * (k > 1)).reshape(-1, k) for a in (eta, mean))
     bounds = (np.broadcast_to(end, k).tolist() for end in family.domain)
@@ -80,10 +84,10 @@ def integrated_volume(family: "ExponentialFamily", mean: Floats, size: Floats) -
         other = np.stack([axis.value(u) for axis, u in pairs], -1)
         rise = family.log_partition(natural(other)) - family.log_partition(natural(eta))
         divergence = rise - ((other - eta) * mean).sum(-1)
-        return sum(axis.log_slope(u) for axis, u in pairs) - capped * divergence
+        return sum(axis.log_slope(u) for axis, u in pairs) - size * divergence
 
     bend = family.fisher(natural(eta)).reshape(-1, k, k) * slopes[:, None] * slopes[..., None]
-    bend = bend * capped[:, None, None] + np.eye(k)
+    bend = bend * size[:, None, None] + np.eye(k)
     last = bend[:, -1, -1]
 
     def marginal(outer: Floats) -> Floats:
@@ -93,4 +97,4 @@ def integrated_volume(family: "ExponentialFamily", mean: Floats, size: Floats) -
 
     scale = np.sqrt(np.linalg.inv(bend)[:, 0, 0])
     total = integrate(marginal if k > 1 else log_integrand, origin[0], scale, _GRID).log_total
-    return total.reshape(shape) - k / 2 * np.log(size / capped.reshape(shape))
+    return total.reshape(shape)

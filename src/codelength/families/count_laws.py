@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from codelength.families.gamma_laws import incomplete_beta
 from codelength.families.law import Law
 from codelength.families.support import COUNTS
 from codelength.numerics.arrays import Floats
+from codelength.numerics.incomplete import incomplete_beta
 from codelength.numerics.special import count_divergence, factorial_volume, stirling_gap
 
 
@@ -35,6 +35,12 @@ class PoissonLaw(Law):
         return self.rate, np.sqrt(self.rate)
 
 
+def negative_binomial_peak(size: Floats, x: Floats) -> Floats:
+    """The log of the chance of x, at the mean x."""
+    ways = stirling_gap(size + x) - stirling_gap(size) - 0.5 * np.log1p(x / size)
+    return ways - factorial_volume(x)
+
+
 @dataclass
 class NegativeBinomialLaw(Law):
     """Mean `centre` and variance centre + centre²/size."""
@@ -48,8 +54,7 @@ class NegativeBinomialLaw(Law):
         stretch = trials / (size + self.centre)
         divergence = count_divergence(x, self.centre * stretch)
         divergence = divergence + count_divergence(size, size * stretch)
-        ways = stirling_gap(trials) - stirling_gap(size) - 0.5 * np.log1p(x / size)
-        return ways - factorial_volume(x) - divergence
+        return negative_binomial_peak(size, x) - divergence
 
     def tail(self, x: Floats, upper: bool) -> Floats:
         return incomplete_beta(self.size, x + 1, np.log(self.size / self.centre), upper)

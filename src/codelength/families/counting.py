@@ -6,13 +6,39 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from codelength.families.batch import Batch, Statistics
+from codelength.families.batch import Batch, Points, Statistics
 from codelength.families.family import Estimate, Ranges
 from codelength.families.law import Law
 from codelength.families.support import COUNTS, Support
 from codelength.families.toolkit import ExponentialFamily
 from codelength.numerics.arrays import Floats
 from codelength.numerics.series import log_sum
+
+
+def _tallied(points: Points) -> Points:
+    """A long run of counts as its distinct values, where they are few."""
+    size, groups = points.values.shape
+    if size < 10_000 or groups > 1 or points.weights is not None:
+        return points
+    least, values = points.values.min(), points.values[:, 0]
+    if not points.values.max() - least < size:
+        return points
+    offsets = (values - least).astype(np.int64)
+    if (offsets + least != values).any():
+        return points
+    counts = np.bincount(offsets)
+    present = np.flatnonzero(counts)[:, None]
+    return Points(present + least, counts[present].astype(float))
+
+
+def density_gap(law: Law, points: Points) -> Statistics:
+    """The mean, and the gap of the log-density under a `law` in which T(x) = x.
+
+    That is the gap of the base measure, taken where it does not cancel.
+    """
+    mean, points = points.mean, _tallied(points)
+    gap = points.average(law.log_density(points.values)) - law.log_density(mean)
+    return Statistics(points.n, mean, (gap,))
 
 
 class CountFamily(ExponentialFamily):

@@ -15,7 +15,7 @@ from codelength.families.toolkit import ExponentialFamily
 from codelength.numerics.arrays import Floats
 from codelength.numerics.derivative import HIGHEST_ORDER, derivatives
 from codelength.numerics.interval import Interval
-from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest, integrate
+from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest, integrate, scaled_up
 from codelength.numerics.search import Peak, peak, root
 from codelength.numerics.series import log_sum
 
@@ -147,8 +147,7 @@ class Custom(ExponentialFamily):
         return integrate(log_integrand, centre, scale, grid)
 
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
-        capped = np.minimum(size, GAUSSIAN_SIZE)
-        return self._posterior(batch, estimate, capped, _GRID).log_total - np.log(size / capped) / 2
+        return scaled_up(lambda n: self._posterior(batch, estimate, n, _GRID).log_total, size, 1)
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         grid = Grid(step=0.4, left=20, right=20, stretch=8.0, most_nodes=400)

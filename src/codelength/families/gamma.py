@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from codelength.families.batch import Batch, Points, Statistics
-from codelength.families.censoring import Censored, Chart
+from codelength.families.censoring import Censored
 from codelength.families.compound import POSTERIOR_GRID, Mixture
 from codelength.families.family import (
     Estimate,
@@ -20,13 +20,14 @@ from codelength.families.gamma_laws import BetaPrimeLaw, GammaLaw
 from codelength.families.law import Law
 from codelength.families.scale import ScaleFamily
 from codelength.families.support import POSITIVE
+from codelength.families.surface import Chart
 from codelength.families.toolkit import ExponentialFamily, symmetric, vector
 from codelength.numerics.arrays import Floats, anywhere
 from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest, integrate, tempered
 from codelength.numerics.special import (
     digamma_gap,
-    exp_gap,
     gamma_volume,
+    joining_gap,
     plain_gamma_volume,
     trigamma_gap,
 )
@@ -154,9 +155,7 @@ class Gamma(_GammaBase, ExponentialFamily):
 
         def log_integrand(ratio: Floats) -> Floats:
             """Over the log of the new value's ratio to the old mean."""
-            near = np.log1p(np.expm1(ratio) / (n + 1))
-            moved = np.where(ratio < 100, near, ratio - np.log1p(n))
-            pooled = (n * (log_gap + exp_gap(-moved)) + exp_gap(ratio - moved)) / (n + 1)
+            pooled = (n * log_gap + joining_gap(n, ratio)) / (n + 1)
             return before - (n + 1) * cost(pooled)
 
         before = n * cost(log_gap)
@@ -172,7 +171,7 @@ class Gamma(_GammaBase, ExponentialFamily):
         params = {"shape": shape, "rate": shape / mean}
         return Estimate(params, self._log_likelihood(batch, shape), GammaLaw(shape, mean))
 
-    def _shape_rule(
+    def shape_rule(
         self, batch: Batch, estimate: Estimate, size: Floats, grid: Grid, predictive: bool = False
     ) -> Rule:
         """Over log(α/α̂), with the rate integrated out."""
@@ -190,11 +189,11 @@ class Gamma(_GammaBase, ExponentialFamily):
         return integrate(log_integrand, np.zeros(1), scale, grid)
 
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
-        return tempered(lambda size, grid: self._shape_rule(batch, estimate, size, grid), size)
+        return tempered(lambda size, grid: self.shape_rule(batch, estimate, size, grid), size)
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         size = np.minimum(batch.n, GAUSSIAN_SIZE)
-        rule = self._shape_rule(batch, estimate, size, POSTERIOR_GRID, predictive=True)
+        rule = self.shape_rule(batch, estimate, size, POSTERIOR_GRID, predictive=True)
         weights, t = heaviest(rule.weights, rule.nodes)
         shapes = estimate.params["shape"] * np.exp(t)
         components = BetaPrimeLaw(shapes, batch.n, batch.statistics(self).centre)

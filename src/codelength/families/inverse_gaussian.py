@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 
 from codelength.families.batch import Batch, Points, Statistics
-from codelength.families.censoring import Censored, Chart
+from codelength.families.censoring import Censored
 from codelength.families.compound import Mixture
 from codelength.families.family import Estimate, Model, Ranges, scipy_stats
 from codelength.families.inverse_gaussian_laws import InverseGaussianLaw, UnknownShapeLaw
 from codelength.families.law import Law
 from codelength.families.support import POSITIVE
+from codelength.families.surface import Chart
 from codelength.families.toolkit import ExponentialFamily, symmetric, vector
 from codelength.numerics.arrays import Floats, anywhere
 from codelength.numerics.exponential_integral import scaled_e1
@@ -149,7 +150,7 @@ class InverseGaussian(ExponentialFamily):
         return Estimate(params, -n * cost, self.law(**params))
 
     @staticmethod
-    def _drift_rule(dispersion: Floats, size: Floats, grid: Grid) -> Rule:
+    def drift_rule(dispersion: Floats, size: Floats, grid: Grid) -> Rule:
         """Over log(x̄/mean), with the shape integrated out."""
         power = size + 1
         excess = dispersion / (power + np.sqrt(power * power + (power + size) * dispersion))
@@ -163,17 +164,17 @@ class InverseGaussian(ExponentialFamily):
 
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
         dispersion = _dispersion(batch.statistics(self))
-        over_drift = self._drift_rule(dispersion, size, _FIRST_DRIFT_GRID).log_total
+        over_drift = self.drift_rule(dispersion, size, _FIRST_DRIFT_GRID).log_total
         if anywhere(hard := np.isnan(over_drift)):
             # The few integrals that need a finer rule get it on their own.
             dispersions = np.broadcast_to(dispersion, hard.shape)[hard]
-            over_drift[hard] = self._drift_rule(dispersions, size[hard], _DRIFT_GRID).log_total
+            over_drift[hard] = self.drift_rule(dispersions, size[hard], _DRIFT_GRID).log_total
         return over_drift + half_gamma_volume(size / 2) - 0.5 * np.log(size * dispersion)
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         # As for the normal, the prior has 1/shape in place of Jeffreys' 1/√shape.
         statistics = batch.statistics(self)
-        rule = self._drift_rule(_dispersion(statistics), batch.n - 1, _PREDICTIVE_GRID)
+        rule = self.drift_rule(_dispersion(statistics), batch.n - 1, _PREDICTIVE_GRID)
         weights, drift = heaviest(rule.weights, rule.nodes)
         components = UnknownShapeLaw(**vars(_law_at(statistics, drift, 0.0)), evidence=batch.n / 2)
         return Mixture(components, weights, estimate.law)

@@ -6,23 +6,28 @@ import numpy as np
 from scipy import special
 
 from codelength.families.batch import Batch, Points, Statistics
-from codelength.families.censoring import flattened
 from codelength.families.compound import POSTERIOR_GRID, Mixture
-from codelength.families.count_laws import NegativeBinomialLaw
-from codelength.families.counting import CountFamily
+from codelength.families.count_laws import NegativeBinomialLaw, negative_binomial_peak
+from codelength.families.counting import CountFamily, density_gap
 from codelength.families.family import Estimate, Family, known_value, scipy_stats
 from codelength.families.law import Law
-from codelength.families.poisson import density_gap
 from codelength.families.support import COUNTS
 from codelength.numerics.arrays import Floats
-from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest, integrate
+from codelength.numerics.quadrature import (
+    GAUSSIAN_SIZE,
+    Grid,
+    Rule,
+    flattened,
+    heaviest,
+    integrate,
+    scaled_up,
+)
 from codelength.numerics.search import peak
 from codelength.numerics.special import (
     exp_gap,
-    factorial_volume,
     gamma_volume,
     half_gamma_volume,
-    stirling_gap,
+    joining_gap,
 )
 
 # The integrand over the log of the size has a plateau, and then tails as slow as e^(t/2).
@@ -46,9 +51,7 @@ def _mean_rule(
         log_height = log_height + log_weights
 
     def log_posterior(log_mean: Floats) -> Floats:
-        t = log_mean - centre
-        moved = np.log1p(np.expm1(t) * (b / (a + b)))
-        return log_height - a * exp_gap(-moved) - b * exp_gap(t - moved)
+        return log_height - b * joining_gap(a / b, log_mean - centre)
 
     scale = np.minimum(np.sqrt(1 / a + 1 / b), 2.0)
     return integrate(log_posterior, centre, scale, grid, nested=log_weights is not None)
@@ -109,7 +112,7 @@ class NegativeBinomial(_NegativeBinomialBase):
         width = np.where(flat, 1 / np.maximum(excess, 1e-9), found.width)
         return Estimate(params, batch.n * height, self.law(**params), unbounded, width)
 
-    def _size_rule(
+    def size_rule(
         self, batch: Batch, estimate: Estimate, count: Floats, grid: Grid, predictive: bool = False
     ) -> Rule:
         """Over the log of the size, with the mean integrated out."""
@@ -130,14 +133,12 @@ class NegativeBinomial(_NegativeBinomialBase):
         return integrate(log_integrand, centre, scale, grid)
 
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
-        capped = np.minimum(size, GAUSSIAN_SIZE)
-        rule = self._size_rule(batch, estimate, capped, _SIZE_GRID)
-        return rule.log_total - np.log(size / capped)
+        return scaled_up(lambda n: self.size_rule(batch, estimate, n, _SIZE_GRID).log_total, size)
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         n = np.minimum(batch.n, GAUSSIAN_SIZE)
         grid = POSTERIOR_GRID._replace(stretch=4.0, tolerance=3e-3, most_nodes=100)
-        sizes = self._size_rule(batch, estimate, n, grid, predictive=True)
+        sizes = self.size_rule(batch, estimate, n, grid, predictive=True)
         means = _mean_rule(
             np.exp(sizes.nodes), estimate.params["mean"], batch.n, grid, np.log(sizes.weights)
         )
@@ -180,9 +181,7 @@ class AtKnownSize(CountFamily):
         return gamma_volume(a) + gamma_volume(b) - gamma_volume(a + b) - np.log1p(a / b)
 
     def log_peak(self, count: Floats, total: Floats) -> Floats:
-        size = count * self.size
-        ways = stirling_gap(size + total) - stirling_gap(size) - 0.5 * np.log1p(total / size)
-        return ways - factorial_volume(total)
+        return negative_binomial_peak(count * self.size, total)
 
 
 class KnownSizeNegativeBinomial(_NegativeBinomialBase, AtKnownSize):

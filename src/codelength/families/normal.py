@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 
 from codelength.families.batch import Batch, Points, Statistics
-from codelength.families.censoring import Censored, Chart
+from codelength.families.censoring import Censored
 from codelength.families.family import Estimate, Family, Model, Ranges, known_value, scipy_stats
 from codelength.families.law import Law
 from codelength.families.normal_laws import NormalLaw, StudentLaw
 from codelength.families.scale import ScaleFamily
 from codelength.families.support import REAL
+from codelength.families.surface import Chart
 from codelength.families.toolkit import ExponentialFamily, symmetric, vector
 from codelength.numerics.arrays import Floats
 from codelength.numerics.special import LOG_2PI, gamma_volume

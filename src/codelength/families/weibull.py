@@ -152,7 +152,7 @@ class Weibull(Family):
         workings = profile, information, log_total
         return Estimate(params, log_likelihood, WeibullLaw(shape, scale), None, workings)
 
-    def _shape_rule(self, estimate: Estimate, size: Floats, grid: Grid, tilt: float = 0.0) -> Rule:
+    def shape_rule(self, estimate: Estimate, size: Floats, grid: Grid, tilt: float = 0.0) -> Rule:
         """Over log(shape/best), with the scale integrated out and a prior of shape^tilt."""
         profile, information, best_total = estimate.workings
         best = estimate.params["shape"]
@@ -165,13 +165,13 @@ class Weibull(Family):
         return integrate(log_integrand, np.zeros(1), 1 / np.sqrt(size * information), grid)
 
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
-        over_shape = tempered(lambda size, grid: self._shape_rule(estimate, size, grid), size)
+        over_shape = tempered(lambda size, grid: self.shape_rule(estimate, size, grid), size)
         # `tempered` scales for both parameters past its cap, so the scale's part stops there too.
         return over_shape + gamma_volume(np.minimum(size, GAUSSIAN_SIZE)) + np.log(_GUMBEL_SD)
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         profile = estimate.workings[0]
-        rule = self._shape_rule(estimate, np.minimum(batch.n, GAUSSIAN_SIZE), POSTERIOR_GRID, -1.0)
+        rule = self.shape_rule(estimate, np.minimum(batch.n, GAUSSIAN_SIZE), POSTERIOR_GRID, -1.0)
         weights, t = heaviest(rule.weights, rule.nodes)
         shapes = estimate.params["shape"] * np.exp(t)
         log_total = profile.log_total(shapes) + shapes * profile.top

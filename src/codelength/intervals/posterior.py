@@ -14,8 +14,10 @@ from codelength.families.batch import Batch, Points
 from codelength.families.family import Estimate, Family
 from codelength.families.gamma import Gamma
 from codelength.families.inverse_gaussian import InverseGaussian
+from codelength.families.laplace import Laplace
 from codelength.families.negative_binomial import NegativeBinomial
 from codelength.families.normal import Normal
+from codelength.families.pareto import Pareto
 from codelength.families.surface import Surface
 from codelength.families.weibull import Weibull
 from codelength.intervals.scores import SCORES, quantiles
@@ -56,7 +58,7 @@ def _normal(family: Normal, batch: Batch, estimate: Estimate) -> Params:
 
 
 def _gamma(family: Gamma, batch: Batch, estimate: Estimate) -> Params:
-    rule = family._shape_rule(batch, estimate, _capped(batch.n), _GRID, predictive=True)
+    rule = family.shape_rule(batch, estimate, _capped(batch.n), _GRID, predictive=True)
     shape = estimate.params["shape"] * np.exp(_at_scores(rule, batch.n))
     rate = shape / batch.statistics(family).centre
     return {"shape": shape, "rate": rate * _mean_one_gamma(batch.n * shape)}
@@ -64,7 +66,7 @@ def _gamma(family: Gamma, batch: Batch, estimate: Estimate) -> Params:
 
 def _weibull(family: Weibull, batch: Batch, estimate: Estimate) -> Params:
     n, profile = batch.n, estimate.workings[0]
-    rule = family._shape_rule(estimate, _capped(n), _GRID, -1.0)
+    rule = family.shape_rule(estimate, _capped(n), _GRID, -1.0)
     shape = estimate.params["shape"] * np.exp(_at_scores(rule, n))
     log_power = profile.log_total(shape) - np.log(n * _mean_one_gamma(n))
     return {"shape": shape, "scale": profile.unit * np.exp(profile.top + log_power / shape)}
@@ -73,14 +75,14 @@ def _weibull(family: Weibull, batch: Batch, estimate: Estimate) -> Params:
 def _inverse_gaussian(family: InverseGaussian, batch: Batch, estimate: Estimate) -> Params:
     n, mean = batch.n, estimate.params["mean"]
     dispersion = mean / estimate.params["shape"]
-    drift = quantiles(family._drift_rule(dispersion, n - 1, _GRID), _OUTER)
+    drift = quantiles(family.drift_rule(dispersion, n - 1, _GRID), _OUTER)
     shape = mean / (dispersion + np.expm1(drift) ** 2) * _mean_one_gamma(n / 2)
     return {"mean": mean * np.exp(-drift), "shape": shape}
 
 
 def _negative_binomial(family: NegativeBinomial, batch: Batch, estimate: Estimate) -> Params:
     n = batch.n
-    rule = family._size_rule(batch, estimate, _capped(n), _GRID, predictive=True)
+    rule = family.size_rule(batch, estimate, _capped(n), _GRID, predictive=True)
     size = np.exp(_at_scores(rule, n))
     events, stops = n * estimate.params["mean"] + 0.5, n * size
     # mean/(size + mean) is beta. Its complement is found apart, since either may be near 1.
@@ -134,15 +136,14 @@ def _over_surface(family: Family, batch: Batch, estimate: Estimate) -> Params:
     return params
 
 
-# By the name of the class, so that a small `rank` imports no family that it leaves out.
-_BY_CLASS: dict[str, Callable[..., Params]] = {
-    "Normal": _normal,
-    "Gamma": _gamma,
-    "Weibull": _weibull,
-    "InverseGaussian": _inverse_gaussian,
-    "NegativeBinomial": _negative_binomial,
-    "Laplace": _laplace,
-    "Pareto": _pareto,
+_BY_CLASS: dict[type[Family], Callable[..., Params]] = {
+    Normal: _normal,
+    Gamma: _gamma,
+    Weibull: _weibull,
+    InverseGaussian: _inverse_gaussian,
+    NegativeBinomial: _negative_binomial,
+    Laplace: _laplace,
+    Pareto: _pareto,
 }
 
 
@@ -151,4 +152,4 @@ def method(family: Family, estimate: Estimate) -> Callable[..., Params] | None:
     workings = estimate.workings
     if isinstance(workings, tuple) and isinstance(workings[0], Surface):
         return _over_surface
-    return _BY_CLASS.get(type(family).__name__)
+    return _BY_CLASS.get(type(family))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from codelength.contest import CLOSE, Entry, Heat
+from codelength.contest import CLOSE, Entry, Heat, close_to_best
 from codelength.display.report import Report, Result, distinct_numbers, percent
 from codelength.grouped import Contested
 from codelength.intervals.quantity import Quantity, checked_level
@@ -169,9 +169,8 @@ class IntervalsByGroup(Contested[Intervals]):
         self.level, self._derived = checked_level(level), derived(quantiles)
 
     def _one(self, heat: Heat, row: int) -> Intervals:
-        shares, names = heat.probabilities()[:, row], [quantity.name for quantity in self._derived]
-        close = np.argsort(-shares)[: np.count_nonzero(shares > CLOSE * shares.max())]
-        entries = [heat.entries[heat.families[at].name] for at in close]
+        names = [quantity.name for quantity in self._derived]
+        entries = [heat.entries[name] for name in close_to_best(heat.standings(row))]
         with quiet():
             sources = [uncertainty_of(each.take(each.rows.searchsorted([row]))) for each in entries]
         return Intervals(sources, Reading.of(heat, row), names, self.level)

@@ -10,9 +10,8 @@ import numpy as np
 
 from codelength.numerics import special
 from codelength.numerics.compile import inlined
-from codelength.numerics.special import LOG_2PI
+from codelength.numerics.special import LOG_2PI, stirling_series
 
-_series = inlined(special._stirling_series)
 # Young starts ask for these all the time, and lgamma is slow.
 _GAPS = special.stirling_gap(np.arange(1, 33) / 8)
 _ACCURACY = 1e-13
@@ -22,7 +21,7 @@ _SADDLE_FROM = 3000.0
 @inlined
 def stirling_gap(x: float) -> float:
     if not x < 4.0:
-        return _series(x)  # type: ignore[return-value]
+        return stirling_series(x)  # type: ignore[return-value]
     eighths = int(8.0 * x + 0.5)
     if eighths > 0 and abs(8.0 * x - eighths) < 1e-13:
         return _GAPS[eighths - 1]  # type: ignore[no-any-return]

@@ -5,9 +5,6 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-# The cache follows only the files that this one imports from.
-from codelength.monitor.beta import _series, beta_tails  # noqa: F401
-from codelength.monitor.evidence import ratio  # noqa: F401
 from codelength.monitor.layout import GAMMA, LEVEL, MOST_STARTS, NORMAL, POISSON, Record, add
 from codelength.monitor.predictives import judge
 from codelength.monitor.starts import absorb, open_start, restart, weigh

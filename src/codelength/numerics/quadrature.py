@@ -110,18 +110,30 @@ def heaviest(weights: Floats, *arrays: Floats, loss: float = 1e-11) -> list[Floa
     return [weights / weights.sum(0), *rest]
 
 
+def flattened(outer: Rule, inner: Rule) -> list[Floats]:
+    """The weights and both coordinates of the nodes of a nested rule that matter."""
+    arrays = np.broadcast_arrays(outer.weights * inner.weights, outer.nodes, inner.nodes)
+    return heaviest(*(array.reshape(-1, array.shape[-1]) for array in arrays), loss=1e-9)
+
+
 _FINE = Grid(step=0.375, left=24, right=15)
 _WIDE = Grid(step=0.36, left=20, right=12, stretch=2.6, tolerance=3e-4)
 _NARROW = Grid(step=0.6, left=10, right=9, stretch=4.0, tolerance=3e-4)
 
 
+def scaled_up(log_volume: Callable[[Floats], Floats], size: Floats, dimension: int = 2) -> Floats:
+    """A log volume at any size, though it is worked out at no more than `GAUSSIAN_SIZE`."""
+    capped = np.minimum(size, GAUSSIAN_SIZE)
+    return log_volume(capped) - dimension / 2 * np.log(size / capped)
+
+
 def tempered(rule: Callable[[Floats, Grid], Rule], size: Floats) -> Floats:
     """The log integral of a two-parameter likelihood at sizes of shape (any, groups)."""
-    capped = np.minimum(size, GAUSSIAN_SIZE)
-    if size.shape[1] < 16:
-        # For a few groups the cost is in the calls, not in the nodes.
-        totals = rule(capped, _FINE).log_total
-    else:
-        rules = (rule(row, _NARROW if row.min() > 14 else _WIDE) for row in capped)
-        totals = np.array([each.log_total for each in rules])
-    return totals - np.log(size / capped)
+
+    def log_volume(size: Floats) -> Floats:
+        if size.shape[1] < 16:
+            # For a few groups the cost is in the calls, not in the nodes.
+            return rule(size, _FINE).log_total
+        return np.array([rule(row, _NARROW if row.min() > 14 else _WIDE).log_total for row in size])
+
+    return scaled_up(log_volume, size)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 from codelength.numerics.arrays import Floats, anywhere
+from codelength.numerics.compile import inlined
 
 LOG_2PI = math.log(2 * math.pi)
 _SERIES_FROM = 15.0
@@ -38,7 +39,8 @@ def _by_size(x: Floats, small: Callable[..., Floats], large: Callable[..., Float
     return _patched(large(x), is_small, small, x)
 
 
-def _stirling_series(x: Floats) -> Floats:
+@inlined
+def stirling_series(x: Floats) -> Floats:
     w = 1 / (x * x)
     return (1 / 12 - w * (1 / 360 - w * (1 / 1260 - w * (1 / 1680 - w / 1188)))) / x
 
@@ -49,7 +51,7 @@ def _stirling_direct(x: Floats) -> Floats:
 
 def stirling_gap(x: Floats) -> Floats:
     """log Γ(x) minus Stirling's (x − ½)·log x − x + ½·log 2π."""
-    return _by_size(x, _stirling_direct, _stirling_series)
+    return _by_size(x, _stirling_direct, stirling_series)
 
 
 def plain_gamma_volume(x: Floats) -> Floats:
@@ -58,7 +60,7 @@ def plain_gamma_volume(x: Floats) -> Floats:
 
 
 def _gamma_volume_series(x: Floats) -> Floats:
-    return _stirling_series(x) + 0.5 * np.log(2 * np.pi / x)
+    return stirling_series(x) + 0.5 * np.log(2 * np.pi / x)
 
 
 def gamma_volume(x: Floats) -> Floats:
@@ -115,6 +117,14 @@ def _exp_gap_series(r: Floats) -> Floats:
 def exp_gap(r: Floats) -> Floats:
     """e^r − 1 − r."""
     return _patched(np.expm1(r) - r, np.abs(r) < 1e-4, _exp_gap_series, r)
+
+
+def joining_gap(n: Floats, ratio: Floats) -> Floats:
+    """What a value adds to the summed gap of the log, at e^`ratio` times the mean of n others."""
+    moved = np.log1p(np.expm1(ratio) / (n + 1))
+    if anywhere(far := ratio > 700):
+        moved = np.where(far, ratio - np.log1p(n), moved)
+    return n * exp_gap(-moved) + exp_gap(ratio - moved)
 
 
 def count_divergence(count: Floats, expected: Floats) -> Floats:

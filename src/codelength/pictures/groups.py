@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from codelength.display import canvas, charts
+from codelength.display.report import LEVELS
 from codelength.grouped import Contested, Unfitted
 from codelength.numerics.arrays import Floats
-from codelength.pictures.single import LEVELS, axis_label
-
-MOST_PANELS = 12
+from codelength.pictures.single import axis_label
 
 
 def plot_groups(
@@ -28,7 +27,7 @@ def plot_groups(
         raise ValueError(f"There is no group {missing[0]!r}.")
     if not labels:
         raise ValueError("Name at least one group to draw.")
-    if len(labels) <= (MOST_PANELS if ax is None else np.size(ax)):
+    if len(labels) <= (charts.MOST_PANELS if ax is None else np.size(ax)):
         return _panels(results, labels, ax, label)
     found = limits(np.array(LEVELS)[:, None])
     places = {each: at for at, each in enumerate(results.labels)}

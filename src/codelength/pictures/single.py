@@ -10,7 +10,7 @@ from scipy import special
 from codelength.contest import Heat
 from codelength.display import canvas, charts
 from codelength.display.charts import Curve
-from codelength.display.report import number
+from codelength.display.report import LEVELS, number
 from codelength.families.law import Law
 from codelength.numerics.arrays import Floats
 from codelength.numerics.parallel import quiet
@@ -19,7 +19,6 @@ from codelength.pictures import scale as scales
 from codelength.pictures.scale import Scale
 from codelength.reading import Reading
 
-LEVELS = (0.01, 0.05, 0.5, 0.95, 0.99)
 _TICKS = [0.5, 0.1, 0.9, 0.01, 0.99, 1e-3, 0.999, 1e-4, 0.9999, 1e-5, 0.99999]
 _TICKS += [0.25, 0.75, 0.05, 0.95, 0.02, 0.005, 0.002, 5e-4, 2e-4, 1e-6]
 

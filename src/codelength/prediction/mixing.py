@@ -44,14 +44,14 @@ def mixing_weights(heat: Heat, plugin: bool) -> Floats:
     return shares / np.maximum(shares.sum(0), NEGLIGIBLE)
 
 
-def parts(heat: Heat, plugin: bool) -> list[Part]:
+def parts(heat: Heat, method: str) -> list[Part]:
     """Counts, lifetimes and signed values each get a part, since their supports differ."""
+    plugin = method == "plugin"
     weights = mixing_weights(heat, plugin)
     discrete = np.array([family.support.discrete for family in heat.families]) @ weights > 0
     signed = heat.batch.extent.lowest < 0
     kinds = np.where(weights.any(0), 2 * discrete + signed, -1)
     found = []
-    method = "plugin" if plugin else "snml" if isinstance(heat.code, ForSNML) else "universal"
     for kind in sorted(set(kinds.tolist()) - {-1}):
         member = kinds == kind
         places, shares = np.cumsum(member) - 1, []

@@ -7,16 +7,25 @@ import numpy as np
 
 from codelength.checking import Check, check_leaders
 from codelength.contest import Heat
-from codelength.display.report import Report, Result, counted, distinct_numbers, number, percent
+from codelength.display.report import (
+    LEVELS,
+    Report,
+    Result,
+    chance,
+    counted,
+    distinct_numbers,
+    listing,
+    number,
+    percent,
+)
 from codelength.grouped import Contested
 from codelength.numerics.parallel import in_parallel, quiet
 from codelength.prediction import mixing
 from codelength.prediction.distribution import Distribution
-from codelength.ranking import chance, listing, skipped_sentences, verdict
 from codelength.reading import Reading
 from codelength.sample.events import SECONDS
+from codelength.verdicts import skipped_sentences, verdict
 
-LEVELS = (0.01, 0.05, 0.5, 0.95, 0.99)
 FEW = 4
 PLUGIN_CAUTION = (
     "These limits plug in the best AIC fit, so they are exceeded more often than stated."
@@ -32,7 +41,7 @@ class Predictive(Distribution, Result):
 
     def __init__(self, heat: Heat, method: str) -> None:
         with quiet():
-            super().__init__(mixing.parts(heat, method == "plugin"), None, heat.data.unit)
+            super().__init__(mixing.parts(heat, method), None, heat.data.unit)
         self._heat, self.method = heat, method
         self.reading = Reading.of(heat, 0)
         self.n = self.reading.n
@@ -149,7 +158,7 @@ class Predictives(Distribution, Contested[Predictive]):
 
     def __init__(self, heats: list[Heat], method: str) -> None:
         Contested.__init__(self, heats)
-        found = in_parallel(lambda heat: mixing.parts(heat, method == "plugin"), heats)
+        found = in_parallel(lambda heat: mixing.parts(heat, method), heats)
         Distribution.__init__(
             self, [part for parts in found for part in parts], len(self), self.data.unit
         )

@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 
 from codelength.contest import Heat
-from codelength.display.report import MAX_ROWS, Report, Result, number
+from codelength.display.report import MAX_ROWS, Report, Result, chance, number
 from codelength.errors import DataError
 from codelength.numerics.parallel import quiet
 from codelength.prediction.mixing import law_of
-from codelength.ranking import chance
 from codelength.reading import Reading
 
 

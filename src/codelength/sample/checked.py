@@ -22,7 +22,7 @@ from codelength.sample.columns import (
     check_same_order,
     refuse,
 )
-from codelength.sample.events import gaps_between, in_unit, unit_named
+from codelength.sample.events import gaps_between, in_unit, refuse_unit, unit_named
 from codelength.sample.groups import Groups, as_groups
 from codelength.sample.long_batch import LongBatch, least_and_greatest
 from codelength.sample.ragged import LONG, Ragged, column_points, similar_groups
@@ -109,10 +109,8 @@ class Sample(Data):
         if values.dtype.kind == "m":
             self.unit = unit_named(unit)
             values = in_unit(values, self.unit)
-        elif unit is not None:
-            raise DataError(
-                "A unit of time applies to dates and durations, but these are plain numbers."
-            )
+        else:
+            refuse_unit(unit)
         self.labels = groups and groups.labels
         self._split(values, flags, counts, groups)
 

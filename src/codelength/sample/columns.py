@@ -53,6 +53,13 @@ def _unmasked(data: Any) -> Column:
     )
 
 
+def readable(times: Column) -> Column:
+    """Nanoseconds would come out as integers."""
+    if times.dtype.kind in "mM" and np.datetime_data(times.dtype)[0] == "ns":
+        return times.astype(f"{times.dtype.kind}8[us]")
+    return times
+
+
 def is_missing(value: Any) -> bool:
     try:
         return value is None or bool(value != value)

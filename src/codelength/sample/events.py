@@ -47,3 +47,11 @@ def gaps_between(times: Column, groups: Groups | None) -> tuple[Column, Groups |
     codes = groups.codes[order]
     within = codes[1:] == codes[:-1]
     return np.diff(times[order])[within], Groups(groups.labels, codes[1:][within])
+
+
+def refuse_unit(unit: str | None) -> None:
+    """For plain numbers."""
+    if unit is not None:
+        raise DataError(
+            "A unit of time applies to dates and durations, but these are plain numbers."
+        )

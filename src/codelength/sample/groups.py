@@ -7,7 +7,7 @@ import numpy as np
 
 from codelength.errors import DataError
 from codelength.numerics.arrays import Ints
-from codelength.sample.columns import as_column, is_missing
+from codelength.sample.columns import as_column, is_missing, readable
 
 MOST_GROUPS = 1_000_000
 
@@ -74,9 +74,5 @@ def as_groups(by: Any, length: int) -> Groups:
             else (column - least).astype(np.int64)
         )
         return Groups.sorting(range(least, int(column.max()) + 1), codes)
-    distinct, codes = np.unique(column, return_inverse=True)
-    if column.dtype.kind in "mM" and np.datetime_data(column.dtype)[0] == "ns":
-        # Nanoseconds would come out as integers.
-        distinct = distinct.astype(f"{column.dtype.kind}8[us]")
-        return Groups.of_labels(distinct[codes].tolist())
+    distinct, codes = np.unique(readable(column), return_inverse=True)
     return Groups.sorting(distinct.tolist(), codes)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from codelength.errors import BadValue, DataError
+from codelength.families import Categorical, MultivariateNormal
 from codelength.families.batch import Batch, Extent, Points
 from codelength.families.family import Family
 from codelength.families.support import Support
@@ -20,10 +21,11 @@ def prepare(
     x: Any, families: list[Family], options: dict[str, Any]
 ) -> tuple[Data, list[Family]] | None:
     """The data, and the families bound to its labels or columns; None for ordinary input."""
-    titles = {family.title for family in families}
-    if "multivariate_normal" in titles:
+    if any(isinstance(family, MultivariateNormal) for family in families):
         return _rows(x, families, options)
-    return _labels(x, families, options) if "categorical" in titles else None
+    if any(isinstance(family, Categorical) for family in families):
+        return _labels(x, families, options)
+    return None
 
 
 class Labels(Sample):
@@ -31,8 +33,6 @@ class Labels(Sample):
 
 
 def _labels(x: Any, families: list[Family], options: dict[str, Any]) -> tuple[Data, list[Family]]:
-    from codelength.families.categorical import Categorical
-
     column = as_column(x, "x")
     found = as_groups(column, len(column))
     bound: list[Family] = []
@@ -40,7 +40,7 @@ def _labels(x: Any, families: list[Family], options: dict[str, Any]) -> tuple[Da
         if isinstance(family, Categorical):
             if not family.labels:
                 family = Categorical(found.labels)
-            values, chosen = _coded(found, family.labels, family._levels), family
+            values, chosen = _coded(found, family), family
         bound.append(family)
     if chosen.unordered and len(bound) > 1:
         raise DataError(
@@ -57,9 +57,11 @@ def _labels(x: Any, families: list[Family], options: dict[str, Any]) -> tuple[Da
     return data, bound
 
 
-def _coded(found: Groups, labels: list[Any], levels: Floats) -> Floats:
+def _coded(found: Groups, family: Categorical) -> Floats:
     """The level of each row, or NaN if its label is missing."""
-    level_of = dict(zip(labels, levels.tolist(), strict=True))
+    level_of = (
+        dict(zip(family.labels, family.levels.tolist(), strict=True)) if family.labels else {}
+    )
     for code, label in enumerate(found.labels):
         if label not in level_of:
             raise BadValue(
@@ -89,8 +91,6 @@ class Rows(Sample):
 
 
 def _rows(x: Any, families: list[Family], options: dict[str, Any]) -> tuple[Data, list[Family]]:
-    from codelength.families.multivariate_normal import MultivariateNormal
-
     if len(families) > 1:
         raise ValueError("No other family takes rows, so name the multivariate normal alone.")
     if options.get("censored") is not None:

@@ -8,75 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from codelength.display.report import MAX_ROWS, Report, counted, omission
 from codelength.errors import DataError
 from codelength.families.catalogue import FamilyLike
-from codelength.grouped import ByGroup, Unfitted
+from codelength.grouped import Unfitted
 from codelength.numerics.parallel import quiet
 from codelength.sample.checked import checked_step, omits_missing
 from codelength.sample.columns import FILL_IN, check_same_order, refuse
 from codelength.sample.groups import Groups, as_groups
+from codelength.segmentation.groups import Segmentations
 from codelength.segmentation.models import Model, model_named
 from codelength.segmentation.result import Segmentation
 from codelength.segmentation.series import Rows, Series
 from codelength.summary import Summary
-
-_MOST_PANELS = 12
-
-
-class Segmentations(ByGroup[Segmentation]):
-    """A segmentation for each group. Indices count the rows of that group."""
-
-    def __init__(self, labels: list[Any], results: list[Segmentation | Unfitted], omitted: int):
-        super().__init__(labels)
-        self._results, self._omitted = results, omitted
-
-    def at(self, index: int) -> Segmentation | Unfitted:
-        return self._results[index]
-
-    def to_dict(self) -> dict[str, Any]:
-        """Columns of one length, with None where a group could not be segmented."""
-        rows = [result.to_dict() for result in self._results]
-        names = dict.fromkeys(["n", "changes", "segments", *(name for row in rows for name in row)])
-        names = {name: None for name in (*names, "reason") if name != "skipped"}
-        return {"group": list(self.labels)} | {key: [row.get(key) for row in rows] for key in names}
-
-    def report(self) -> Report:
-        def cells(result: Segmentation | Unfitted) -> list[str]:
-            if isinstance(result, Unfitted):
-                return ["-", "-", "-", "-", result.reason]
-            at = ", ".join(result.places(result.changes[:4])) + ", ..." * (len(result.changes) > 4)
-            counts = (f"{len(found):,}" for found in (result.outliers, result.changes))
-            return [f"{result.n:,}", result.model, *counts, at]
-
-        pairs = zip(self.labels[:MAX_ROWS], self._results, strict=False)
-        changed = sum(bool(result and result.changes) for result in self._results)
-        more = [f"These are the first {MAX_ROWS}. --json or to_dict() has all."]
-        return Report(
-            f"Changes in {changed:,} of {counted(len(self), 'group')}",
-            ["group", "n", "model", "outliers", "changes", "at"],
-            "lrlrrl",
-            [[str(label), *cells(result)] for label, result in pairs],
-            more * (len(self) > MAX_ROWS) + omission(self._omitted),
-        )
-
-    def plot(self, *, label: str | None = None) -> Any:
-        """Draw a panel for each group; of more than 12, for those with the most changes."""
-        from codelength.display.canvas import literal, new_figure
-
-        fitted = [(group, result) for group, result in self.items() if result]
-        if not fitted:
-            raise DataError("No group could be segmented, so there is nothing to draw.")
-        if len(fitted) > _MOST_PANELS:
-            fitted = sorted(fitted, key=lambda pair: -len(pair[1].changes))[:_MOST_PANELS]
-        figure = new_figure(9, 0.4 + 2.2 * len(fitted))
-        if len(fitted) < len(self):
-            figure.suptitle(f"{len(fitted)} of {counted(len(self), 'group')}")
-        axes = figure.subplots(len(fitted), squeeze=False)[:, 0]
-        for ax, (group, result) in zip(axes, fitted, strict=True):
-            result.plot(ax, label=label)
-            ax.set_title(f"{literal(group)}: {ax.get_title('left')}", loc="left")
-        return axes
 
 
 def segment(

@@ -11,8 +11,16 @@ import numpy as np
 from codelength.errors import DataError
 from codelength.numerics.arrays import Floats, Ints
 from codelength.numerics.step import Recording, recording_step
-from codelength.sample.columns import FILL_IN, Column, as_column, as_numbers, is_missing, refuse
-from codelength.sample.events import gaps_between, in_unit, unit_named
+from codelength.sample.columns import (
+    FILL_IN,
+    Column,
+    as_column,
+    as_numbers,
+    is_missing,
+    readable,
+    refuse,
+)
+from codelength.sample.events import gaps_between, in_unit, refuse_unit, unit_named
 from codelength.sample.long_batch import least_and_greatest
 
 _LARGEST = 1e150
@@ -162,9 +170,8 @@ class Rows:
         kind, sorts = values.dtype.kind, times is not None
         if kind in "mM":
             unit, absent = unit_named(unit), np.isnat(values)
-        elif unit is not None:
-            raise DataError("A unit of time applies to dates and durations, not to plain numbers.")
         else:
+            refuse_unit(unit)
             values = values.astype(float, copy=False)
             absent = _missing_numbers(values)
         if absent is not None and not omit:
@@ -172,7 +179,7 @@ class Rows:
         if kind == "M":
             if times is not None:
                 raise DataError("Dates are read as an event log, which takes no other times.")
-            return cls(values, _readable(values), absent, _zone(x), step, unit, True)
+            return cls(values, readable(values), absent, _zone(x), step, unit, True)
         if kind == "m":
             values = in_unit(values, unit_named(unit))
         times = _index_of(x) if times is None else times
@@ -255,11 +262,4 @@ def _time_column(times: Any, length: int) -> Column:
         first = next((time for time in column if not is_missing(time)), None)
         if isinstance(first, datetime.date | datetime.timedelta | int | float):
             column = as_numbers(column, "times", times=True)
-    return _readable(column.copy())
-
-
-def _readable(times: Column) -> Column:
-    """Nanoseconds would come out as integers."""
-    if times.dtype.kind in "mM" and np.datetime_data(times.dtype)[0] == "ns":
-        return times.astype(f"{times.dtype.kind}8[us]")
-    return times
+    return readable(column.copy())

@@ -1,0 +1,68 @@
+"""A segmentation for each group."""
+
+from typing import Any
+
+import numpy as np
+
+from codelength.display.report import MAX_ROWS, Report, counted, omission
+from codelength.errors import DataError
+from codelength.grouped import ByGroup, Unfitted
+from codelength.segmentation.result import Segmentation
+
+
+class Segmentations(ByGroup[Segmentation]):
+    """A segmentation for each group. Indices count the rows of that group."""
+
+    def __init__(self, labels: list[Any], results: list[Segmentation | Unfitted], omitted: int):
+        super().__init__(labels)
+        self._results, self._omitted = results, omitted
+
+    def at(self, index: int) -> Segmentation | Unfitted:
+        return self._results[index]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Columns of one length, with None where a group could not be segmented."""
+        rows = [result.to_dict() for result in self._results]
+        names = dict.fromkeys(["n", "changes", "segments", *(name for row in rows for name in row)])
+        names = {name: None for name in (*names, "reason") if name != "skipped"}
+        return {"group": list(self.labels)} | {key: [row.get(key) for row in rows] for key in names}
+
+    def report(self) -> Report:
+        def cells(result: Segmentation | Unfitted) -> list[str]:
+            if isinstance(result, Unfitted):
+                return ["-", "-", "-", "-", result.reason]
+            at = ", ".join(result.places(result.changes[:4])) + ", ..." * (len(result.changes) > 4)
+            counts = (f"{len(found):,}" for found in (result.outliers, result.changes))
+            return [f"{result.n:,}", result.model, *counts, at]
+
+        pairs = zip(self.labels[:MAX_ROWS], self._results, strict=False)
+        changed = sum(bool(result and result.changes) for result in self._results)
+        more = [f"These are the first {MAX_ROWS}. --json or to_dict() has all."]
+        return Report(
+            f"Changes in {changed:,} of {counted(len(self), 'group')}",
+            ["group", "n", "model", "outliers", "changes", "at"],
+            "lrlrrl",
+            [[str(label), *cells(result)] for label, result in pairs],
+            more * (len(self) > MAX_ROWS) + omission(self._omitted),
+        )
+
+    def plot(self, ax: Any = None, *, label: str | None = None) -> Any:
+        """Draw a panel for each group; of more than 12, or than the axes given, for those with the
+        most changes. Returns the axes.
+        """
+        from codelength.display import canvas, charts
+
+        fitted = [(group, result) for group, result in self.items() if result]
+        if not fitted:
+            raise DataError("No group could be segmented, so there is nothing to draw.")
+        if len(fitted) > (room := charts.MOST_PANELS if ax is None else np.size(ax)):
+            fitted = sorted(fitted, key=lambda pair: -len(pair[1].changes))[:room]
+        if ax is None:
+            figure = canvas.new_figure(9, 0.4 + 2.2 * len(fitted))
+            if len(fitted) < len(self):
+                figure.suptitle(f"{len(fitted)} of {counted(len(self), 'group')}")
+            ax = figure.subplots(len(fitted), squeeze=False)[:, 0]
+        for panel, (group, result) in zip(np.ravel(ax), fitted, strict=False):
+            result.plot(panel, label=label)
+            charts.title(panel, f"{charts.short(group)}: {panel.get_title('left')}")
+        return ax
