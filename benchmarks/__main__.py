@@ -1,11 +1,13 @@
 """`python -m benchmarks` writes the table in docs/speed.md; with feature names it only prints."""
 
+import compileall
 import importlib
 import pkgutil
 import re
 import sys
 from pathlib import Path
 
+import codelength
 from benchmarks import speed
 from benchmarks.timing import best_times, peak_bytes
 
@@ -42,6 +44,8 @@ def row(case):
 
 
 def main(features):
+    # The peers were compiled to bytecode when they were installed, and an editable install is not.
+    compileall.compile_dir(Path(codelength.__file__).parent, quiet=1)
     lines = list(HEADER)
     for name in features or [module.name for module in pkgutil.iter_modules(speed.__path__)]:
         for case in importlib.import_module(f"benchmarks.speed.{name}").cases():

@@ -3,11 +3,16 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
+
+import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,19 @@ class Command:
 
 def command(*arguments):
     return Command(("-m", "codelength", *arguments))
+
+
+def script(code, *arguments):
+    return Command(("-c", code, *arguments))
+
+
+@contextmanager
+def csv_file(**columns):
+    """A file that is alone in its folder, so that outputs can go beside it."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "data.csv")
+        pd.DataFrame(columns).to_csv(path, index=False, float_format="%.6g")
+        yield path
 
 
 @dataclass(frozen=True)
@@ -70,8 +88,8 @@ def best_times(runs, budget=1.5):
     spent = [0.0] * len(runs)
     for turn in range(200):
         for index, run in enumerate(runs):
-            # The first call warms caches; only a very slow peer goes without a second.
-            if spent[index] < budget and (turn or best[index] < 10 or index == 0):
+            # The first call warms caches; only very slow work goes without a second.
+            if spent[index] < budget and (turn or best[index] < 10):
                 seconds = _seconds(run)
                 spent[index] += seconds
                 best[index] = min(best[index], seconds)

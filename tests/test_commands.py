@@ -138,6 +138,12 @@ def test_a_reader_that_has_had_enough_is_no_failure():
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
+@pytest.mark.parametrize("command", ["rank", "predict"])
+def test_groups_with_zeros_print(command):
+    found = codelength(command, "-", "--by", "g", stdin="g,x\na,0\na,1.5\na,4.2\n")
+    assert "read 1 zero as" in found.out
+
+
 def test_version_and_help():
     assert codelength("--version").out.startswith("codelength 0.")
     assert all(

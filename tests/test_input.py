@@ -229,3 +229,19 @@ def test_pandas_columns_that_were_sorted_apart_are_refused():
 
 def test_limits_near_the_largest_float():
     assert 1e300 < cl.predict([1e300, 2e300, 5e300]).median() < 5e300
+
+
+def test_a_log_of_dates_with_several_events_a_day_keeps_its_rate():
+    times = np.cumsum(np.random.default_rng(1).exponential(0.2, 2000))
+    days = np.datetime64("2025-01-01") + times.astype(int)
+    ranking = cl.rank(days)
+    assert ranking[0].family.name == "exponential"
+    assert ranking[0].params["rate"] == pytest.approx(1999 / int(times[-1]))
+    assert cl.predict(days).ppf([0.1, 0.99]) == pytest.approx([0.021, 0.92], rel=0.1)
+    assert "spread at random" in str(ranking)
+    saved = cl.Summary.from_json(cl.summarize(days).to_json())
+    assert cl.rank(saved).to_dict()["spread_ties"] == 1999 - len(set(days)) + 1
+    sparse = np.unique(days)[::9]
+    both = cl.rank(np.append(sparse, days[::-1]), by=["a"] * len(sparse) + ["b"] * 2000)
+    assert both["b"][0].length() == pytest.approx(ranking[0].length())
+    assert both.to_dict()["spread_ties"][0] == 0

@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 
+import codelength as cl
 from benchmarks.accuracy import simulated
 
 DESIGNS = {
@@ -28,6 +29,16 @@ def coverage(family: str, n: int, censoring: str | None, count: int) -> dict[str
     return shares
 
 
+def unnamed_coverage(family: str, count: int) -> float:
+    """Of the B10 interval that `rank` gives to groups of 8 units, half censored at a fixed time."""
+    x, running = simulated.samples(family, count, 8, "fixed", np.random.default_rng(1))
+    by = np.arange(x.size) // 8
+    columns = cl.rank(x.ravel(), censored=running.ravel(), by=by).intervals().to_dict()
+    low, high = (np.array(columns["B10" + end], dtype=float) for end in ("_lower", "_upper"))
+    true = simulated.truth(family).ppf(0.1)
+    return np.mean(((low <= true) & (true <= high))[~np.isnan(low)])
+
+
 def main(count: int = 1000) -> None:
     simulated.print_header("family", "of", *DESIGNS)
     for family in simulated.TRUTHS:
@@ -40,6 +51,11 @@ def main(count: int = 1000) -> None:
         for name in columns[0]:
             cells = [f"{100 * column[name]:.1f}" if column else "" for column in columns]
             simulated.print_row(family, name, *cells)
+    print()
+    simulated.print_header("truth", "B10 with no family named")
+    for family in simulated.TRUTHS:
+        if family not in simulated.COUNTS:
+            simulated.print_row(family, f"{100 * unnamed_coverage(family, count):.1f}")
 
 
 if __name__ == "__main__":

@@ -1,14 +1,23 @@
 """`rank` and `predict`, for the six continuous families."""
 
-import tempfile
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 import codelength as cl
 from benchmarks import peers
-from benchmarks.timing import Case, Command, Peer, case, command
+from benchmarks.timing import Case, Peer, case, command, csv_file, script
+
+SCIPY_SCRIPT = """
+import sys, numpy
+from benchmarks.peers import scipy_loop
+print(scipy_loop(numpy.loadtxt(sys.argv[1], skiprows=1)))
+"""
+SURPYVAL_SCRIPT = """
+import sys, numpy
+from benchmarks.peers import surpyval_best
+print(surpyval_best(*numpy.loadtxt(sys.argv[1], delimiter=",", skiprows=1, unpack=True)))
+"""
 
 
 def limit(x, **options):
@@ -34,13 +43,14 @@ def columns(rng):
         else:
             others.append(Peer("surpyval", partial(peers.surpyval_best, x)))
         yield case("rank", f"{n:,}", cl.rank, x, peers=others)
-        if n <= 10**6:
-            fits = Peer("SciPy's fits", partial(peers.scipy_fits, x), 1 if n == 30 else None)
-            yield case("predict, one limit", f"{n:,}", limit, x, peers=[fits])
+        scale, target = max(n / 10**6, 1), 1 if n == 30 else None
+        fits = Peer("SciPy's fits", partial(peers.scipy_fits, x[: 10**6]), target, scale)
+        yield case("predict, one limit", f"{n:,}", limit, x, peers=[fits])
     n = 10**6
     awkward = {
         "heavy ties": np.ceil(rng.exponential(20, n)) / 10,
         "gamma shape 0.05": rng.gamma(0.05, 1, n),
+        "offset by 1e9": rng.normal(1e9, 1, n),
         "float32": rng.lognormal(3, 1, n).astype("f4"),
         "strided": rng.weibull(4, 3 * n)[::3],
     }
@@ -82,28 +92,39 @@ def censored(rng):
             unlimited = partial(peers.surpyval_best, x, running, None)
             others.append(Peer("surpyval with its default families", unlimited, target))
         yield case("rank, censored", f"{n:,}", cl.rank, x, censored=running, peers=others)
-    x, running = draw(300 * 30)
-    peer = Peer("surpyval", partial(peers.surpyval_best, x[:30], running[:30]), scale=300)
-    options = {"censored": running, "by": np.repeat(np.arange(300), 30)}
-    for work, function in (("rank", table), ("predict, one limit", limit)):
-        yield case(
-            f"{work}, censored", "300 × 30", function, x, **options, peers=[peer], interface="by="
-        )
+    for count in (10, 100, 1000):
+        x, running = draw(count * 30)
+        peer = Peer("surpyval", partial(peers.surpyval_best, x[:30], running[:30]), scale=count)
+        options = {"censored": running, "by": np.arange(len(x)) // 30, "interface": "by="}
+        for work, function in (("rank", table), ("predict, one limit", limit)):
+            size = f"{count:,} × 30"
+            yield case(f"{work}, censored", size, function, x, peers=[peer], **options)
+    for n in (30, 10**5, 10**6):
+        x, running = draw(n)
+        with csv_file(hours=x, running=running.astype(int)) as path:
+            run = command("rank", path, "--censored", "running")
+            others = [Peer("a surpyval script", script(SURPYVAL_SCRIPT, path))]
+            yield Case("rank, censored", "command", f"{n:,}", run, others)
 
 
 def commands(rng):
-    start = Peer("`import scipy.stats`", Command(("-c", "import scipy.stats")), 1)
-    with tempfile.TemporaryDirectory() as folder:
-        for n in (30, 300_000):
-            path = Path(folder, f"{n}.csv")
-            rows = np.column_stack([np.arange(n) // 30, rng.gamma(2.5, 40, n)])
-            np.savetxt(path, rows, ["%d", "%.3f"], ",", header="part,hours", comments="")
+    for n in (30, 300_000, 3_000_000):
+        with csv_file(hours=rng.gamma(2.5, 40, n)) as path:
+            others = [Peer("a SciPy script", script(SCIPY_SCRIPT, path))]
+            start = [Peer("`import scipy.stats`", script("import scipy.stats"), 1)] * (n == 30)
+            yield Case("rank", "command", f"{n:,}", command("rank", path), others + start)
+            yield Case("predict", "command", f"{n:,}", command("predict", path), others)
+            run = command("rank", path, "--plot", path.with_suffix(".png"))
+            yield Case("rank --plot", "command", f"{n:,}", run)
+    for count in (100, 10_000, 100_000):
+        x = rng.gamma(2.5, 40, 30 * count)
+        peer = Peer(
+            "SciPy loop", partial(peers.scipy_groups, x[:3000].reshape(-1, 30)), None, count / 100
+        )
+        with csv_file(part=np.arange(len(x)) // 30, hours=x) as path:
             for name in ("rank", "predict"):
-                others = [start] if (n, name) == (30, "rank") else []
-                yield Case(name, "command", f"{n:,}", command(name, path, "-c", "hours"), others)
-                if n > 30:
-                    run = command(name, path, "--by", "part", "--output", Path(folder, "out.csv"))
-                    yield Case(f"{name} --by --output", "command", "10,000 × 30", run)
+                run = command(name, path, "--by", "part", "--output", path.with_name("out.csv"))
+                yield Case(f"{name} --by --output", "command", f"{count:,} × 30", run, [peer])
 
 
 def cases():

@@ -1,16 +1,14 @@
 """The monitor beside two builds of FOCuS, on streams that do not change."""
 
 import sys
-import tempfile
 from functools import partial
 from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 
 import codelength as cl
 from benchmarks.accuracy.monitor_streams import STREAMS
-from benchmarks.timing import Case, Command, Peer, case, command
+from benchmarks.timing import Case, Peer, case, command, csv_file, script
 
 # Each peer's name for the family, and a threshold that gives about our rate of false alarms.
 FAMILIES = {
@@ -25,7 +23,7 @@ SCRIPT = f"""
 import sys
 from changepoint_online import Focus, Gaussian
 focus = Focus(Gaussian())
-for row, line in enumerate(open(sys.argv[1])):
+for row, line in enumerate(list(open(sys.argv[1]))[1:]):
     focus.update(float(line))
     if focus.statistic() >= {THRESHOLD}:
         print(row, focus.changepoint())
@@ -76,14 +74,14 @@ def cases():
     compiled_peer = find_spec("focus_cpt") is not None
     if not compiled_peer:
         print("Going on without focus-cpt, which needs libqhull-dev to build.", file=sys.stderr)
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng()
     for family in FAMILIES:
         values = next(each for each in STREAMS if each.family == family).sample(rng, 10**6)
         few = values[:PEER_VALUES].tolist()
         peers = [Peer("changepoint-online", partial(changepoint_online, family, few), 5)]
         peers += [Peer("focus-cpt", partial(focus_cpt, family, few), 2)] * compiled_peer
         yield case(f"`update`, {family}", f"{len(few):,}", one_by_one, family, few, peers=peers)
-        for n in (1000, 10**6) if family == "normal" else (10**5,):
+        for n in (1000, 10**5, 10**6) if family == "normal" else (10**5,):
             looped = partial(focus_cpt, family, few[:n])
             peers = [
                 Peer("focus-cpt", looped, 5, max(n / len(few), 1)),
@@ -92,10 +90,8 @@ def cases():
             yield case(
                 f"`update_many`, {family}", f"{n:,}", at_once, family, values[:n], peers=peers
             )
-    with tempfile.TemporaryDirectory() as folder:
-        for n in (1000, 500_000):
-            path = Path(folder, f"{n}.csv")
-            np.savetxt(path, rng.normal(size=n), "%.6f")
-            script = Peer("a changepoint-online script", Command(("-c", SCRIPT, path)))
+    for n in (1000, 10**5, 10**6):
+        with csv_file(value=rng.normal(size=n)) as path:
+            peers = [Peer("a changepoint-online script", script(SCRIPT, path))]
             run = command("monitor", path, "--family", "normal")
-            yield Case("Monitor a file", "command", f"{n:,}", run, [script])
+            yield Case("monitor", "command", f"{n:,}", run, peers)

@@ -11,7 +11,10 @@ import numpy as np
 from distributed import Client, LocalCluster
 
 import codelength as cl
-from benchmarks.timing import Case, Command, Peer, case, command
+from benchmarks.timing import Case, Peer, case, command, script
+
+SUM = """import duckdb, sys; duckdb.sql(f"SELECT sum(hours) FROM '{sys.argv[1]}'").fetchall()"""
+IMPORTS = "import scipy.special, typer"
 
 
 def write(path, rows):
@@ -23,10 +26,7 @@ def write(path, rows):
 
 
 def duckdb_sum(path, target=None):
-    script = (
-        "import duckdb, sys; duckdb.sql(f\"SELECT sum(hours) FROM '{sys.argv[1]}'\").fetchall()"
-    )
-    return Peer("DuckDB's sum", Command(("-c", script, path)), target)
+    return Peer("DuckDB's sum", script(SUM, path), target)
 
 
 def summaries(rng):
@@ -51,17 +51,21 @@ def summaries(rng):
 
 def files():
     with tempfile.TemporaryDirectory() as folder:
-        for kind, rows, target in (
-            ("csv", 10**6, None),
-            ("csv", 10**7, 1 / 1.5),
-            ("parquet", 10**8, None),
-        ):
-            path = write(Path(folder, f"{rows}.{kind}"), rows)
-            run = command("rank", path, "-c", "hours")
-            yield Case(f"rank, .{kind}", "command", f"{rows:,}", run, [duckdb_sum(path, target)])
+        for rows in (1000, 10**6, 10**7):
+            path = write(Path(folder, f"{rows}.csv"), rows)
             if rows == 10**7:
-                run = command("summarize", path, "-c", "hours", "--by", "part")
-                yield Case("summarize --by, .csv", "command", f"{rows:,}", run)
+                loaded = Peer("the same after our imports", script(f"{IMPORTS}; {SUM}", path))
+                peers = [duckdb_sum(path, 1 / 1.5), loaded]
+                run = command("rank", path, "-c", "hours")
+                yield Case("rank, .csv", "command", f"{rows:,}", run, peers)
+            for options in ((), ("--by", "part")):
+                run = command("summarize", path, "-c", "hours", *options)
+                work = " ".join(["summarize", *options[:1]]) + ", .csv"
+                yield Case(work, "command", f"{rows:,}", run, [duckdb_sum(path)])
+        for rows in (10**7, 10**8):
+            path = write(Path(folder, f"{rows}.parquet"), rows)
+            run = command("rank", path, "-c", "hours")
+            yield Case("rank, .parquet", "command", f"{rows:,}", run, [duckdb_sum(path)])
 
 
 def rank_on(client, x):

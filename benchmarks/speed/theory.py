@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 import codelength as cl
-from benchmarks.timing import Case, Peer, case
+from benchmarks.timing import Case, Peer, case, command, csv_file
 from codelength.codes import CNML, SNML
 from codelength.complexity import parametric_complexity
 
@@ -15,8 +15,8 @@ SIZE = 10**7
 TARGET = 1 / 3
 
 
-def _length(x, family, code):
-    return cl.fit(x, family).length(code)
+def _length(x, family, code, by=None):
+    return cl.fit(x, family, by=by).length(code)
 
 
 def _each(x, family):
@@ -30,7 +30,7 @@ def _passes(x, *functions):
 
 
 def cases() -> Iterator[Case]:
-    rng, size = np.random.default_rng(0), "10^7 values"
+    rng, size = np.random.default_rng(), "10^7 values"
     x = rng.exponential(size=SIZE)
     for family, code, passes in (
         ("exponential", "cnml", [np.sum]),
@@ -50,3 +50,12 @@ def cases() -> Iterator[Case]:
     for family in ("bernoulli", "categorical(categories=10000)"):
         work = f"parametric complexity, {family}"
         yield Case(work, "function", "n = 10^9", partial(parametric_complexity, family, 10**9))
+    for n in (30, 10**5, 10**6):
+        yield case("every code, exponential", f"{n:,}", cl.compare_codes, x[:n], "exponential")
+    for count in (100, 10**4, 10**5):
+        by, size = np.arange(30 * count) // 30, f"{count:,} × 30"
+        work = "exponential length, cnml"
+        yield case(work, size, _length, x[: len(by)], "exponential", "cnml", by=by, interface="by=")
+    for n in (30, 10**5, 10**6):
+        with csv_file(wait=x[:n]) as path:
+            yield Case("codes", "command", f"{n:,}", command("codes", path, "-f", "exponential"))

@@ -12,6 +12,7 @@ from codelength.contest import Heat
 from codelength.display.report import MAX_ROWS, Report, Result, counted, omission
 from codelength.errors import DataError
 from codelength.numerics.arrays import Floats
+from codelength.reading import spreading
 
 One = TypeVar("One")
 
@@ -124,6 +125,8 @@ class Contested(ByGroup[One]):
                 "zeros": np.rint(zeros).astype(np.int64),
                 "zero_read_as": np.where(zeros > 0, read_as, np.nan),
             }
+        if self.data.spread.any():
+            columns["spread_ties"] = self.data.spread.astype(np.int64)
         if self.data.unit:
             columns["unit"] = np.full(len(self), self.data.unit)
         listed = {name: _listed(column) for name, column in columns.items()}
@@ -208,7 +211,7 @@ class Contested(ByGroup[One]):
             ["group", *counts, *header],
             "l" + "r" * len(counts) + align,
             rows,
-            notes + omission(self.data.omitted),
+            notes + spreading(self.data.spread.sum()) + omission(self.data.omitted),
         )
 
 

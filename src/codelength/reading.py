@@ -6,6 +6,14 @@ from codelength.contest import Heat
 from codelength.display.report import counted, number, omission
 
 
+def spreading(ties: float) -> list[str]:
+    sentence = (
+        f"{counted(ties, 'event')} had the time of the one before, so the events were spread at "
+        "random within the recording step. The shortest waits rest on that, not on the data."
+    )
+    return [sentence] * bool(ties)
+
+
 class Reading(NamedTuple):
     n: int
     censored: int
@@ -13,6 +21,7 @@ class Reading(NamedTuple):
     zeros: int
     zero_read_as: float
     unit: str | None
+    spread: int
 
     @classmethod
     def of(cls, heat: Heat, row: int) -> "Reading":
@@ -25,6 +34,7 @@ class Reading(NamedTuple):
             round(heat.zeros[row]),
             float(f"{heat.zero_read_as[row]:.13g}"),
             data.unit,
+            round(data.spread[heat.groups[row]]),
         )
 
     @property
@@ -49,7 +59,7 @@ class Reading(NamedTuple):
                 sentences.append(
                     "In an event log, a zero is two rows with one time: perhaps a duplicate."
                 )
-        return sentences + omission(self.omitted)
+        return sentences + spreading(self.spread) + omission(self.omitted)
 
     def to_dict(self) -> dict[str, Any]:
         zeros = {"count": self.zeros, "read_as": self.zero_read_as} if self.zeros else None
@@ -59,4 +69,5 @@ class Reading(NamedTuple):
             "omitted": self.omitted,
             "zeros": zeros,
             "unit": self.unit,
+            "spread_ties": self.spread,
         }

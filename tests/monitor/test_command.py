@@ -185,6 +185,22 @@ def test_a_newest_first_file_is_turned_round_and_other_disorder_is_noted(write):
     assert "--time" in codelength("monitor", write(text(rows[9:] + rows[:9], "day,x"))).err
 
 
+@pytest.mark.parametrize("column", ["x", "day"])
+def test_a_rolling_export_counts_each_row_once(column, write, state):
+    rows = [f"{np.datetime64('2026-01-01') + n // 3},{x}" for n, x in enumerate(VALUES[:90])]
+    options = ("-c", column, "-f", "exponential")
+    found = []
+    for window in (rows[:40], rows[10:62], rows[10:70], rows[10:70], rows[30:]):
+        found += tails(write(text(window, "day,x")), *options, "--state", state)
+    assert found == tails(write(text(rows, "day,x")), *options)
+
+
+def test_dates_alone_bring_no_alarm_at_ties_and_no_silence_on_their_day(write):
+    log = write(text(["2026-01-01", *["2026-01-02"] * 3]))
+    (only,) = lines(log, "--now", "2026-01-02 15:00")
+    assert (only["silence"], only["tail"]) == (0, 1)
+
+
 def test_a_lone_column_of_times_is_an_event_log(write):
     log = write(text(EVENTS, "opened"))
     assert tails(log, "--time", "opened") == tails(log)

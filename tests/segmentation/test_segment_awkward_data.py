@@ -41,7 +41,22 @@ def test_chance_runs_of_one_mode_are_no_change(noise):
 def test_a_long_run_of_one_mode_is_a_change():
     x = dropouts(np.random.default_rng(0))
     x[100:160] = 0
-    assert any(each.start <= 100 and each.stop == 160 for each in cl.segment(x).segments[1:])
+    assert cl.segment(x).changes == pytest.approx([100, 160], abs=2)
+
+
+def test_occasional_timeouts_in_a_long_series_are_no_change():
+    rng = np.random.default_rng(1)
+    x = np.where(rng.random(30_000) < 0.015, 30_000, rng.lognormal(5, 0.4, 30_000))
+    assert cl.segment(x).changes == []
+
+
+def test_one_change_among_two_modes_is_one_change():
+    rng = np.random.default_rng(0)
+    x = rng.lognormal(np.where(rng.random(5000) < 0.2, 5.3, 2.5), 0.2) * np.repeat([1, 2], 2500)
+    result = cl.segment(x)
+    assert result.changes == pytest.approx([2500], abs=10) == cl.segment(x, result.model).changes
+    assert result.segments[0].params["median"] == np.median(x[: result.changes[0]])
+    assert result.plot().get_title("left") == "1 change in 5,000 values (model: ranks)"
 
 
 def test_a_trend_is_not_headlined_as_no_change():

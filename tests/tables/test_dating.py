@@ -22,9 +22,9 @@ def series(request, tmp_path, monkeypatch):
     return read
 
 
-def test_dates_in_order_are_left_alone(series):
-    found = series("day,x", DAYS, range(900))
-    assert (found.times, found.notes) == (None, ())
+def test_dates_in_order_are_the_times_unless_some_are_missing(series):
+    assert (series("day,x", DAYS, range(900)).times == DAYS).all()
+    assert series("day,x", [*DAYS[:-1], ""], range(900)).times is None
 
 
 def test_newest_first_shows_even_after_many_ties(series):
@@ -34,11 +34,11 @@ def test_newest_first_shows_even_after_many_ties(series):
 def test_order_is_judged_within_groups(series):
     days, groups = np.tile(DAYS[::-300], 2), "aaabbb"
     assert series("day,x,g", days, range(6), groups, by="g").times is not None
-    assert "--time" in series("day,x,g", days, range(6), groups).notes[0]
+    assert "--time" in series("day,x,g", days, range(6), groups).notes[-1]
 
 
 def test_one_column_in_order_is_enough(series):
-    assert series("due,day,x", np.roll(DAYS, 5), DAYS, range(900)).notes == ()
+    assert series("due,day,x", np.roll(DAYS, 5), DAYS, range(900), column="x").notes == ()
 
 
 def test_unreadable_dates_matter_only_if_the_order_rests_on_them(series):

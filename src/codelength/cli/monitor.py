@@ -7,6 +7,7 @@ import typer
 
 from codelength.cli import options
 from codelength.cli.data_options import Plot
+from codelength.cli.watching.plan import Plan
 from codelength.tables import Request, Source
 
 
@@ -60,7 +61,7 @@ def monitor(
     plot: Plot = None,
 ) -> None:
     """Is this value unusual? Watch a file or a pipe, and print alarms and wild values at once."""
-    from codelength.cli.watching.session import Plan, watch
+    from codelength.cli.watching.session import watch
 
     request = Request(column=column, time=time, missing="keep")
     settings = (family, false_alarm_every, train, state, save_every, unit, now, silence)

@@ -12,7 +12,6 @@ from codelength.errors import BadValue, DataError
 from codelength.sample.groups import Groups
 from codelength.segmentation.models import model_named
 from codelength.tables import Request, Source, read_series
-from codelength.tables.cells import quoted
 
 
 @options.with_source
@@ -50,8 +49,6 @@ def segment(
     if family is not None:
         model_named(family)  # a misspelt name should not wait for a long file
     data = read_series(file, Request(column=column, time=time, by=by, missing="keep"), source)
-    if column is None:
-        note(f"Read the values from column {quoted(data.name)}.")
     for sentence in data.notes:
         note(sentence)
     groups = None

@@ -43,7 +43,7 @@ def listing(names: list[str]) -> str:
 
 
 def counted(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'s' * (count != 1)}"
+    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
 
 
 def omission(omitted: int) -> list[str]:

@@ -26,6 +26,9 @@ def _note_rounding(state: Record, x: float) -> float:
         if state.lifts_zero and not state.least_size and state.seen:
             state.segment.mean = math.log(size) - math.log(2.0) if state.logged else size / 2
         state.least_size = size
+    # A wait of exactly 0 shows rounding as surely as a repeated value does.
+    if state.kind == GAMMA and not size:
+        state.tied = 1
     if state.seen:
         if move <= 4e-16 * size:
             state.tied = 1

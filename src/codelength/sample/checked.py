@@ -22,7 +22,7 @@ from codelength.sample.columns import (
     check_same_order,
     refuse,
 )
-from codelength.sample.events import gaps_between, in_unit, refuse_unit, unit_named
+from codelength.sample.events import gaps_between, in_unit, refuse_unit, spread_ties, unit_named
 from codelength.sample.groups import Groups, as_groups
 from codelength.sample.long_batch import LongBatch, least_and_greatest
 from codelength.sample.ragged import LONG, Ragged, column_points, similar_groups
@@ -41,6 +41,9 @@ class Data(ABC):
     """Rows left out for a missing value."""
     unstarted: Floats
     """For each group, the units still running at 0, which say nothing about a lifetime."""
+
+    spread: Floats
+    """For each group of an event log, the ties that were spread over their step."""
 
     @abstractmethod
     def similar_groups(self) -> Iterator[Ints]: ...
@@ -99,7 +102,7 @@ class Sample(Data):
                 "every row is missing a value or has weight 0" if len(self._given) else "x is empty"
             )
             raise DataError(f"There is no data: {why}. Give at least one value.")
-        if values.dtype.kind == "M":
+        if is_log := values.dtype.kind == "M":
             if flags is not None or counts is not None:
                 raise DataError(
                     "Dates are read as an event log, whose gaps take no censoring or weights. "
@@ -112,6 +115,9 @@ class Sample(Data):
         else:
             refuse_unit(unit)
         self.labels = groups and groups.labels
+        self.spread = np.zeros(1 if groups is None else len(groups.labels))
+        if is_log:
+            values, self.spread = spread_ties(values, groups, self.step)
         self._split(values, flags, counts, groups)
 
     def _usable_rows(

@@ -9,7 +9,7 @@ import numpy as np
 
 from codelength.numerics.arrays import Ints
 from codelength.segmentation.encoding import Encoding, encode
-from codelength.segmentation.models import Model, contenders, model_named
+from codelength.segmentation.models import Model, by_ranks, contenders
 from codelength.segmentation.proof import Cut, next_price
 from codelength.segmentation.search import Progress
 from codelength.segmentation.seasons import Season, find_season
@@ -30,8 +30,8 @@ _WINDOWS, _WINDOW = 10, 2000
 _FINALISTS = 2
 # These go through regardless, since windows can miss a burst of noise or a slow trend.
 _SEEDED = ("normal", "normal_trend_shared_sd")
-# With this many outliers, and this share of the values, runs of them come by chance.
-_MANY_SPIKES, _SPIKE_SHARE = 8, 0.04
+# Runs of outliers come by chance once there are this many, and this many would be neighbours.
+_MANY_SPIKES, _ADJACENT_SPIKES = 8, 0.3
 
 
 class Solution(NamedTuple):
@@ -202,25 +202,23 @@ def _entries(series: Series, settings: Settings) -> Iterator[Encoding]:
                 yield encode(series, model, seasons[logs])
 
 
-def _is_chance(solution: Solution) -> bool:
-    """Whether spikes are frequent, and the order of the values shows nothing by their ranks.
+def _checked_by_ranks(solution: Solution, settings: Settings) -> Solution:
+    """Where spikes are frequent, let the ranks overrule changes that they do not show.
 
     Noise with two modes fits no model, so chance runs of the rarer mode pass for segments. The
     normal scores of independent values are normal whatever the noise, and keep any real change.
     """
-    encoding, spikes = solution.trial.encoding, len(solution.trial.outliers)
-    n = len(encoding.series)
-    moves = solution.cut.changes or encoding.model.trend
-    if encoding.season or not moves or spikes < max(_MANY_SPIKES, _SPIKE_SHARE * n):
-        return False
-    from scipy.special import ndtri
-
-    # Ties are broken at random, or their own order would be a trend.
-    order = np.lexsort((np.random.default_rng(0).random(n), encoding.series.values))
-    scores = Series(np.empty(n))
-    scores.values[order] = ndtri((np.arange(n) + 0.5) / n)
-    models = map(model_named, ("normal_shared_sd", "normal"))
-    return not any(solve(scores, model, Settings()).cut.changes for model in models)
+    encoding, outliers = solution.trial.encoding, solution.trial.outliers
+    series, changes = encoding.series, solution.cut.changes
+    frequent = len(outliers) >= max(_MANY_SPIKES, math.sqrt(_ADJACENT_SPIKES * len(series)))
+    if encoding.season or not (frequent and (changes or encoding.model.trend)):
+        return solution
+    ranked = [solve(series, model, settings) for model in by_ranks()]
+    if not any(each.cut.changes for each in ranked):
+        plain = replace(encoding.model, trend=False, ar1=False)
+        return _unchanged(_first_trial(encode(series, plain), settings, outliers))
+    best = min(ranked, key=lambda each: (not each.cut.changes, each.length))
+    return best if changes > best.cut.changes + 1 else solution
 
 
 def solve(
@@ -234,8 +232,4 @@ def solve(
     if settings.penalty is not None:
         best = _settle(best.trial.encoding, settings, best.trial.outliers, progress)
         return _proved(best, progress)
-    best = _proved(best, progress)
-    if _is_chance(best):
-        plain = replace(best.trial.encoding.model, trend=False, ar1=False)
-        return _unchanged(_first_trial(encode(series, plain), settings, best.trial.outliers))
-    return best
+    return _checked_by_ranks(_proved(best, progress), settings)

@@ -77,6 +77,9 @@ class Gaussian(Encoding):
         values, (least, greatest) = series.values, series.ends
         known = model.family.known.get("sd")
         self.extra, step = 0.0, 0.0 if known else series.step
+        if model.ranked:
+            values, step = series.scores, 1 / len(series)
+            least, greatest = values.min(), values.max()
         if model.takes_logs:
             values = self._shifted_logs() if model.shifted else series.logs
             least, greatest, self.extra = values.min(), values.max(), values.sum()

@@ -13,6 +13,7 @@ from codelength.segmentation.series import Series
 
 _VARIANT = re.compile(r"(normal|lognormal)(_trend)?(_ar1)?(_shared_sd)?")
 _SHIFTED = "shifted_lognormal"
+_RANKS = ("ranks_shared_sd", "ranks")
 _SHARED = {"gamma": "shape", "negative_binomial": "size"}
 # Past this total, rounding error in the costs of counts reaches a hundredth of a nat.
 MOST_COUNTED = 1e13
@@ -22,7 +23,8 @@ MOST_COUNTED = 1e13
 class Model:
     """A family and its terms. Counts are multiples of `unit`.
 
-    A `shifted` model is normal in the log of the distance from a bound that it estimates.
+    A `shifted` model is normal in the log of the distance from a bound that it estimates. A
+    `ranked` one is normal in the normal scores of the ranks.
     """
 
     family: Family
@@ -31,13 +33,14 @@ class Model:
     shared_sd: bool = False
     unit: float = 1.0
     shifted: bool = False
+    ranked: bool = False
 
     @property
     def name(self) -> str:
         if self.shifted:
             return _SHIFTED
         terms = "_trend" * self.trend + "_ar1" * self.ar1 + "_shared_sd" * self.shared_sd
-        return self.family.name + terms
+        return ("ranks" if self.ranked else self.family.name) + terms
 
     @cached_property
     def is_gaussian(self) -> bool:
@@ -76,6 +79,8 @@ def model_named(family: FamilyLike) -> Model:
         name = re.sub(r"[\s-]+", "_", family.strip().lower())
         if name == _SHIFTED:
             return Model(resolve("normal"), shared_sd=True, shifted=True)
+        if name in _RANKS:
+            return Model(resolve("normal"), shared_sd=name != "ranks", ranked=True)
         if variant := _VARIANT.fullmatch(name):
             title, trend, ar1, shared_sd = variant.groups()
             return Model(resolve(title), bool(trend), bool(ar1), bool(shared_sd))
@@ -87,6 +92,10 @@ def model_named(family: FamilyLike) -> Model:
     model = Model(resolve(family))
     cost_of(model.family)
     return model
+
+
+def by_ranks() -> list[Model]:
+    return [model_named(name) for name in _RANKS]
 
 
 def _variants(title: str) -> list[Model]:

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from codelength.segmentation.choice import Solution
 
 LEVEL = 0.95
+# What describes a segment that was found by ranks.
+_QUANTILES = {"q0.05": 0.05, "median": 0.5, "q0.95": 0.95}
 
 
 class Segment(NamedTuple):
@@ -80,6 +82,10 @@ class Segmentation(Result):
 
     @cached_property
     def _params(self) -> dict[str, Floats]:
+        if self._trial.encoding.model.ranked:
+            parts = np.split(self._series.values, self._starts[1:])
+            shares = np.array([np.quantile(part, list(_QUANTILES.values())) for part in parts])
+            return dict(zip(_QUANTILES, shares.T, strict=True))
         return self._trial.encoding.params(self._trial.cost, self._stats)
 
     @cached_property
@@ -184,7 +190,11 @@ class Segmentation(Result):
         if model.takes_logs:
             return {"median": self._from_logs(params["meanlog"])[:count]}
         if model.family.title in ("exponential", "gamma"):
-            return {"mean": (params.get("shape", 1) / params["rate"])[:count]}
+            mean = (params.get("shape", 1) / params["rate"])[:count]
+            # A gamma's rate is not the rate of events.
+            if self._series.is_event_log and "shape" in params:
+                return {f"events per {str(self._series.unit)[:-1]}": 1 / mean, "mean": mean}
+            return {"mean": mean}
         return {}
 
     def _from_logs(self, logs: Floats) -> Floats:
@@ -203,6 +213,10 @@ class Segmentation(Result):
         if self.outliers:
             listed = ", ".join(self.places(self.outliers[:8])) + ", ..." * (len(self.outliers) > 8)
             notes.append(f"Set aside {counted(len(self.outliers), 'outlier')}, at {listed}.")
+        if model.ranked:
+            notes.append(
+                "The changes are those of the values' ranks, which suit noise of any shape."
+            )
         if self.period:
             notes.append(f"A cycle of {self.period:,} rows was allowed for.")
         if series.unit:
@@ -219,6 +233,8 @@ class Segmentation(Result):
         """The fitted mean (a lognormal's median) of these segments at these rows."""
         params = {name: column[segment] for name, column in self._params.items()}
         encoding, title = self._trial.encoding, self._trial.encoding.model.family.title
+        if "median" in params:
+            return params["median"]
         if "rate" in params:
             return params["rate"] if title == "poisson" else params.get("shape", 1) / params["rate"]
         if "p" in params:

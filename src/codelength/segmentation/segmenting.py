@@ -40,7 +40,7 @@ def segment(
     Args:
         x: The values in order. Dates are read as an event log, and the gaps are segmented.
         family: A family, or `normal` or `lognormal` followed by any of `_trend`, `_ar1` and
-            `_shared_sd`, or `shifted_lognormal`. By default the code length chooses.
+            `_shared_sd`, `shifted_lognormal` or `ranks`. By default the code length chooses.
         times: When each value was recorded. A pandas index serves too.
         penalty: Nats for each change, to minimise the penalised negative log-likelihood instead.
         min_size: The fewest values in a segment.

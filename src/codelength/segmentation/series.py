@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
 from codelength.errors import DataError
 from codelength.numerics.arrays import Floats, Ints
@@ -149,6 +150,16 @@ class Series:
     @cached_property
     def logs(self) -> Floats:
         return np.log(self.positive)
+
+    @cached_property
+    def scores(self) -> Floats:
+        """The normal scores of the ranks. Ties are broken at random, or they would be a trend."""
+        n, scores = len(self), np.empty(len(self))
+        shuffled = np.random.default_rng(0).permutation(n)
+        scores[shuffled[self.values[shuffled].argsort(kind="stable")]] = ndtri(
+            (np.arange(n) + 0.5) / n
+        )
+        return scores
 
 
 @dataclass

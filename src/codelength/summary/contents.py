@@ -37,7 +37,8 @@ def of_sample(sample: Sample, field: Field) -> Contents:
     tally, statistics = Tally.empty(size), {}
     with quiet():
         for groups in sample.similar_groups():
-            tally.put(groups, Tally.of(sample.batch(groups, False), sample.unstarted[groups]))
+            batch = sample.batch(groups, False)
+            tally.put(groups, Tally.of(batch, sample.unstarted[groups], sample.spread[groups]))
         if not field.needs_values:
             statistics = _statistics(sample, field.families, bool(tally.zeros.any()))
     events = _bounded(sample.events) if field.needs_values else None

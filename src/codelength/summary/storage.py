@@ -167,6 +167,7 @@ def _column(saved: Any, shape: tuple[int, ...]) -> Floats:
 
 
 def _tally(saved: dict[str, Any], size: int) -> Tally:
+    saved = {"spread": np.zeros(size), **saved}
     columns = (_column(saved[name], (size,)) for name in Tally._fields)
     tally = Tally(
         *(
@@ -174,7 +175,7 @@ def _tally(saved: dict[str, Any], size: int) -> Tally:
             for c, fill in zip(columns, Tally.empty(size), strict=True)
         )
     )
-    counts = np.array([*tally[:4], tally.events - tally.zeros])
+    counts = np.array([*tally[:4], tally.spread, tally.events - tally.zeros])
     _require(((counts >= 0) & (counts < 1e30) & (counts == np.rint(counts))).all(), "counts")
     ranged = (
         np.isfinite(tally.least) & np.isfinite(tally.greatest) & (tally.least <= tally.greatest)

@@ -26,6 +26,7 @@ class Summary(Data, Result):
         self.contents = contents
         self.labels, self.unit, self.step = contents.labels, contents.unit, contents.step
         self.omitted, self.unstarted = contents.omitted, contents.tally.unstarted
+        self.spread = contents.tally.spread
 
     @property
     def n(self) -> int:

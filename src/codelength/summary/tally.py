@@ -22,14 +22,15 @@ class Tally(NamedTuple):
     whole: Floats
     least_size: Floats
     divisor: Floats
+    spread: Floats
 
     @classmethod
     def empty(cls, groups: int) -> "Tally":
-        nothing = (0, 0, 0, 0, np.inf, -np.inf, 1, np.inf, np.inf)
+        nothing = (0, 0, 0, 0, np.inf, -np.inf, 1, np.inf, np.inf, 0)
         return cls(*(np.full(groups, value, dtype=float) for value in nothing))
 
     @classmethod
-    def of(cls, batch: Batch, unstarted: Floats) -> "Tally":
+    def of(cls, batch: Batch, unstarted: Floats, spread: Floats) -> "Tally":
         extent = batch.extent
         zeros = batch.zeros() if (extent.least <= 0).any() else 0 * extent.n
         least = np.where(extent.n > 0, extent.least, np.inf)
@@ -43,6 +44,7 @@ class Tally(NamedTuple):
             greatest,
             batch.whole(),
             *batch.recording(),
+            spread,
         )
 
     @property
@@ -62,6 +64,7 @@ class Tally(NamedTuple):
             np.maximum(self.greatest, other.greatest),
             np.minimum(self.whole, other.whole),
             *self.recording.joined(other.recording),
+            self.spread + other.spread,
         )
 
     def put(self, places: Ints, part: "Tally") -> None:

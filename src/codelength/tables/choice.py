@@ -92,9 +92,15 @@ def choose(names: list[str], head: list[Row], request: Request) -> dict[str, int
     return roles
 
 
-def hints(names: list[str], head: list[Row], roles: dict[str, int]) -> list[str]:
-    """Notes on unused columns that would change the answer."""
+def hints(names: list[str], head: list[Row], roles: dict[str, int], guessed: bool) -> list[str]:
+    """Notes on unused columns that would change the answer. `guessed` is of the values' column."""
     notes = []
+    others = (column_of(head[:30], at) for at in range(len(names)) if at != roles["column"])
+    if guessed and "date" in map(usual_kind, others):
+        notes.append(
+            f"Read the values from column {quoted(names[roles['column']])}. "
+            "For the gaps between events, name the dates with --column."
+        )
     for role, (pattern, meaning) in _HINTS.items():
         if roles.keys() & ({role} if role == "weights" else {"censored", "event"}):
             continue

@@ -45,7 +45,8 @@ class Conversion:
     def blocks(self) -> Iterator[Columns]:
         if not self.roles:
             return
-        notes = (*self.table.notes, *hints(self.table.names, self.table.head, self.roles))
+        guessed = self.request.column is None and self.request.time is None
+        notes = (*self.table.notes, *hints(self.table.names, self.table.head, self.roles, guessed))
         wanted = [(index, self.readers[role]) for role, index in self.roles.items()]
         for count, cells in enumerate(self.table.blocks(wanted)):
             block = self._columns(dict(zip(self.roles, cells, strict=True)))

@@ -19,8 +19,8 @@ from codelength.tables.table import Table
 def read_series(path: Name, request: Request, source: Source) -> Columns:
     """As `read_columns`, for values whose order matters.
 
-    A time with no values beside it is an event log. A lone date column that runs newest first is
-    taken as the time, and dates in any other disorder get a note.
+    A time with no values beside it is an event log. A lone date column that runs oldest or
+    newest first is taken as the time, and dates in any other order get a note.
     """
     table = open_table(only_file(path), source, asked_names(request))
     kinds = [usual_kind(column_of(table.head[:30], at)) for at in range(len(table.names))]
@@ -52,7 +52,8 @@ def _in_order(table: Table, request: Request, source: Source, dated: list[int]) 
             continue
         steps = _steps(data)
         if not (steps < 0).any():
-            return replace(data, times=None)
+            whole = len(dated) == 1 and data.times is not None and not np.isnat(data.times).any()
+            return data if whole else replace(data, times=None)
         if len(dated) == 1 and not (steps > 0).any():
             taken = f"Column {name} runs newest first, so it was taken as --time."
             return replace(data, notes=(*data.notes, taken))

@@ -24,6 +24,7 @@ class Bookmark:
 
     The digest covers the file's path too. `last_event` is in microseconds since 1970.
     The monitor's latest `run` values are the last of those `count`, with no other input between.
+    `at_last` of the values taken had the latest time, `last_time`.
     """
 
     unit: str | None = None
@@ -31,6 +32,8 @@ class Bookmark:
     count: int = 0
     digest: str = ""
     run: int = 0
+    last_time: int | None = None
+    at_last: int = 0
     _hash: Any = field(default=None, repr=False)
 
     def open_file(self, name: str, values: NDArray[Any]) -> int:
@@ -44,10 +47,25 @@ class Bookmark:
             self.count, self.digest, self.run = 0, "", 0
         return self.count
 
-    def advance(self, values: NDArray[Any], judged: int) -> None:
+    def overlap(self, clock: NDArray[Any] | None) -> int:
+        """How many rows at the top of another file go back over times that were taken before."""
+        if clock is None or self.last_time is None:
+            return 0
+        last = np.datetime64(self.last_time, "us")
+        earlier = np.flatnonzero(clock < last)
+        tied = min(np.count_nonzero(clock == last), self.at_last)
+        return int(earlier[-1] + 1 + tied) if len(earlier) else 0
+
+    def advance(self, values: NDArray[Any], clock: NDArray[Any] | None, judged: int) -> None:
         self.run = 0 if self._hash is None else self.run + judged
-        if values.dtype.kind == "M" and len(values):
-            self.last_event = int(values[-1].astype(np.int64))
+        if clock is not None and len(known := clock[~np.isnat(clock)].astype(np.int64)):
+            before = self.at_last if known[-1] == self.last_time else 0
+            self.last_time, self.at_last = int(known[-1]), before + int((known == known[-1]).sum())
+            if values.dtype.kind == "M":
+                self.last_event = self.last_time
+        self.pass_over(values)
+
+    def pass_over(self, values: NDArray[Any]) -> None:
         if self._hash is not None:
             self._hash.update(values.tobytes())
             self.count, self.digest = self.count + len(values), self._hash.hexdigest()
@@ -71,16 +89,18 @@ def load(path: Path) -> tuple[Monitor, Bookmark]:
 
 
 def _bookmark(saved: Any) -> Bookmark:
-    match saved:
-        case None:
-            return Bookmark()
+    if saved is None:
+        return Bookmark()
+    match {"run": 0, "last_time": None, "at_last": 0} | (saved if isinstance(saved, dict) else {}):
         case {
             "unit": None | str() as unit,
             "last_event": None | int() as last,
             "count": int(count),
             "digest": str(digest),
-        } if unit in (None, *SECONDS) and abs(last or 0) < _LATEST and 0 <= count <= 2**53:
-            run = saved.get("run", 0)
-            if type(run) is int and 0 <= run <= count:
-                return Bookmark(unit, last, count, digest, run)
+            "run": int(run),
+            "last_time": None | int() as time,
+            "at_last": int(tied),
+        } if unit in (None, *SECONDS) and max(abs(last or 0), abs(time or 0)) < _LATEST:
+            if 0 <= run <= count <= 2**53 and 0 <= tied <= 2**53:
+                return Bookmark(unit, last, count, digest, run, time, tied)
     raise storage.damaged("its place in the input is unreadable")

@@ -51,6 +51,12 @@ class Rows(NamedTuple):
     def are_events(self) -> bool:
         return self.values.dtype.kind == "M"
 
+    @property
+    def clock(self) -> NDArray[Any] | None:
+        """When each row was, if that is known as a date."""
+        times = self.values if self.are_events else self.times
+        return times if times is not None and times.dtype.kind == "M" else None
+
 
 def is_pipe(name: str) -> bool:
     return name == "-" or (os.path.exists(name) and not os.path.isfile(name))
@@ -62,8 +68,8 @@ def read_file(name: str, request: Request, source: Source) -> tuple[Rows, str, i
     for sentence in data.notes:
         note(sentence)
     rows = Rows(data.values, data.times, data.positions, data.row_number).present()
-    clock = rows.values if rows.are_events else rows.times
-    if clock is not None and clock.dtype.kind == "M" and (clock[1:] < clock[:-1]).any():
+    clock = rows.clock
+    if clock is not None and (clock[1:] < clock[:-1]).any():
         if np.isnat(clock).any():
             place = rows.where(int(np.isnat(clock).argmax()))
             raise ValueError(f"The rows need sorting, but {place} has no time. Fill it in.")

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import typer
@@ -17,6 +16,7 @@ from codelength.cli.output import draw, note
 from codelength.cli.watching import checkpoint
 from codelength.cli.watching.feeds import BATCH_ROWS, Pipe, Rows, is_pipe, read_file
 from codelength.cli.watching.lines import Printer, time_text
+from codelength.cli.watching.plan import Plan
 from codelength.display.report import counted, omission
 from codelength.errors import BadValue, DataError
 from codelength.families import Family, resolve
@@ -24,43 +24,14 @@ from codelength.monitor import Monitor, Readings
 from codelength.monitor.choosing import choose_family
 from codelength.numerics.arrays import Floats
 from codelength.sample.events import SECONDS, in_unit, unit_named
-from codelength.tables import Request, Source
-from codelength.tables.readers import BadCell, Dates
 
 # With no family and no training file, this many values at the top of a file pick the family.
 OPENING_VALUES = 100
 
 
-class Plan(NamedTuple):
-    """The command's arguments."""
-
-    file: str
-    request: Request
-    source: Source
-    family: str | None
-    false_alarm_every: float | None
-    train: str | None
-    state: Path | None
-    save_every: float
-    unit: str | None
-    now: str | None
-    silence: bool
-    every_reading: bool
-    outliers: bool
-    json: bool
-    plot: Path | None
-
-
 def watch(plan: Plan) -> None:
     piped = is_pipe(plan.file)
-    if piped and plan.plot:
-        raise ValueError("--plot draws a file. Save the stream to one first.")
-    if plan.silence and not (piped or plan.now):
-        raise ValueError("--silence times a live pipe. For a file, give the time with --now.")
-    if plan.plot:
-        from codelength.display.canvas import picture_format
-
-        picture_format(plan.plot)
+    plan.check(piped)
     session = Session(plan)
     if piped:
         session.follow()
@@ -74,7 +45,7 @@ class Session:
         self.continuous = plan.family == "continuous"
         self.monitor: Monitor | None = None
         self.mark = checkpoint.Bookmark()
-        self.now = None if plan.now is None else _moment(plan.now, plan.source)
+        self.now = plan.moment()
         self.signal = self.values = self.alarms = self.outliers = self.skipped = 0
         self.saved_at, self.unsaved = -math.inf, True
         if plan.state and plan.state.exists():
@@ -168,7 +139,7 @@ class Session:
                 message += " If the values are not counts, give --family continuous"
                 message += " and a new --state file." if self.plan.state else "."
             raise DataError(message) from None
-        self.mark.advance(rows.values, len(values))
+        self.mark.advance(rows.values, rows.clock, len(values))
         self.unsaved = True
         self.values += len(readings)
         self.alarms += len(readings.changes)
@@ -187,6 +158,10 @@ class Session:
             assert self.monitor
             judged = rows.take(slice(seen - self.mark.run, seen))
             self.printer.recall(judged, self.monitor.n, self.monitor.possible_starts)
+            rows = rows.take(slice(seen, None))
+        elif seen := self.mark.overlap(rows.clock):
+            note(f"Skipped {counted(seen, 'row')} no later than the last that the state has seen.")
+            self.mark.pass_over(rows.values[:seen])
             rows = rows.take(slice(seen, None))
         size = max(len(rows.values), 1) if self.plan.plot else BATCH_ROWS
         with self._running():
@@ -258,7 +233,12 @@ class Session:
 
     def _conclude(self) -> None:
         if self.now is not None:
-            self._too_quiet((self.now - (self.mark.last_event or 0)) / 1e6, always=True)
+            last = (self.mark.last_event or 0) / 1e6
+            silence, day = self.now / 1e6 - last, SECONDS["days"]
+            if silence > 0 and last % day == 0:
+                # A date alone leaves the event free to have come at the end of its day.
+                silence = max(silence - day, 0.0)
+            self._too_quiet(silence, always=True)
         family = f" as {self.monitor.family.name}" if self.monitor else ""
         family += f", in {self.unit}" if self.mark.unit else ""
         counts = f"{counted(self.alarms, 'alarm')}, {counted(self.outliers, 'outlier')}"
@@ -292,14 +272,3 @@ class Session:
             finally:
                 for number, handler in former.items():
                     signal.signal(number, handler)
-
-
-def _moment(text: str, source: Source) -> int:
-    """Microseconds since 1970, read as the log's own times are."""
-    try:
-        moment = Dates(source, [text]).read(text)
-    except BadCell:
-        moment = None
-    if moment is None:
-        raise ValueError(f"Cannot read --now {text!r}. Write it as 2026-03-01T14:30.")
-    return moment

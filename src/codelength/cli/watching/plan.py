@@ -1,0 +1,49 @@
+"""What the command was asked to do."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from codelength.tables import Request, Source
+from codelength.tables.readers import BadCell, Dates
+
+
+class Plan(NamedTuple):
+    """The command's arguments."""
+
+    file: str
+    request: Request
+    source: Source
+    family: str | None
+    false_alarm_every: float | None
+    train: str | None
+    state: Path | None
+    save_every: float
+    unit: str | None
+    now: str | None
+    silence: bool
+    every_reading: bool
+    outliers: bool
+    json: bool
+    plot: Path | None
+
+    def check(self, piped: bool) -> None:
+        if piped and self.plot:
+            raise ValueError("--plot draws a file. Save the stream to one first.")
+        if self.silence and not (piped or self.now):
+            raise ValueError("--silence times a live pipe. For a file, give the time with --now.")
+        if self.plot:
+            from codelength.display.canvas import picture_format
+
+            picture_format(self.plot)
+
+    def moment(self) -> int | None:
+        """`now` in microseconds since 1970, read as the log's own times are."""
+        if self.now is None:
+            return None
+        try:
+            moment = Dates(self.source, [self.now]).read(self.now)
+        except BadCell:
+            moment = None
+        if moment is None:
+            raise ValueError(f"Cannot read --now {self.now!r}. Write it as 2026-03-01T14:30.")
+        return moment

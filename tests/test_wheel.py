@@ -1,0 +1,32 @@
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_a_wheel_runs_every_command_from_another_folder(tmp_path):
+    def python(*arguments, cwd=tmp_path):
+        settings = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+        words = [sys.executable, *map(str, arguments)]
+        done = subprocess.run(words, cwd=cwd, env=settings, capture_output=True, check=False)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.decode()
+
+    python("-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        assert "codelength/py.typed" in wheel.namelist()
+        wheel.extractall(tmp_path / "site")
+    assert str(tmp_path) in python("-c", "import codelength; print(codelength.__file__)")
+    (tmp_path / "x.csv").write_text("x\n3\n5\n7\n18\n43\n")
+    for command, said in {
+        "rank": "exponential",
+        "predict": "99%",
+        "codes": "cnml",
+        "summarize": "codelength-summary",
+        "segment": "No change",
+        "monitor --all": "tail",
+    }.items():
+        assert said in python("-m", "codelength", *command.split(), "x.csv", "-f", "exponential")
