@@ -78,3 +78,10 @@ def test_no_family_is_lost_to_a_numerical_failure(shape):
     for ranking in rankings.values():
         for name in ranking.skipped.keys() & CONTINUOUS:
             assert re.search("two distinct|no failure|no finite fit", ranking.skipped[name])
+
+
+def test_a_rule_that_only_just_fails_is_refined():
+    rng = np.random.default_rng(5)
+    lives, ends = 1000 * rng.weibull(1.5, 300_000), rng.uniform(0, 2500, 300_000)
+    found = cl.fit(np.minimum(lives, ends), "gamma", censored=lives > ends)
+    assert found.complexity() == pytest.approx(found.complexity("mml87"), abs=0.5)

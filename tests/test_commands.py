@@ -1,6 +1,9 @@
 import csv
+import os
+import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +14,7 @@ from running import codelength
 
 import codelength as cl
 from codelength.cli import loading
+from codelength.tables.bulk import connection
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 WARRANTY = (EXAMPLES / "warranty.csv", "--event", "failed")
@@ -188,3 +192,22 @@ def test_a_label_merged_down_a_sheet_holds_for_its_rows(tmp_path):
     book.save(tmp_path / "m.xlsx")
     answer = codelength("rank", tmp_path / "m.xlsx", "--by", "part", "--json").json()
     assert (answer["group"], answer["n"]) == (["A", "B"], [2, 3])
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_a_terminated_run_leaves_no_copy_of_its_input(tmp_path):
+    words, settings = [sys.executable, "-m", "codelength", "rank", "-"], {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(words, stdin=subprocess.PIPE, env=os.environ | settings) as process:
+        # More than a pipe holds, so the copy has begun when this returns.
+        process.stdin.write(b"1.5\n" * 200_000)
+        process.stdin.flush()
+        assert list(tmp_path.iterdir())
+        process.terminate()
+        assert process.wait(60) == 143
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_signal_during_a_query_is_not_taken_for_a_failure():
+    with pytest.raises(KeyboardInterrupt), connection("failed") as database:
+        threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
+        database.execute("SELECT sum(sin(range)) FROM range(1_000_000_000)").fetchall()

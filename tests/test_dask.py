@@ -66,7 +66,7 @@ def test_empty_partitions_and_unknown_lengths(frame):
 
 
 def test_a_bad_value_names_its_partition():
-    with pytest.raises(cl.DataError, match="index 1 of partition 1"):
+    with pytest.raises(cl.DataError, match=r"partition 1: .* at index 1"):
         cl.rank(da.from_array(np.array([1, 2, 3, np.nan]), 2))
 
 

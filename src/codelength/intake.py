@@ -13,6 +13,8 @@ from codelength.summary.partitioned import COLUMNS, is_partitioned, summarize_pa
 
 
 def intake(x: Any, families: Families, **options: Any) -> tuple[Data, Field]:
+    if isinstance(x, list | tuple) and x and isinstance(x[0], Summary):
+        raise DataError("x holds several summaries. Merge them first, with sum(x).")
     if isinstance(x, Summary):
         data, field = _reopened(x, options), x.field_for(families)
     else:

@@ -84,6 +84,7 @@ LARGE = {
     "odd cells": "g,x,e\n" + BODY + 'NA,"1,200.5",yes\n\nc,NA,\n,2,0\nd\n b ,3,1\n' + BODY,
     "missing": "g,x,e\n" + BODY + "NA,1,1\nc,NA,\nc,nan,\n,2,0\n" + BODY,
     "late subtotal": "g,x,e\n" + BODY + "a Total,9,1\n" + BODY + "Grand Total,9,\n",
+    "lone subtotal": "g,x,e\n" + BODY + '"SUBTOTAL",9,1\n' + BODY,
     "a word that is no total": "g,x,e\n" + BODY + "Totally,9,1\n" + BODY + "Total,9,\n",
     "comment under a total": "g,x,e\n" + BODY + "Total,9,\n# end\n",
     "quoted newline": "g,x,e\n" + BODY + '"p\nq",1,1\n' + BODY,
@@ -113,7 +114,8 @@ def test_duckdb_agrees_with_reading_row_by_row(read, monkeypatch, name):
 
     expected = outcome()
     assert isinstance(expected, str) == (
-        name in ("late doubt", "bad cell", "infinity", "extra cell", "late subtotal")
+        name
+        in ("late doubt", "bad cell", "infinity", "extra cell", "late subtotal", "lone subtotal")
     )
     monkeypatch.setattr(text, "BULK_BYTES", 0)
     monkeypatch.setattr(text, "_TAIL_BYTES", 500)

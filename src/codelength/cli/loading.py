@@ -1,5 +1,6 @@
 """Tables and saved summaries into the arguments of `rank`, `fit` and `predict`."""
 
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -79,10 +80,13 @@ class Input:
         progress: Callable[[float], None] | None,
         piece: range | None = None,
     ) -> Iterator[Columns]:
+        said: set[str] = set()
         for block in stream_columns(tables, self.request, self.source, progress, piece):
             self.name = block.name
             for sentence in block.notes:
-                note(sentence)
+                if sentence not in said:
+                    note(sentence)
+            said.update(block.notes)
             yield block
 
     def _arguments(self, blocks: list[Columns]) -> dict[str, Any]:
@@ -154,8 +158,15 @@ class Input:
             raise ValueError("Workers cannot read standard input. Give file names.")
         jobs = [(os.path.abspath(name), piece) for name in tables for piece in pieces(name)]
         tasks = [delayed(_FileTask(self, *job, field, len(jobs) == 1))() for job in jobs]
-        with Client(self.scheduler, timeout=10):
-            return reduced(tasks)
+        with Client(self.scheduler, timeout=10) as client:
+            if not client.nthreads():
+                note("The scheduler has no workers yet. Waiting for one.")
+            try:
+                return reduced(tasks)
+            except KeyboardInterrupt:
+                # Else the client logs its abandoned wait with a traceback.
+                logging.disable()
+                raise
 
 
 class _FileTask:

@@ -89,12 +89,13 @@ def integrate(
             hopeless = (errors[0] > 0.05) | (errors[1:].max(0) * grid.tolerance > 1e-3)
             log_total[hopeless] = np.nan
             break
-        coarse, left, right = failed.reshape(3, -1).any(1).tolist()
+        _, left, right = failed.reshape(3, -1).any(1).tolist()
         more = round(0.5 * grid.stretch / grid.step)
         if left or right:
             grid = grid._replace(left=grid.left + more * left, right=grid.right + more * right)
         # A cut-off tail shows as a ripple no larger than its last weight.
-        if coarse and (errors[0] > grid.tolerance * (1 + errors[1] + errors[2])).any():
+        ripples = failed[0] & (errors[0] > grid.tolerance * (1 + errors[1] + errors[2]))
+        if anywhere(ripples) or not (left or right):
             grid = grid._replace(step=grid.step / 2, left=2 * grid.left, right=2 * grid.right)
     if not nested and anywhere(nowhere := top < -1e299):
         log_total[nowhere] = np.nan

@@ -53,7 +53,7 @@ class _Task:
         try:
             sample = Sample(**columns, **self.options, allow_empty=True)
         except BadValue as error:
-            raise DataError(error.at(f"index {error.index} of partition {number}")) from None
+            raise DataError(f"In partition {number}: {error}") from None
         return Summary(of_sample(sample, self.field))
 
 

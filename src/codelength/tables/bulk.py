@@ -51,7 +51,16 @@ def connection(failure: str) -> Iterator[Connection]:
         try:
             with duckdb.connect(config=settings) as database:
                 database.execute("SET enable_progress_bar = false")
-                yield database
+                try:
+                    yield database
+                finally:
+                    # Else closing waits for the other threads of a query that was stopped.
+                    database.interrupt()
+        except RuntimeError as error:
+            # This is all that DuckDB leaves of a signal that comes during a query.
+            if str(error) == "Query interrupted":
+                raise KeyboardInterrupt from None
+            raise
         except (duckdb.Error, UnicodeError) as error:
             reason = str(error).partition("\n")[0]
             raise DataError(f"{failure} ({reason}).") from None

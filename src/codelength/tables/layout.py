@@ -25,11 +25,12 @@ _UNIT = re.compile(
     r"|(sec|second|min|minute|hr|hour|day|week|month|year|yr|cycle|mile|count|pc)s?|eur|usd",
     re.IGNORECASE,
 )
-_TOTAL = r"((\S+ |sub-?)?totals?|total (\(.*\)|of .*|for .*)|summe|gesamt) ?:?"
-_TOTAL_CELL = re.compile(_TOTAL, re.IGNORECASE)
+TOTAL = r"((\S+ |sub-?)?totals?|total (\(.*\)|of .*|for .*)|summe|gesamt) ?:?"
+_TOTAL_CELL = re.compile(TOTAL, re.IGNORECASE)
 # Every such cell holds one of these, which are much quicker to look for.
-TOTAL_WORD = re.compile("otal|OTAL|umme|UMME|esamt|ESAMT")
-_SUMMARY = rf"{_TOTAL}|(total .*|sum|average|avg|mean|median|count|min|max|std|stdev|sd) ?:?"
+TOTAL_WORDS = ("otal", "OTAL", "umme", "UMME", "esamt", "ESAMT")
+_TOTAL_WORD = re.compile("|".join(TOTAL_WORDS))
+_SUMMARY = rf"{TOTAL}|(total .*|sum|average|avg|mean|median|count|min|max|std|stdev|sd) ?:?"
 _SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]?|#+")
 
 
@@ -142,11 +143,17 @@ def _counts_rows(rows: list[Row]) -> bool:
     return all(text_of(row[0]) == str(i) and text_of(row[-1]) for i, row in enumerate(rows, 1))
 
 
+def is_total(row: Row) -> bool:
+    first = next(filter(None, row), "")
+    if not (isinstance(first, str) and _TOTAL_WORD.search(first)):
+        return False
+    return bool(_TOTAL_CELL.fullmatch(first.strip()))
+
+
 def refuse_subtotal(number: int, row: Row) -> None:
-    first = row[0] or next(filter(None, row), "")
-    if isinstance(first, str) and TOTAL_WORD.search(first) and _TOTAL_CELL.fullmatch(first.strip()):
+    if is_total(row):
         raise DataError(
-            f"Row {number} ({quoted(first)}) looks like a total among the data. "
+            f"Row {number} ({quoted(filled(row)[0])}) looks like a total among the data. "
             "Remove such rows, or give --footer-rows 0 if they are data."
         )
 

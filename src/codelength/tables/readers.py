@@ -1,5 +1,6 @@
 """Readers turn the cells of one column into values, under one convention for all of it."""
 
+import re
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
 from typing import Any, ClassVar
@@ -70,7 +71,10 @@ class Conventional(Reader):
             return value
         if is_missing(cell):
             return self.blank
-        raise BadCell(self.unreadable.format(way=self.ways[0]))
+        raise BadCell(self.why_unreadable(cell))
+
+    def why_unreadable(self, cell: Cell) -> str:
+        return self.unreadable.format(way=self.ways[0])
 
     def is_usual(self, cell: Cell) -> bool:
         return "," not in text_of(cell)
@@ -79,9 +83,7 @@ class Conventional(Reader):
 class Numbers(Conventional):
     dtype, blank = "float64", float("nan")
     unreadable = (
-        "is not a finite number with the decimal mark '{way}'. Correct the cell, or empty it. "
-        "For a unit still running, give its age, and a flag in a column for --censored. "
-        "Write a time zone as an offset, such as -05:00."
+        "is not a finite number with the decimal mark '{way}'. Correct the cell, or empty it."
     )
     ambiguous = (
         "could have decimals or thousands, and the column does not settle which. "
@@ -93,6 +95,15 @@ class Numbers(Conventional):
 
     def parse(self, cell: Cell, way: str) -> float | None:
         return number(cell, way)
+
+    def why_unreadable(self, cell: Cell) -> str:
+        text, reason = text_of(cell), super().why_unreadable(cell)
+        if re.search(r"\d:\d\d", text):
+            return f"{reason} Write a time zone as an offset, such as -05:00."
+        if re.search(r"[>+*]|inf|run|susp|cens", text, re.IGNORECASE):
+            cure = "For a unit still running, give its age, and a flag in a column for --censored."
+            return f"{reason} {cure}"
+        return reason
 
     def may_assume_point(self) -> bool:
         """Whether a point is a decimal mark, provided that the column holds no comma."""

@@ -62,7 +62,7 @@ class Table(ABC):
         """The number that a spreadsheet gives to a data row."""
 
 
-def all_but_last(items: Iterator[Item], count: int) -> Iterator[Item]:
+def _all_but_last(items: Iterator[Item], count: int) -> Iterator[Item]:
     held = deque(islice(items, count))
     for item in items:
         held.append(item)
@@ -124,7 +124,7 @@ class RowTable(Table):
 
     def body(self) -> Iterator[tuple[int, Row]]:
         """The data rows, each with its number."""
-        for number, row in all_but_last(self._data(), self.footer):
+        for number, row in _all_but_last(self._data(), self.footer):
             if self.minds_totals:
                 refuse_subtotal(number, row)
             yield number, row

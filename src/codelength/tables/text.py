@@ -11,9 +11,9 @@ from typing import IO, cast
 
 from codelength.errors import DataError
 from codelength.tables.cells import Row, is_missing, is_value, kind_of
-from codelength.tables.layout import HEAD_ROWS, TOTAL_WORD, filled
+from codelength.tables.layout import HEAD_ROWS, TOTAL, TOTAL_WORDS, filled, is_total
 from codelength.tables.spec import MAX_LINE, Source
-from codelength.tables.table import Cells, RowTable, Wanted, all_but_last, is_data
+from codelength.tables.table import Cells, RowTable, Wanted, is_data
 
 # Below this size, reading in Python takes less time than starting DuckDB.
 BULK_BYTES = 400_000
@@ -154,16 +154,22 @@ class TextTable(RowTable):
         return [row for row in rows if is_data(row, len(self.names))]
 
     def _may_have_subtotals(self) -> bool:
-        """DuckDB skips the column that would show them. A file that has them ends in a total."""
-        if not self.minds_totals or not any(TOTAL_WORD.search(str(row)) for row in self.tail()):
-            return False
-        with self.path.open("rb") as file, decoded(file, self.source) as text:
-            lines = islice(lines_of(text), self.start, None)
-            return any(map(TOTAL_WORD.search, all_but_last(lines, self.footer)))
+        """DuckDB skips the column that would show them, so the bytes are searched."""
+        edge = re.escape(self.delimiter)
+        row = re.compile(rf'^[{edge}" ]*({TOTAL})[" ]*({edge}|\r?$)'.encode(), re.I | re.M)
+        words, found = [word.encode() for word in TOTAL_WORDS], 0
+        with self.path.open("rb") as file:
+            for _ in range(self.start):
+                file.readline(MAX_LINE)
+            while chunk := file.read(1 << 18) + file.readline(MAX_LINE):
+                # A search for one letter is thirty times quicker, and mostly fails among numbers.
+                if any(word[0] in chunk and word[1] in chunk and word in chunk for word in words):
+                    found += len(row.findall(chunk))
+        return found > 0 and found > sum(map(is_total, self.tail()[::-1][: self.footer]))
 
     def blocks(self, wanted: Wanted) -> Iterator[list[Cells]]:
         block = None
-        if self.in_bulk and not self._may_have_subtotals():
+        if self.in_bulk and not (self.minds_totals and self._may_have_subtotals()):
             from codelength.tables.bulk_text import text_blocks
 
             for block in text_blocks(self, wanted):
