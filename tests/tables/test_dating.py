@@ -50,3 +50,9 @@ def test_unreadable_dates_matter_only_if_the_order_rests_on_them(series):
 
 def test_a_time_beside_nothing_but_text_is_an_event_log(series):
     assert series("day,who", DAYS, "a" * 900, time="day").values.dtype.kind == "M"
+
+
+@pytest.mark.parametrize(("start", "clock"), [(46_000, "spreadsheet"), (1_800_000_000, "Unix")])
+def test_times_written_as_numbers_are_pointed_out(series, start, clock):
+    assert clock in series("opened", range(start, start + 20)).notes[0]
+    assert series("x", [start + 7 * at % 20 for at in range(20)]).notes == ()

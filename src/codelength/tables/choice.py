@@ -4,13 +4,19 @@ import re
 from collections.abc import Iterable
 
 from codelength.errors import DataError
-from codelength.tables.cells import Cell, Kind, Row, quoted, text_of, usual_kind
+from codelength.tables.cells import Cell, Kind, Row, number, quoted, text_of, usual_kind
 from codelength.tables.layout import column_of, plain_name
 from codelength.tables.readers import Dates, Durations, Flags, Numbers, Reader
 from codelength.tables.spec import Request, Source
 
 ROLES = ("column", "censored", "event", "weights", "by", "time")
 
+# From about the year 2000 to about 2050.
+_CLOCKS = (
+    ("spreadsheet dates", 36_500, 55_000),
+    ("Unix times", 9e8, 2.6e9),
+    ("Unix times", 9e11, 2.6e12),
+)
 _HINTS = {
     "censored": (r"(is.|right.)?(cens|susp).*", "marks units still running"),
     "event": (r"(is.)?(event|status|state|failed|failure|observed)", "marks failures"),
@@ -92,9 +98,23 @@ def choose(names: list[str], head: list[Row], request: Request) -> dict[str, int
     return roles
 
 
+def _clock_behind(cells: list[Cell]) -> str | None:
+    """The way of writing times that these numbers look like, if they do."""
+    values = [value for cell in cells if (value := number(cell, ".")) is not None]
+    if len(set(values)) < 5 or values not in (sorted(values), sorted(values, reverse=True)):
+        return None
+    least, greatest = min(values), max(values)
+    return next((name for name, low, high in _CLOCKS if low < least < greatest < high), None)
+
+
 def hints(names: list[str], head: list[Row], roles: dict[str, int], guessed: bool) -> list[str]:
     """Notes on unused columns that would change the answer. `guessed` is of the values' column."""
     notes = []
+    if clock := _clock_behind(column_of(head, roles["column"])):
+        notes.append(
+            f"Column {quoted(names[roles['column']])} looks like {clock}, but was read as plain "
+            "numbers. For the gaps between events, write them as dates."
+        )
     others = (column_of(head[:30], at) for at in range(len(names)) if at != roles["column"])
     if guessed and "date" in map(usual_kind, others):
         notes.append(
