@@ -50,7 +50,7 @@ def columns(rng):
     awkward = {
         "heavy ties": np.ceil(rng.exponential(20, n)) / 10,
         "gamma shape 0.05": rng.gamma(0.05, 1, n),
-        "offset by 1e9": rng.normal(1e9, 1, n),
+        "offset by 1e5 sd": rng.normal(1e5, 1, n),
         "float32": rng.lognormal(3, 1, n).astype("f4"),
         "strided": rng.weibull(4, 3 * n)[::3],
     }
