@@ -110,7 +110,8 @@ def test_duckdb_agrees_with_reading_row_by_row(read, monkeypatch, name):
         except DataError as error:
             return str(error)
         arrays = got.values, got.positions, got.censored, got.by_codes
-        return [np.asarray(a).tolist() for a in arrays], got.by_labels, got.skipped, got.place(-1)
+        places = [got.place(at) for at in (0, 250, -1)]
+        return [np.asarray(a).tolist() for a in arrays], got.by_labels, got.skipped, places
 
     expected = outcome()
     assert isinstance(expected, str) == (

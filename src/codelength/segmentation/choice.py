@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -202,6 +202,21 @@ def _entries(series: Series, settings: Settings) -> Iterator[Encoding]:
                 yield encode(series, model, seasons[logs])
 
 
+def _winner(series: Series, settings: Settings, progress: Progress | None) -> Solution:
+    """The leader is built again at the end, so that its columns take no room meanwhile."""
+
+    def noted(solution: Solution) -> tuple[float, Any]:
+        trial, encoding = solution.trial, solution.trial.encoding
+        recipe = encoding.model, encoding.season, trial.shared, trial.outliers, trial.search.solved
+        return _rating(solution), (*recipe, solution.cut)
+
+    notes = map(noted, _contest(_entries(series, settings), settings, progress))
+    model, season, shared, outliers, solved, cut = min(notes, key=lambda note: note[0])[1]
+    trial = Trial(encode(series, model, season), settings, shared, outliers)
+    trial.search.solved = solved
+    return Solution.of(trial, cut)
+
+
 def _checked_by_ranks(solution: Solution, settings: Settings) -> Solution:
     """Where spikes are frequent, let the ranks overrule changes that they do not show.
 
@@ -228,7 +243,7 @@ def solve(
     if model is not None:
         return _proved(_settle(encode(series, model), settings, NONE, progress), progress)
     coded = Settings(min_size=settings.min_size)
-    best = min(_contest(_entries(series, coded), coded, progress), key=_rating)
+    best = _winner(series, coded, progress)
     if settings.penalty is not None:
         best = _settle(best.trial.encoding, settings, best.trial.outliers, progress)
         return _proved(best, progress)

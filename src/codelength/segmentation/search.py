@@ -148,7 +148,8 @@ class Search:
 
     @property
     def _two_at_once(self) -> bool:
-        return self.n >= _THREADS_FROM and threads() > 1
+        # A regression's pass takes 100 bytes a value, so there is no room for two.
+        return self.n >= _THREADS_FROM and len(self._kind._fields) <= 3 and threads() > 1
 
     def _solve(self, penalties: list[float], progress: Progress | None) -> None:
         """Run their passes side by side."""
@@ -160,7 +161,10 @@ class Search:
         ]
         for first in range(0, chunks, _CHUNKS_PER_CALL):
             stop = min(first + _CHUNKS_PER_CALL, chunks)
-            in_parallel(operator.call, [partial(call, first, stop) for call in calls])
+            if len(calls) == 1:
+                calls[0](first, stop)
+            else:
+                in_parallel(operator.call, [partial(call, first, stop) for call in calls])
             if progress:
                 progress(stop / chunks)
         self.solved |= {each.penalty: each.cut(self.head) for each in passes}

@@ -93,5 +93,6 @@ def text_blocks(table: "TextTable", wanted: Wanted) -> Iterator[list[Cells]]:
                 typed and _load(database, table, wanted, set())
             )
         if loaded:
-            rows = range(count_of(database, "loaded") - table.footer)
+            table.bulk_rows = count_of(database, "loaded")
+            rows = range(table.bulk_rows - table.footer)
             yield from numbered_blocks(database, table, rows, dtypes, _SCAN_SHARE)

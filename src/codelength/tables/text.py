@@ -110,6 +110,10 @@ def usual_mark(delimiter: str) -> str | None:
 
 
 class TextTable(RowTable):
+    bulk_rows: int | None = None
+    """How many rows DuckDB read, once it has."""
+    _lines: int | None = None
+
     def __init__(self, path: Path, source: Source, asked: set[str]) -> None:
         self.path, self.source, self.size = path, source, path.stat().st_size
         with path.open("rb") as file, decoded(file, source) as text:
@@ -152,6 +156,21 @@ class TextTable(RowTable):
             return super().tail()
         rows = split(io.StringIO(end, None), self.delimiter, strict=False)
         return [row for row in rows if is_data(row, len(self.names))]
+
+    def row_number(self, position: int) -> int:
+        return self.start + position + 1 if self._row_a_line() else super().row_number(position)
+
+    def _row_a_line(self) -> bool:
+        """Whether DuckDB found a row on every line, so that no pass need number them."""
+        if self.bulk_rows is None:
+            return False
+        if self._lines is None:
+            with self.path.open("rb") as file:
+                self._lines, end = 0, b""
+                while chunk := file.read(1 << 18):
+                    self._lines, end = self._lines + chunk.count(b"\n"), chunk[-1:]
+                self._lines += end != b"\n"
+        return self._lines == self.start + self.bulk_rows
 
     def _may_have_subtotals(self) -> bool:
         """DuckDB skips the column that would show them, so the bytes are searched."""

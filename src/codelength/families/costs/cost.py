@@ -2,6 +2,8 @@
 
 from typing import Any, Protocol
 
+import numpy as np
+
 from codelength.numerics.arrays import Floats
 
 # A prior that is flat in a log scale spans at least this much, or narrow data falls into pieces.
@@ -33,6 +35,11 @@ class Cost(Protocol):
 
     def estimate(self, stats: Any) -> dict[str, Floats]:
         """The maximum-likelihood parameters."""
+
+
+def everywhere(base: float, values: Floats) -> Floats:
+    """One `base` for all values, as a view that takes no memory and no time to make."""
+    return np.ndarray(np.shape(values), float, np.array(base), strides=(0,) * np.ndim(values))
 
 
 def length(cost: Cost, stats: Any) -> Floats:

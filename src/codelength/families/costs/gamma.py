@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from codelength.families.costs.cost import LEAST_LOG_RANGE
+from codelength.families.costs.cost import LEAST_LOG_RANGE, everywhere
 from codelength.families.costs.statistics import TINY, Total
 from codelength.numerics.arrays import Floats
 from codelength.numerics.compile import inlined
@@ -27,7 +27,7 @@ class GammaCost(NamedTuple):
     def base(self, values: Floats) -> Floats:
         volume = gamma_volume(np.array([self.shape]))[0]
         if self.shape == 1:
-            return np.broadcast_to(volume, np.shape(values))
+            return everywhere(volume, values)
         return volume - (self.shape - 1) * np.log(values)
 
     def overhead(self, n: Floats) -> Floats:

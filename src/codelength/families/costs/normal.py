@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from codelength.families.costs.cost import LEAST_LOG_RANGE
+from codelength.families.costs.cost import LEAST_LOG_RANGE, everywhere
 from codelength.families.costs.statistics import TINY, Moments, Products
 from codelength.numerics.arrays import Floats
 from codelength.numerics.compile import inlined
@@ -27,7 +27,7 @@ def _residual_price(cost: Any, n: Floats, squares: Floats, locations: float) -> 
 def _base(cost: Any, values: Floats) -> Floats:
     known = cost.variance
     spread = np.log(known) + cost.rounding / known if known else 1.0
-    return np.broadcast_to((LOG_2PI + spread) / 2, np.shape(values))
+    return everywhere((LOG_2PI + spread) / 2, values)
 
 
 def _overhead(cost: Any, n: Floats, locations: float) -> Floats:
