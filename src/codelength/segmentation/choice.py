@@ -27,6 +27,7 @@ _PROOF_SPACING = 500
 _CHANGE_HANDICAP = 1.5
 # A long series holds heats on a few windows.
 _WINDOWS, _WINDOW = 10, 2000
+_LONG = 2 * _WINDOWS * _WINDOW
 _FINALISTS = 2
 # These go through regardless, since windows can miss a burst of noise or a slow trend.
 _SEEDED = ("normal", "normal_trend_shared_sd")
@@ -135,6 +136,10 @@ def _settle(
         # Each round starts from the last, so with only outliers to settle, a worse one is the end.
         if solution.length > previous and not solution.trial.shared:
             break
+        # A long series cannot afford to see out a model that is closing on the record so slowly.
+        behind = 0.0 if record is None or len(encoding.series) <= _LONG else best.length - record
+        if behind > 4 * abs(previous - solution.length):
+            break
         previous = solution.length
     assert best is not None
     if best.trial.shared and best.cut.changes:
@@ -189,7 +194,7 @@ def _shortlist(series: Series, models: list[Model], settings: Settings) -> list[
 
 def _entries(series: Series, settings: Settings) -> Iterator[Encoding]:
     models = contenders(series)
-    if len(series) > 2 * _WINDOWS * _WINDOW and len(models) > _FINALISTS:
+    if len(series) > _LONG and len(models) > _FINALISTS:
         models = _shortlist(series, models, settings)
     seasons: dict[bool, Season | None] = {}
     for model in models:
