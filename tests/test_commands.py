@@ -148,6 +148,12 @@ def test_groups_with_zeros_print(command):
     assert "read 1 zero as" in found.out
 
 
+def test_running_out_of_memory_is_one_message(monkeypatch):
+    monkeypatch.setattr(loading.Input, "ask", lambda *_, **__: np.empty(1 << 57))
+    status, _, err = codelength("rank", EXAMPLES / "lifetimes.csv")
+    assert (status, err.startswith("Error: Out of memory")) == (2, True)
+
+
 def test_version_and_help():
     assert codelength("--version").out.startswith("codelength 0.")
     assert all(

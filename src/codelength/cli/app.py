@@ -68,6 +68,9 @@ def run(arguments: list[str] | None = None) -> None:
         # Else Python fails again when it flushes on the way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(0)
+    except MemoryError:
+        note("Error: Out of memory. Use fewer groups, or split the data.")
+        sys.exit(2)
     except (ValueError, OSError) as error:
         note(f"Error: {error}")
         sys.exit(2)
