@@ -209,6 +209,7 @@ def test_a_terminated_run_leaves_no_copy_of_its_input(tmp_path):
         process.stdin.flush()
         assert list(tmp_path.iterdir())
         process.terminate()
+        process.stdin.close()
         assert process.wait(60) == 143
     assert not list(tmp_path.iterdir())
 

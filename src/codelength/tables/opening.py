@@ -3,14 +3,13 @@
 import glob
 import gzip
 import os
-import shutil
 import sys
 import tempfile
 import weakref
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import IO
+from typing import Any
 
 from codelength.errors import DataError
 from codelength.tables.spec import PIECE_ROWS, Source
@@ -78,10 +77,12 @@ def pieces(name: str) -> list[range | None]:
     return [range(at, min(at + PIECE_ROWS, rows)) for at in starts] if len(starts) > 1 else [None]
 
 
-def _copy(stream: IO[bytes] | gzip.GzipFile, copies: list[Path]) -> Path:
+def _copy(stream: Any, copies: list[Path]) -> Path:
     with tempfile.NamedTemporaryFile(prefix="codelength-", delete=False) as copy:
         copies.append(Path(copy.name))
-        shutil.copyfileobj(stream, copy, 1 << 20)
+        # `read` would wait for a full block, and a signal that came meanwhile would wait with it.
+        while chunk := stream.read1(1 << 20):
+            copy.write(chunk)
     return copies[-1]
 
 
