@@ -214,7 +214,10 @@ def test_a_terminated_run_leaves_no_copy_of_its_input(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_signal_during_a_query_is_not_taken_for_a_failure():
+def test_a_signal_during_a_query_is_not_taken_for_a_failure(request):
+    # A shell starts background jobs with this signal ignored.
+    former = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, former))
     with pytest.raises(KeyboardInterrupt), connection("failed") as database:
         threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
         database.execute("SELECT sum(sin(range)) FROM range(1_000_000_000)").fetchall()
