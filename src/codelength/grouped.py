@@ -87,8 +87,11 @@ class Contested(ByGroup[One]):
     @abstractmethod
     def _one(self, heat: Heat, row: int) -> One: ...
 
+    def _heat_and_row(self, index: int) -> tuple[Heat, int]:
+        return self.heats[self._heat[index]], int(self._row[index])
+
     def at(self, index: int) -> One | Unfitted:
-        heat, row = self.heats[self._heat[index]], int(self._row[index])
+        heat, row = self._heat_and_row(index)
         failure = heat.failure(row)
         return Unfitted(failure, heat.skipped(row)) if failure else self._one(heat, row)
 
@@ -102,10 +105,8 @@ class Contested(ByGroup[One]):
     def reasons(self) -> dict[Any, str]:
         """For each group that could not be fitted, why."""
         failed = np.flatnonzero(self.column(lambda heat: heat.lengths.min(0)) == np.inf)
-        return {
-            self.labels[at]: self.heats[self._heat[at]].failure(self._row[at]) or ""
-            for at in failed
-        }
+        places = {self.labels[at]: self._heat_and_row(at) for at in failed.tolist()}
+        return {label: heat.failure(row) or "" for label, (heat, row) in places.items()}
 
     def _counts(self) -> dict[str, Floats]:
         running = self.column(lambda heat: heat.batch.extent.running) + self.data.unstarted
@@ -151,7 +152,7 @@ class Contested(ByGroup[One]):
         """Each group's verdict from the check of fit; `fails` only if its rivals fail too."""
 
         def verdict(at: int) -> str | None:
-            heat, row = self.heats[self._heat[at]], int(self._row[at])
+            heat, row = self._heat_and_row(at)
             if heat.failure(row):
                 return None
             check = check_leaders(heat, row, heat.standings(row))

@@ -4,6 +4,7 @@ from numbers import Integral
 
 import numpy as np
 
+from codelength.codes.bayes import Bayes
 from codelength.codes.code import CENSORED, Code
 from codelength.families.batch import Batch, Points
 from codelength.families.family import Estimate, Family
@@ -97,9 +98,7 @@ class CNML(Conditional):
         if self.given is None:
             if not family.order_free:
                 return family.regret(family.artificial(batch.statistics(family)), batch.n)
-            sizes = np.array([0 * batch.n, batch.n]) + family.artificial_values
-            before, after = family.log_volume(batch, estimate, sizes)
-            return before - after
+            return Bayes().complexity(family, batch, estimate)
         points = batch.original()
         assert points is not None
         if self.given in ("average", "minimum"):

@@ -5,7 +5,7 @@ from array import array
 from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,6 @@ from codelength.tables.layout import (
 from codelength.tables.readers import Reader
 from codelength.tables.spec import Source
 
-Item = TypeVar("Item")
 Wanted = list[tuple[int, Reader]]
 
 
@@ -60,13 +59,6 @@ class Table(ABC):
     @abstractmethod
     def row_number(self, position: int) -> int:
         """The number that a spreadsheet gives to a data row."""
-
-
-def _all_but_last(items: Iterator[Item], count: int) -> Iterator[Item]:
-    held = deque(islice(items, count))
-    for item in items:
-        held.append(item)
-        yield held.popleft()
 
 
 def is_data(row: Row, width: int) -> bool:
@@ -124,7 +116,11 @@ class RowTable(Table):
 
     def body(self) -> Iterator[tuple[int, Row]]:
         """The data rows, each with its number."""
-        for number, row in _all_but_last(self._data(), self.footer):
+        rows = self._data()
+        held = deque(islice(rows, self.footer))
+        for later in rows:
+            held.append(later)
+            number, row = held.popleft()
             if self.minds_totals:
                 refuse_subtotal(number, row)
             yield number, row

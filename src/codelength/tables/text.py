@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import IO, cast
@@ -112,7 +113,6 @@ def usual_mark(delimiter: str) -> str | None:
 class TextTable(RowTable):
     bulk_rows: int | None = None
     """How many rows DuckDB read, once it has."""
-    _lines: int | None = None
 
     def __init__(self, path: Path, source: Source, asked: set[str]) -> None:
         self.path, self.source, self.size = path, source, path.stat().st_size
@@ -162,15 +162,15 @@ class TextTable(RowTable):
 
     def _row_a_line(self) -> bool:
         """Whether DuckDB found a row on every line, so that no pass need number them."""
-        if self.bulk_rows is None:
-            return False
-        if self._lines is None:
-            with self.path.open("rb") as file:
-                self._lines, end = 0, b""
-                while chunk := file.read(1 << 18):
-                    self._lines, end = self._lines + chunk.count(b"\n"), chunk[-1:]
-                self._lines += end != b"\n"
-        return self._lines == self.start + self.bulk_rows
+        return self.bulk_rows is not None and self._line_count == self.start + self.bulk_rows
+
+    @cached_property
+    def _line_count(self) -> int:
+        count, end = 0, b""
+        with self.path.open("rb") as file:
+            while chunk := file.read(1 << 18):
+                count, end = count + chunk.count(b"\n"), chunk[-1:]
+        return count + (end != b"\n")
 
     def _may_have_subtotals(self) -> bool:
         """DuckDB skips the column that would show them, so the bytes are searched."""
