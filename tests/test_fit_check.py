@@ -7,9 +7,9 @@ import pytest
 from scipy import stats
 
 import codelength as cl
-from codelength.checking.cells import cuts_for
-from codelength.checking.life_table import LifeTable, hazards
-from codelength.observations import Observations
+from codelength.data.empirical import Empirical
+from codelength.inference.checking.cuts import cuts_for
+from codelength.inference.checking.life_table import LifeTable, hazards
 
 
 def rng(seed=0):
@@ -21,7 +21,7 @@ def two_modes(n):
 
 
 def table_of(fit):
-    data = Observations.of(fit._heat, 0)
+    data = Empirical.of(fit._coded, 0)
     with np.errstate(all="ignore"):
         cuts = cuts_for(fit.law, data)
         return LifeTable.of(data, cuts, fit.law), hazards(fit.law.beyond(cuts.true, True))
@@ -38,7 +38,7 @@ def test_the_distance_is_near_anderson_darling():
 
 def test_kaplan_meier_matches_scipy():
     x, running = rng().integers(1, 30, 200).astype(float), rng(1).random(200) < 0.4
-    data = Observations.of(cl.fit(x, "weibull", censored=running)._heat, 0)
+    data = Empirical.of(cl.fit(x, "weibull", censored=running)._coded, 0)
     oracle = stats.ecdf(stats.CensoredData.right_censored(x, running)).sf
     assert data.survival() == pytest.approx(oracle.evaluate(data.events.values))
 
@@ -134,7 +134,7 @@ def test_scarce_failures_in_long_data_are_all_kept():
     lives, ends = rng().weibull(2, 500_000), rng(1).uniform(0, 0.05, 500_000)
     data = {"x": np.minimum(lives, ends), "censored": lives > ends}
     fit = cl.fit(family="weibull", **data)
-    seen = Observations.of(fit._heat, 0)
+    seen = Empirical.of(fit._coded, 0)
     assert (seen.events.total, seen.n) == pytest.approx(((lives <= ends).sum(), 500_000), rel=1e-5)
     assert not fit.check().rejected
     assert cl.fit(family="exponential", **data).check().rejected
@@ -143,7 +143,7 @@ def test_scarce_failures_in_long_data_are_all_kept():
 def test_long_weighted_data_is_sampled_by_its_weights():
     x = rng().uniform(0, 15, 400_000)
     weights = rng(1).poisson(8 * np.exp(-x))
-    data = Observations.of(cl.fit(x, "exponential", weights=weights + 1)._heat, 0)
+    data = Empirical.of(cl.fit(x, "exponential", weights=weights + 1)._coded, 0)
     assert data.sampled
     mean = np.average(data.events.values, weights=data.events.counts)
     assert mean == pytest.approx(np.average(x, weights=weights + 1), rel=0.01)

@@ -8,7 +8,8 @@ from scipy import integrate, special, stats
 
 import codelength as cl
 from codelength.families import Gamma, NegativeBinomial, Normal, Weibull
-from codelength.intervals import posterior, scores
+from codelength.inference import posterior
+from codelength.numerics import scores
 
 X = np.array([3.0, 5.0, 7.0, 18.0, 43.0, 11.0, 26.0, 9.5])
 RUNNING = np.array([0, 0, 0, 1, 1, 0, 0, 0], dtype=bool)

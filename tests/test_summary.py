@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import codelength as cl
+from codelength.data.summary import storage
 from codelength.numerics.sketch import sketch
-from codelength.summary import storage
 
 FIXTURES = Path(__file__).parent / "fixtures"
 FIXED_SIZE = ["exponential", "gamma", "lognormal", "inverse_gaussian", "normal", "poisson"]

@@ -36,7 +36,7 @@ def draw():
     import matplotlib
 
     matplotlib.use("agg")
-    from codelength.display import canvas
+    from codelength.plots import canvas
 
     def finish(ax, label, name):
         canvas.axis_for_values(ax, "number of values, n", True)

@@ -9,11 +9,11 @@ if TYPE_CHECKING:
     from codelength.complexity import parametric_complexity
     from codelength.errors import DataError
     from codelength.fitting import Fit, fit
-    from codelength.intake import summarize
     from codelength.monitor import Monitor
     from codelength.prediction import Predictive, predict
     from codelength.ranking import Ranking, rank
     from codelength.segmentation import Segmentation, segment
+    from codelength.summarizing import summarize
     from codelength.summary import Summary
 
 __all__ = [
@@ -52,7 +52,7 @@ _HOMES = {
     "predict": "prediction",
     "rank": "ranking",
     "segment": "segmentation",
-    "summarize": "intake",
+    "summarize": "summarizing",
 }
 
 

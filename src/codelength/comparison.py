@@ -3,12 +3,13 @@
 from typing import Any
 
 from codelength.codes import CODES, NML, Code
-from codelength.contest import by_reason
-from codelength.display.report import Report, Result, listing, parameters
 from codelength.errors import DataError
 from codelength.families.catalogue import Families, resolve_all
 from codelength.fitting import Fit, Fits, fit
+from codelength.formatting import listing, parameters
 from codelength.ranking import Rankings, rank
+from codelength.results.report import Report, Result
+from codelength.selection.lengths import by_reason
 
 
 class Lengths(Result):
@@ -33,7 +34,7 @@ class Lengths(Result):
 
     def plot(self, ax: Any = None) -> Any:
         """Draw each code's complexity. Returns the axes."""
-        from codelength.display import canvas
+        from codelength.plots import canvas
 
         ax = ax or canvas.new_figure(6, 3).subplots()
         names, values = list(self.complexities), list(self.complexities.values())

@@ -6,29 +6,30 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from codelength import codes, contest
-from codelength.checking import Check, check_family
-from codelength.contest import Entry, Heat
-from codelength.display.report import Report, Result, parameters
+from codelength import codes
+from codelength.distributions.law import Law
 from codelength.families import resolve
 from codelength.families.catalogue import FamilyLike
-from codelength.families.law import Law
-from codelength.fitted_groups import FittedGroups
-from codelength.intake import intake
-from codelength.intervals.quantity import Quantity, checked_level
-from codelength.intervals.table import (
+from codelength.formatting import parameters
+from codelength.inference.quantity import Quantity, checked_level
+from codelength.numerics.arrays import Floats
+from codelength.numerics.parallel import quiet
+from codelength.results.check import Check, check_family
+from codelength.results.data_notes import DataNotes
+from codelength.results.fitted_groups import FittedGroups
+from codelength.results.intervals import (
     Intervals,
     Quantiles,
     estimates_by_group,
     intervals_by_group,
     uncertainty_of,
 )
-from codelength.numerics.arrays import Floats
-from codelength.numerics.parallel import quiet
-from codelength.reading import Reading
+from codelength.results.report import Report, Result
+from codelength.selection.lengths import BatchLengths, Entry, code_lengths
+from codelength.summarizing import intake
 
 if TYPE_CHECKING:
-    from codelength.intervals.uncertainty import Uncertainty
+    from codelength.inference.uncertainty import Uncertainty
 
 
 def complexities(entry: Entry, code: str | codes.Code) -> Floats:
@@ -43,19 +44,19 @@ def complexities(entry: Entry, code: str | codes.Code) -> Floats:
 class Fit(Result):
     """A family's maximum-likelihood fit, and the length of the data under each code, in nats."""
 
-    def __init__(self, heat: Heat, name: str, row: int) -> None:
-        self._heat, self._entry, self._row = heat, heat.entries[name], row
+    def __init__(self, coded: BatchLengths, name: str, row: int) -> None:
+        self._coded, self._entry, self._row = coded, coded.entries[name], row
         self._place = int(self._entry.rows.searchsorted(row))
         self.family = self._entry.family
         self.log_likelihood = float(self._entry.estimate.log_likelihood[self._place])
         self._complexities: dict[codes.Code, float] = {}
-        if heat.code is not None:
-            self._complexities[heat.code] = float(heat.complexities[name][self._place])
+        if coded.code is not None:
+            self._complexities[coded.code] = float(coded.complexities[name][self._place])
 
     @cached_property
-    def reading(self) -> Reading:
+    def reading(self) -> DataNotes:
         """How the data was read: its size, censoring, zeros and unit."""
-        return Reading.of(self._heat, self._row)
+        return DataNotes.of(self._coded, self._row)
 
     @cached_property
     def entry(self) -> Entry:
@@ -120,7 +121,7 @@ class Fit(Result):
 
     @cached_property
     def _check(self) -> Check:
-        return check_family(self._heat, self._row, self.family.name)
+        return check_family(self._coded, self._row, self.family.name)
 
     def check(self) -> Check:
         """Whether the data could have come from this family. Its simulation is seeded."""
@@ -131,9 +132,9 @@ class Fit(Result):
 
         Given one `ax`, only the first panel is drawn. `label` names the values.
         """
-        from codelength.pictures import Subject, plot_fits
+        from codelength.plots.single import Subject, plot_fits
 
-        subject = Subject.of(self._heat, self._row, {self.family.name: self.law}, label)
+        subject = Subject.of(self._coded, self._row, {self.family.name: self.law}, label)
         return plot_fits(subject, ax, f"{self.family.name} fitted to {self.reading.subject}")
 
     def to_dict(self) -> dict[str, Any]:
@@ -163,18 +164,18 @@ class Fit(Result):
 class Fits(FittedGroups[Fit]):
     """One family's fit to each group. Its arrays have NaN for the groups in `reasons`."""
 
-    def __init__(self, heats: list[Heat]) -> None:
-        super().__init__(heats)
-        self.family = heats[0].families[0]
+    def __init__(self, batches: list[BatchLengths]) -> None:
+        super().__init__(batches)
+        self.family = batches[0].families[0]
 
-    def _one(self, heat: Heat, row: int) -> Fit:
-        return Fit(heat, self.family.name, row)
+    def _one(self, coded: BatchLengths, row: int) -> Fit:
+        return Fit(coded, self.family.name, row)
 
     def _gather(self, figure: Any) -> Floats:
         parts = [
-            (heat.groups[entry.rows], figure(entry))
-            for heat in self.heats
-            for entry in heat.entries.values()
+            (coded.groups[entry.rows], figure(entry))
+            for coded in self.batches
+            for entry in coded.entries.values()
         ]
         return self._column_of(parts)
 
@@ -197,12 +198,12 @@ class Fits(FittedGroups[Fit]):
 
     def estimate(self, name: str | float) -> Floats:
         """As for a `Fit`, with an entry for each group."""
-        return estimates_by_group(self.heats, len(self), Quantity.of(name, self.family))
+        return estimates_by_group(self.batches, len(self), Quantity.of(name, self.family))
 
     def interval(self, name: str | float, level: float = 0.95) -> tuple[Floats, Floats]:
         """The lower limits and the upper limits."""
         quantity, level = Quantity.of(name, self.family), checked_level(level)
-        found = intervals_by_group(self.heats, len(self), [quantity], level, parameters=False)
+        found = intervals_by_group(self.batches, len(self), [quantity], level, parameters=False)
         return found[quantity.name][1], found[quantity.name][2]
 
     def to_dict(self) -> dict[str, Any]:
@@ -237,7 +238,7 @@ def fit(
 
     Returns a `Fit` or, with `by`, a `Fits` mapping. The other arguments are as for `rank`.
     """
-    data, field = intake(
+    data, candidates = intake(
         x,
         resolve(family),
         censored=censored,
@@ -247,5 +248,5 @@ def fit(
         step=step,
         unit=unit,
     )
-    heats = contest.run(data, field, None)
-    return Fit(heats[0], field.families[0].name, 0) if data.labels is None else Fits(heats)
+    batches = code_lengths(data, candidates, None)
+    return Fit(batches[0], candidates.families[0].name, 0) if data.labels is None else Fits(batches)

@@ -6,18 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from codelength import codes, contest
-from codelength.checking import Check, check_leaders
-from codelength.contest import Heat, close_to_best
-from codelength.display.report import Report, Result, chance, parameters
+from codelength import codes
 from codelength.families.catalogue import Families
-from codelength.fitted_groups import FittedGroups
 from codelength.fitting import Fit
-from codelength.intake import intake
-from codelength.intervals.table import Intervals, Quantiles
+from codelength.formatting import chance, parameters
 from codelength.numerics.arrays import Floats
-from codelength.reading import Reading
-from codelength.verdicts import skipped_sentences, verdict
+from codelength.results.check import Check, check_leaders
+from codelength.results.data_notes import DataNotes
+from codelength.results.fitted_groups import FittedGroups
+from codelength.results.intervals import Intervals, Quantiles
+from codelength.results.report import Report, Result
+from codelength.results.verdicts import skipped_sentences, verdict
+from codelength.selection.lengths import BatchLengths, close_to_best, code_lengths
+from codelength.summarizing import intake
 
 FITS_DRAWN = 3
 
@@ -25,11 +26,11 @@ FITS_DRAWN = 3
 class Ranking(Result):
     """Fits, shortest first, by position or by name."""
 
-    def __init__(self, heat: Heat, row: int) -> None:
-        assert heat.code is not None
-        self._heat, self._row, self.code = heat, row, heat.code
-        self._standings = heat.standings(row)
-        self._fits = [Fit(heat, name, row) for name in self._standings]
+    def __init__(self, coded: BatchLengths, row: int) -> None:
+        assert coded.code is not None
+        self._coded, self._row, self.code = coded, row, coded.code
+        self._standings = coded.standings(row)
+        self._fits = [Fit(coded, name, row) for name in self._standings]
 
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, str):
@@ -50,7 +51,7 @@ class Ranking(Result):
         return len(self._fits)
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> DataNotes:
         return self._fits[0].reading
 
     @property
@@ -65,11 +66,11 @@ class Ranking(Result):
     @property
     def skipped(self) -> dict[str, str]:
         """Why each of the other families was left out."""
-        return self._heat.skipped(self._row)
+        return self._coded.skipped(self._row)
 
     @cached_property
     def _check(self) -> Check:
-        return check_leaders(self._heat, self._row, self.probabilities)
+        return check_leaders(self._coded, self._row, self.probabilities)
 
     def check(self) -> Check:
         """Whether the best family fits at all and, if not, whether one of the next does."""
@@ -85,11 +86,11 @@ class Ranking(Result):
 
         Given one `ax`, only the first panel is drawn. `label` names the values.
         """
-        from codelength.pictures import Subject, plot_fits
+        from codelength.plots.single import Subject, plot_fits
 
         leaders = list(self.probabilities.items())[:FITS_DRAWN]
         laws = {f"{name} {chance(share)}": self[name].law for name, share in leaders}
-        subject = Subject.of(self._heat, self._row, laws, label)
+        subject = Subject.of(self._coded, self._row, laws, label)
         return plot_fits(subject, ax, f"The best fits to {self.reading.subject}")
 
     def to_dict(self) -> dict[str, Any]:
@@ -123,7 +124,7 @@ class Ranking(Result):
             *self.check().sentences(),
             "A shorter length (in nats) is a better fit, after paying for the parameters.",
             *self.reading.sentences(),
-            *skipped_sentences(self.skipped, self._heat.field.listed),
+            *skipped_sentences(self.skipped, self._coded.candidates.listed),
         ]
         header = ["family", "probability", "length", "parameters"]
         return Report(
@@ -134,36 +135,36 @@ class Ranking(Result):
 class Rankings(FittedGroups[Ranking]):
     """A ranking for each group."""
 
-    def _one(self, heat: Heat, row: int) -> Ranking:
-        return Ranking(heat, row)
+    def _one(self, coded: BatchLengths, row: int) -> Ranking:
+        return Ranking(coded, row)
 
     @property
     def probabilities(self) -> dict[str, Floats]:
         """For each family that was fitted anywhere, its probability in each group."""
         columns: dict[str, Floats] = {}
-        for heat in self.heats:
-            for family, shares in zip(heat.families, heat.probabilities(), strict=True):
-                if family.name in heat.entries:
-                    columns.setdefault(family.name, np.zeros(len(self)))[heat.groups] = shares
+        for coded in self.batches:
+            for family, shares in zip(coded.families, coded.probabilities(), strict=True):
+                if family.name in coded.entries:
+                    columns.setdefault(family.name, np.zeros(len(self)))[coded.groups] = shares
         return columns
 
     def to_dict(self) -> dict[str, Any]:
         """A row for each group: its best family, with that fit, and every family's probability."""
         parts: dict[str, list[Any]] = {"probability": [], "length": [], "log_likelihood": []}
-        for heat in self.heats:
-            winners, shares = heat.lengths.argmin(0), heat.probabilities()
-            for index, family in enumerate(heat.families):
-                entry = heat.entries.get(family.name)
+        for coded in self.batches:
+            winners, shares = coded.lengths.argmin(0), coded.probabilities()
+            for index, family in enumerate(coded.families):
+                entry = coded.entries.get(family.name)
                 if entry is None or not (won := winners[entry.rows] == index).any():
                     continue
                 figures = {
                     "probability": shares[index, entry.rows],
-                    "length": heat.lengths[index, entry.rows],
+                    "length": coded.lengths[index, entry.rows],
                     "log_likelihood": entry.estimate.log_likelihood,
                     **entry.estimate.params,
                 }
                 for name, values in figures.items():
-                    groups = heat.groups[entry.rows[won]]
+                    groups = coded.groups[entry.rows[won]]
                     parts.setdefault(name, []).append((groups, values[..., won]))
         best = {name: self._column_of(found) for name, found in parts.items()}
         rivals = {f"probability_{name}": shares for name, shares in self.probabilities.items()}
@@ -212,7 +213,7 @@ def rank(
         A `Ranking` or, with `by`, a `Rankings` mapping from label to `Ranking`.
     """
     code = codes.resolve(code)
-    data, field = intake(
+    data, candidates = intake(
         x,
         families,
         censored=censored,
@@ -222,5 +223,5 @@ def rank(
         step=step,
         unit=unit,
     )
-    heats = contest.run(data, field, code)
-    return Ranking(heats[0], 0) if data.labels is None else Rankings(heats)
+    batches = code_lengths(data, candidates, code)
+    return Ranking(batches[0], 0) if data.labels is None else Rankings(batches)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from codelength.families.family import scipy_stats
+from codelength.families.base.family import scipy_stats
 from codelength.fitting import fit
 from codelength.numerics.arrays import Floats
 from codelength.numerics.exponential_integral import e1_shortfall, scaled_e1

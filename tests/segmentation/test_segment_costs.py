@@ -7,7 +7,7 @@ import pytest
 from scipy import integrate, stats
 
 import codelength as cl
-from codelength.families import costs
+from codelength.series import costs
 
 RNG = np.random.default_rng(0)
 WAITS, COUNTS = RNG.gamma(2, 3, 40), RNG.poisson(4, 40).astype(float)

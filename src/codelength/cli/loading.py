@@ -12,15 +12,16 @@ from typing import Any, TypeVar
 import numpy as np
 
 from codelength.cli.output import note, progress_bar
+from codelength.data.groups import Groups
+from codelength.data.sample import Sample
+from codelength.data.summary import storage
+from codelength.data.summary.contents import of_sample
 from codelength.errors import BadValue, DataError
 from codelength.families.catalogue import Families, resolve_all
-from codelength.field import Field
+from codelength.intake.partitioned import reduced
 from codelength.numerics.parallel import as_they_come
-from codelength.sample import Sample
-from codelength.sample.groups import Groups
-from codelength.summary import Summary, storage
-from codelength.summary.contents import of_sample
-from codelength.summary.partitioned import reduced
+from codelength.selection.candidates import Candidates
+from codelength.summary import Summary
 from codelength.tables import Columns, Request, Source, stream_columns
 from codelength.tables.opening import expand, pieces
 
@@ -54,15 +55,15 @@ class Input:
             self.request != Request(by=self.request.by if grouped else None) or self.unit
         ):
             raise DataError("A summary has no columns or dates. Give those options to summarize.")
-        field = parts[0].contents.field if parts else Field.of(families)
+        candidates = parts[0].contents.candidates if parts else Candidates.of(families)
         if tables and self.scheduler:
-            parts.append(self._on_cluster(tables, field))
+            parts.append(self._on_cluster(tables, candidates))
         elif tables:
             with progress_bar("Reading") as progress:
                 blocks = self._blocks(tables, progress)
                 held, complete = _first_rows(blocks)
                 if not complete or parts:
-                    parts.append(self._summarize(chain(_emptying(held), blocks), field))
+                    parts.append(self._summarize(chain(_emptying(held), blocks), candidates))
             if not parts:
                 return self._directly(question, families, held, more)
         return question(Summary.merged(parts), families, step=self.step, **more)
@@ -133,9 +134,9 @@ class Input:
                 index -= len(block.values)
             raise
 
-    def _summarize(self, blocks: Iterator[Columns], field: Field) -> Summary:
+    def _summarize(self, blocks: Iterator[Columns], candidates: Candidates) -> Summary:
         def summary(x: Any, _: Families, **options: Any) -> Summary:
-            return Summary(of_sample(Sample(x, **options, allow_empty=True), field))
+            return Summary(of_sample(Sample(x, **options, allow_empty=True), candidates))
 
         first = next(blocks)
         if first.values.dtype.kind == "M":
@@ -146,7 +147,7 @@ class Input:
             as_they_come(lambda b: self._directly(summary, None, [b], {}), blocks)
         )
 
-    def _on_cluster(self, tables: list[str], field: Field) -> Summary:
+    def _on_cluster(self, tables: list[str], candidates: Candidates) -> Summary:
         try:
             from dask import delayed
             from distributed import Client
@@ -157,7 +158,7 @@ class Input:
         if "-" in tables:
             raise ValueError("Workers cannot read standard input. Give file names.")
         jobs = [(os.path.abspath(name), piece) for name in tables for piece in pieces(name)]
-        tasks = [delayed(_FileTask(self, *job, field, len(jobs) == 1))() for job in jobs]
+        tasks = [delayed(_FileTask(self, *job, candidates, len(jobs) == 1))() for job in jobs]
         with Client(self.scheduler, timeout=10) as client:
             if not client.nthreads():
                 note("The scheduler has no workers yet. Waiting for one.")
@@ -173,10 +174,10 @@ class _FileTask:
     """The summary of one file, or of a piece of one, made on a worker."""
 
     def __init__(
-        self, given: Input, path: str, piece: range | None, field: Field, alone: bool
+        self, given: Input, path: str, piece: range | None, candidates: Candidates, alone: bool
     ) -> None:
         self.piece = piece
-        self.given, self.path, self.field, self.alone = replace(given), path, field, alone
+        self.given, self.path, self.candidates, self.alone = replace(given), path, candidates, alone
 
     def __call__(self) -> Summary:
         try:
@@ -184,7 +185,7 @@ class _FileTask:
             first = next(blocks)
             if first.values.dtype.kind == "M" and not self.alone:
                 raise DataError("The gaps between events cross tasks. Leave out --scheduler.")
-            return self.given._summarize(chain([first], blocks), self.field)
+            return self.given._summarize(chain([first], blocks), self.candidates)
         except DataError as error:
             raise DataError(f"In {self.path!r}: {error}") from None
 

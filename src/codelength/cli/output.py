@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from codelength.display.report import printable
+from codelength.formatting import printable
 
 
 def note(text: str) -> None:
@@ -65,7 +65,7 @@ def draw(plot: Callable[[], Any], path: Path) -> None:
     """Save the figure of the axes that `plot` returns, without opening a window."""
     import matplotlib
 
-    from codelength.display import canvas
+    from codelength.plots import canvas
 
     canvas.picture_format(path)
     matplotlib.use("agg")

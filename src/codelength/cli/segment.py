@@ -8,8 +8,8 @@ from codelength import segmentation
 from codelength.cli import options
 from codelength.cli.data_options import Plot
 from codelength.cli.output import draw, json_line, note, progress_bar
+from codelength.data.groups import Groups
 from codelength.errors import BadValue, DataError
-from codelength.sample.groups import Groups
 from codelength.segmentation.models import model_named
 from codelength.tables import Request, Source, read_series
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from codelength import intake
+from codelength import summarizing
 from codelength.atomic import replacing
 from codelength.cli.data_options import Family, families_named, with_input
 from codelength.cli.loading import Input
@@ -28,7 +28,7 @@ def summarize(
     if output and output.suffix.lower() != ".json":
         raise ValueError(f"A summary is known by its name. End {output.name!r} in .json.")
     data.protect(output)
-    summary = data.ask(intake.summarize, families_named(family))
+    summary = data.ask(summarizing.summarize, families_named(family))
     text = summary.to_json()
     if output:
         with replacing(output) as draft:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from codelength.codes.prior import CodeWithPrior
-from codelength.families.batch import Batch
-from codelength.families.family import Estimate, Family
+from codelength.data.batch import Batch
+from codelength.families.base.family import Estimate, Family
 from codelength.numerics.arrays import Floats
 
 _BEFORE_AND_AFTER = np.array([[0.0], [1.0]])

@@ -6,10 +6,10 @@ import numpy as np
 
 from codelength.codes.bayes import Bayes
 from codelength.codes.code import CENSORED, Code
-from codelength.families.batch import Batch, Points
-from codelength.families.family import Estimate, Family
-from codelength.families.running import fitted
-from codelength.families.toolkit import ExponentialFamily
+from codelength.data.batch import Batch, Points
+from codelength.families.base.exponential_family import ExponentialFamily
+from codelength.families.base.family import Estimate, Family
+from codelength.families.base.running import fitted
 from codelength.numerics.arrays import Floats
 
 CHOICES = ("first", "average", "minimum")

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from codelength.data.batch import Batch
 from codelength.errors import DataError
-from codelength.families.batch import Batch
-from codelength.families.family import Estimate, Family
+from codelength.families.base.family import Estimate, Family
 from codelength.numerics.arrays import Floats
 
 CENSORED = "it is not defined while units are still running"

@@ -3,8 +3,8 @@
 import numpy as np
 
 from codelength.codes.code import Code
-from codelength.families.batch import Batch
-from codelength.families.family import Estimate, Family
+from codelength.data.batch import Batch
+from codelength.families.base.family import Estimate, Family
 from codelength.numerics.arrays import Floats
 
 

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from codelength.codes.prior import CodeWithPrior, Update
-from codelength.families.batch import Batch
-from codelength.families.family import Estimate, Family
-from codelength.families.toolkit import ExponentialFamily
+from codelength.data.batch import Batch
+from codelength.families.base.exponential_family import ExponentialFamily
+from codelength.families.base.family import Estimate, Family
 from codelength.numerics.arrays import Floats
-from codelength.numerics.interval import Interval
+from codelength.numerics.domain import Domain
 from codelength.numerics.parallel import quiet
 from codelength.numerics.search import root
 
@@ -91,7 +91,7 @@ def _log_information(family: ExponentialFamily, eta: Floats) -> Floats:
 
 def _single_estimate(update: Update) -> Floats:
     """Where size·A′ + A‴/2A″ equals the total; NaN where the message shortens for ever."""
-    family, domain = update.family, Interval(*update.family.domain)
+    family, domain = update.family, Domain(*update.family.domain)
 
     def excess(u: Floats) -> Floats:
         eta = domain.value(u)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from codelength.codes.code import CENSORED, Code
-from codelength.families.batch import Batch, Statistics
-from codelength.families.family import Estimate, Family, Ranges
-from codelength.families.toolkit import ExponentialFamily
+from codelength.data.batch import Batch, Statistics
+from codelength.families.base.exponential_family import ExponentialFamily
+from codelength.families.base.family import Estimate, Family, Ranges
 from codelength.numerics.arrays import Bools, Floats
 from codelength.numerics.parallel import quiet
 

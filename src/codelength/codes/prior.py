@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from codelength.codes.code import Code
-from codelength.families.batch import Batch
-from codelength.families.conjugate import ConjugatePrior
+from codelength.data.batch import Batch
+from codelength.families.base.conjugate import ConjugatePrior
+from codelength.families.base.exponential_family import ExponentialFamily
+from codelength.families.base.family import Estimate, Family, known_value
 from codelength.families.exponential import Exponential
-from codelength.families.family import Estimate, Family, known_value
-from codelength.families.toolkit import ExponentialFamily
 from codelength.numerics.arrays import Floats
 
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from codelength.codes.cnml import CNML, Conditional, no_order
 from codelength.codes.code import CENSORED, Code
-from codelength.families.batch import Batch, Points
-from codelength.families.family import Estimate, Family
-from codelength.families.toolkit import ExponentialFamily
+from codelength.data.batch import Batch, Points
+from codelength.families.base.exponential_family import ExponentialFamily
+from codelength.families.base.family import Estimate, Family
 from codelength.numerics.arrays import Floats
 from codelength.numerics.parallel import quiet
 

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from codelength.families.batch import Batch, Statistics
-from codelength.families.counting import CountFamily
-from codelength.families.family import Estimate, scipy_stats
-from codelength.families.law import Law
-from codelength.families.support import Support
+from codelength.data.batch import Batch, Statistics
+from codelength.data.support import Support
+from codelength.distributions.law import Law
+from codelength.families.base.counting import CountFamily
+from codelength.families.base.family import Estimate, scipy_stats
+from codelength.families.base.series_form import SeriesForm
 from codelength.numerics.alphabet import alphabet_regret
 from codelength.numerics.arrays import Floats
 from codelength.numerics.incomplete import incomplete_beta
@@ -151,6 +152,7 @@ class Bernoulli(Trials):
     """Values that are 1 with chance `p`, and otherwise 0."""
 
     title = "bernoulli"
+    series_form = SeriesForm("bernoulli")
     support = ZERO_OR_ONE
 
     def law(self, **params: Floats) -> Law:

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from codelength.families.batch import Batch, Points, Statistics
-from codelength.families.censoring import Censored
-from codelength.families.family import Estimate, scipy_stats
+from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.support import Support
+from codelength.distributions.gamma import GammaLaw
+from codelength.distributions.law import Law
+from codelength.families.base.censoring import Censored
+from codelength.families.base.exponential_family import ExponentialFamily, symmetric, vector
+from codelength.families.base.family import Estimate, scipy_stats
+from codelength.families.base.surface import Chart, Surface
 from codelength.families.gamma import STEP_GRID
-from codelength.families.gamma_laws import GammaLaw
-from codelength.families.law import Law
-from codelength.families.support import Support
-from codelength.families.surface import Chart, Surface
-from codelength.families.toolkit import ExponentialFamily, symmetric, vector
 from codelength.numerics.arrays import Floats
 from codelength.numerics.incomplete import incomplete_beta
 from codelength.numerics.quadrature import Grid, integrate, scaled_up

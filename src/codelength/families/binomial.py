@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from codelength.families.batch import Batch, Points, Statistics
+from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.support import Support
+from codelength.distributions.compound import Mixture
+from codelength.distributions.law import Law
+from codelength.families.base.counting import density_gap
+from codelength.families.base.family import Estimate, known_value, scipy_stats
 from codelength.families.bernoulli import BinomialLaw, Trials
-from codelength.families.compound import Mixture
-from codelength.families.counting import density_gap
-from codelength.families.family import Estimate, known_value, scipy_stats
-from codelength.families.law import Law
-from codelength.families.support import Support
 from codelength.numerics.arrays import Floats
 from codelength.numerics.quadrature import Grid, heaviest, integrate
 from codelength.numerics.special import softplus

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 
-from codelength.families.family import Family
+from codelength.families.base.family import Family
 
 CONTINUOUS = ("exponential", "gamma", "weibull", "lognormal", "inverse_gaussian", "normal")
 COUNTS = ("poisson", "geometric", "negative_binomial", "bernoulli")

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.support import COUNTS, Support
+from codelength.distributions.compound import draw_rows
+from codelength.distributions.law import Law
 from codelength.errors import DataError
-from codelength.families.batch import Batch, Points, Statistics
-from codelength.families.compound import draw_rows
-from codelength.families.family import Estimate, scipy_stats
-from codelength.families.law import Law
-from codelength.families.support import COUNTS, Support
-from codelength.families.toolkit import ExponentialFamily
+from codelength.families.base.exponential_family import ExponentialFamily
+from codelength.families.base.family import Estimate, scipy_stats
 from codelength.numerics.alphabet import alphabet_regret
 from codelength.numerics.arrays import Floats, Ints
 from codelength.numerics.special import count_divergence, gamma_volume, half_gamma_volume

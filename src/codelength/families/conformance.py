@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from codelength.families.batch import Batch, Points
+from codelength.data.batch import Batch, Points
+from codelength.distributions.law import Law
+from codelength.families.base.exponential_family import ExponentialFamily
+from codelength.families.base.family import Family
 from codelength.families.catalogue import FamilyLike, resolve
-from codelength.families.family import Family
-from codelength.families.law import Law
-from codelength.families.toolkit import ExponentialFamily
 from codelength.numerics.arrays import Floats
-from codelength.numerics.interval import Interval
+from codelength.numerics.domain import Domain
 
 Claim = tuple[str, Floats, Floats, float]
 """A law in words, the two sides of its equation, and how far apart they may be."""
@@ -28,7 +28,7 @@ def check(family: FamilyLike, **params: Any) -> list[str]:
     """
     family = resolve(family)
     if not params and isinstance(family, ExponentialFamily) and family.scalar:
-        params = family.from_natural(Interval(*family.domain).value(np.asarray(0.25)))
+        params = family.from_natural(Domain(*family.domain).value(np.asarray(0.25)))
     if params.keys() != set(family.parameters):
         raise ValueError(f"To check {family.name}, give {' and '.join(family.parameters)}.")
     passed = []
@@ -59,7 +59,7 @@ def _rule(law: Law, reach: float = 32.0) -> tuple[Floats, Floats]:
     if law.support.discrete:
         nodes = np.arange(knots.min(), min(knots.max() + 1, knots.min() + 1e6))
         return nodes, np.ones_like(nodes)
-    line = Interval(law.support.low, law.support.high)
+    line = Domain(law.support.low, law.support.high)
     knots = np.unique(line.position(knots))
     knots = knots[np.isfinite(knots)]
     steps, widths = np.polynomial.legendre.leggauss(10)

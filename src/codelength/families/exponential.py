@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from codelength.families.batch import Batch
-from codelength.families.family import Estimate, scipy_stats
-from codelength.families.law import HazardLaw, Law
-from codelength.families.scale import ScaleFamily
-from codelength.families.support import NON_NEGATIVE
+from codelength.data.batch import Batch
+from codelength.data.support import NON_NEGATIVE
+from codelength.distributions.law import HazardLaw, Law
+from codelength.families.base.family import Estimate, scipy_stats
+from codelength.families.base.scale import ScaleFamily
+from codelength.families.base.series_form import SeriesForm
 from codelength.numerics.arrays import Floats
 
 
@@ -56,6 +57,7 @@ class Exponential(ScaleFamily):
     """Waiting times at a constant `rate`: h = 1, T = x and η = −rate."""
 
     title = "exponential"
+    series_form = SeriesForm("gamma", 1.0)
     parameters = ("rate",)
     support = NON_NEGATIVE
     takes_censoring = True

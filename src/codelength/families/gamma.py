@@ -5,10 +5,14 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from codelength.families.batch import Batch, Points, Statistics
-from codelength.families.censoring import Censored
-from codelength.families.compound import POSTERIOR_GRID, Mixture
-from codelength.families.family import (
+from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.support import POSITIVE
+from codelength.distributions.compound import POSTERIOR_GRID, Mixture
+from codelength.distributions.gamma import BetaPrimeLaw, GammaLaw
+from codelength.distributions.law import Law
+from codelength.families.base.censoring import Censored
+from codelength.families.base.exponential_family import ExponentialFamily, symmetric, vector
+from codelength.families.base.family import (
     Estimate,
     Family,
     Model,
@@ -16,12 +20,9 @@ from codelength.families.family import (
     log_statistics,
     scipy_stats,
 )
-from codelength.families.gamma_laws import BetaPrimeLaw, GammaLaw
-from codelength.families.law import Law
-from codelength.families.scale import ScaleFamily
-from codelength.families.support import POSITIVE
-from codelength.families.surface import Chart
-from codelength.families.toolkit import ExponentialFamily, symmetric, vector
+from codelength.families.base.scale import ScaleFamily
+from codelength.families.base.series_form import SeriesForm
+from codelength.families.base.surface import Chart
 from codelength.numerics.arrays import Floats, anywhere
 from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest, integrate, tempered
 from codelength.numerics.special import (
@@ -106,6 +107,7 @@ class Gamma(_GammaBase, ExponentialFamily):
     """
 
     parameters = ("shape", "rate")
+    series_form = SeriesForm("gamma")
     takes_censoring = True
     domain = ((-1.0, -np.inf), (np.inf, 0.0))
     regret_reach = 1
@@ -208,6 +210,7 @@ class KnownShapeGamma(_GammaBase, ScaleFamily):
     def __init__(self, shape: float) -> None:
         self.shape = known_value("shape", shape)
         self.known = {"shape": self.shape}
+        self.series_form = SeriesForm("gamma", self.shape)
 
     def log_base(self, x: Floats) -> Floats:
         return (self.shape - 1) * np.log(x) - special.gammaln(self.shape)

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from codelength.families.batch import Batch
-from codelength.families.count_laws import BetaGeometricLaw, NegativeBinomialLaw
-from codelength.families.family import Estimate, scipy_stats
-from codelength.families.law import Law
+from codelength.data.batch import Batch
+from codelength.distributions.counts import BetaGeometricLaw, NegativeBinomialLaw
+from codelength.distributions.law import Law
+from codelength.families.base.family import Estimate, scipy_stats
+from codelength.families.base.series_form import SeriesForm
 from codelength.families.negative_binomial import AtKnownSize, volume_at_size
 from codelength.numerics.arrays import Floats
 
@@ -21,6 +22,7 @@ class Geometric(AtKnownSize):
     """
 
     title = "geometric"
+    series_form = SeriesForm("negative_binomial", 1.0)
     parameters = ("p",)
 
     def to_natural(self, **params: Floats) -> Floats:

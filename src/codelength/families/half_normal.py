@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from codelength.families.family import scipy_stats
+from codelength.families.base.family import scipy_stats
+from codelength.families.base.transformed import PowerOfGamma
 from codelength.families.gamma import KnownShapeGamma
-from codelength.families.transformed import PowerOfGamma
 
 
 class HalfNormal(PowerOfGamma):

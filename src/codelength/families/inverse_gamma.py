@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from codelength.families.family import scipy_stats
+from codelength.families.base.family import scipy_stats
+from codelength.families.base.transformed import Power, PowerOfGamma, Transform, Transformed
 from codelength.families.gamma import Gamma, KnownShapeGamma
-from codelength.families.transformed import Change, Power, PowerOfGamma, Transformed
 from codelength.numerics.arrays import Floats
 
 
@@ -23,7 +23,7 @@ class InverseGamma(Transformed):
     def __init__(self, shape: float | None = None) -> None:
         super().__init__()
 
-    def change(self, unit: Floats) -> Change:
+    def change(self, unit: Floats) -> Transform:
         return Power(unit, -1.0)
 
     def from_base(self, unit: Floats, **params: Floats) -> dict[str, Floats]:

@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from codelength.families.batch import Batch, Points, Statistics
-from codelength.families.censoring import Censored
-from codelength.families.compound import Mixture
-from codelength.families.family import Estimate, Model, Ranges, scipy_stats
-from codelength.families.inverse_gaussian_laws import InverseGaussianLaw, UnknownShapeLaw
-from codelength.families.law import Law
-from codelength.families.support import POSITIVE
-from codelength.families.surface import Chart
-from codelength.families.toolkit import ExponentialFamily, symmetric, vector
+from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.support import POSITIVE
+from codelength.distributions.compound import Mixture
+from codelength.distributions.inverse_gaussian import InverseGaussianLaw, UnknownShapeLaw
+from codelength.distributions.law import Law
+from codelength.families.base.censoring import Censored
+from codelength.families.base.exponential_family import ExponentialFamily, symmetric, vector
+from codelength.families.base.family import Estimate, Model, Ranges, scipy_stats
+from codelength.families.base.surface import Chart
 from codelength.numerics.arrays import Floats, anywhere
 from codelength.numerics.exponential_integral import scaled_e1
 from codelength.numerics.quadrature import Grid, Rule, heaviest, integrate

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from codelength.families.batch import Batch, Points, Statistics
-from codelength.families.compound import Mixture
+from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.support import REAL
+from codelength.distributions.compound import Mixture
+from codelength.distributions.laplace import StretchLaw, TwoSidedLaw, power_integral
+from codelength.distributions.law import Law
+from codelength.families.base.family import Estimate, Family, known_value, scipy_stats
+from codelength.families.base.scale import ScaleFamily
 from codelength.families.exponential import ExponentialLaw, LomaxLaw
-from codelength.families.family import Estimate, Family, known_value, scipy_stats
-from codelength.families.laplace_laws import StretchLaw, TwoSidedLaw, power_integral
-from codelength.families.law import Law
-from codelength.families.scale import ScaleFamily
-from codelength.families.support import REAL
 from codelength.numerics.arrays import Floats
 from codelength.numerics.quadrature import heaviest
 from codelength.numerics.special import gamma_volume

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from codelength.families.batch import Points, Statistics
-from codelength.families.family import plain_logs, scipy_stats
+from codelength.data.batch import Points, Statistics
+from codelength.families.base.family import plain_logs, scipy_stats
+from codelength.families.base.series_form import SeriesForm
+from codelength.families.base.transformed import Log, Transform, Transformed
 from codelength.families.normal import Normal
-from codelength.families.transformed import Change, Log, Transformed
 from codelength.numerics.arrays import Floats
 
 
@@ -15,11 +16,12 @@ class LogNormal(Transformed):
     """log x is normal, with mean `meanlog` and sd `sdlog`."""
 
     title = "lognormal"
+    series_form = SeriesForm("normal", logs=True)
     parameters = ("meanlog", "sdlog")
     base = Normal()
     takes_censoring = True
 
-    def change(self, unit: Floats) -> Change:
+    def change(self, unit: Floats) -> Transform:
         return Log(unit)
 
     def from_base(self, unit: Floats, **params: Floats) -> dict[str, Floats]:

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.support import REAL
+from codelength.distributions.law import Law
 from codelength.errors import DataError
-from codelength.families.batch import Batch, Points, Statistics
-from codelength.families.family import Estimate, known_value, scipy_stats
-from codelength.families.formulas import on_arrays
-from codelength.families.law import Law
-from codelength.families.support import REAL
-from codelength.families.toolkit import ExponentialFamily
+from codelength.families.base.exponential_family import ExponentialFamily
+from codelength.families.base.family import Estimate, known_value, scipy_stats
+from codelength.families.base.formulas import on_arrays
 from codelength.numerics.arrays import Bools, Floats
 from codelength.numerics.special import LOG_2PI
 from codelength.numerics.volumes import shifted_volume, wishart_volume

@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from codelength.families.batch import Batch, Points, Statistics
-from codelength.families.compound import POSTERIOR_GRID, Mixture
-from codelength.families.count_laws import NegativeBinomialLaw, negative_binomial_peak
-from codelength.families.counting import CountFamily, density_gap
-from codelength.families.family import Estimate, Family, known_value, scipy_stats
-from codelength.families.law import Law
-from codelength.families.support import COUNTS
+from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.support import COUNTS
+from codelength.distributions.compound import POSTERIOR_GRID, Mixture
+from codelength.distributions.counts import NegativeBinomialLaw, negative_binomial_peak
+from codelength.distributions.law import Law
+from codelength.families.base.counting import CountFamily, density_gap
+from codelength.families.base.family import Estimate, Family, known_value, scipy_stats
+from codelength.families.base.series_form import SeriesForm
 from codelength.numerics.arrays import Floats
 from codelength.numerics.quadrature import (
     GAUSSIAN_SIZE,
@@ -78,6 +79,7 @@ class NegativeBinomial(_NegativeBinomialBase):
     """
 
     parameters = ("mean", "size")
+    series_form = SeriesForm("negative_binomial")
     needs_values = True
     unbounded_reason = "it has no finite fit: the counts vary no more than a Poisson's would"
     predicts_unbounded = True
@@ -190,6 +192,7 @@ class KnownSizeNegativeBinomial(_NegativeBinomialBase, AtKnownSize):
     def __init__(self, size: float) -> None:
         self.size = known_value("size", size)
         self.known, self.curvature = {"size": self.size}, 1 / self.size
+        self.series_form = SeriesForm("negative_binomial", self.size)
 
     def to_natural(self, **params: Floats) -> Floats:
         return self.from_mean(params["mean"])

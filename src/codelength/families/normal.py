@@ -4,15 +4,23 @@ from typing import Any
 
 import numpy as np
 
-from codelength.families.batch import Batch, Points, Statistics
-from codelength.families.censoring import Censored
-from codelength.families.family import Estimate, Family, Model, Ranges, known_value, scipy_stats
-from codelength.families.law import Law
-from codelength.families.normal_laws import NormalLaw, StudentLaw
-from codelength.families.scale import ScaleFamily
-from codelength.families.support import REAL
-from codelength.families.surface import Chart
-from codelength.families.toolkit import ExponentialFamily, symmetric, vector
+from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.support import REAL
+from codelength.distributions.law import Law
+from codelength.distributions.normal import NormalLaw, StudentLaw
+from codelength.families.base.censoring import Censored
+from codelength.families.base.exponential_family import ExponentialFamily, symmetric, vector
+from codelength.families.base.family import (
+    Estimate,
+    Family,
+    Model,
+    Ranges,
+    known_value,
+    scipy_stats,
+)
+from codelength.families.base.scale import ScaleFamily
+from codelength.families.base.series_form import SeriesForm
+from codelength.families.base.surface import Chart
 from codelength.numerics.arrays import Floats
 from codelength.numerics.special import LOG_2PI, gamma_volume
 from codelength.numerics.volumes import chi_square_regret, wishart_volume
@@ -84,6 +92,7 @@ class Normal(_NormalBase, ExponentialFamily):
     """
 
     parameters = ("mean", "sd")
+    series_form = SeriesForm("normal")
     domain = (-np.inf, (np.inf, 0.0))
     takes_censoring = True
 
@@ -162,6 +171,7 @@ class KnownMeanNormal(_NormalBase, ScaleFamily):
 
     def __init__(self, mean: float) -> None:
         self.known = {"mean": known_value("mean", mean, positive=False)}
+        self.series_form = SeriesForm("normal", mean=self.known["mean"])
 
     def log_base(self, x: Floats) -> Floats:
         return np.full_like(x, -np.log(np.pi) / 2)
@@ -195,6 +205,7 @@ class KnownSdNormal(_NormalBase, ExponentialFamily):
     def __init__(self, sd: float) -> None:
         self.sd = known_value("sd", sd)
         self.known = {"sd": self.sd}
+        self.series_form = SeriesForm("normal", self.sd)
 
     def log_base(self, x: Floats) -> Floats:
         return self.law(mean=0.0).log_density(x)

@@ -5,12 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from codelength.families.batch import Batch, Points, Statistics
+from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.support import POSITIVE, REAL, Support
+from codelength.distributions.law import HazardLaw, Law
+from codelength.families.base.family import (
+    Estimate,
+    Family,
+    known_value,
+    log_statistics,
+    scipy_stats,
+)
+from codelength.families.base.transformed import Log, Transform, Transformed, TransformedLaw
 from codelength.families.exponential import Exponential, ExponentialLaw
-from codelength.families.family import Estimate, Family, known_value, log_statistics, scipy_stats
-from codelength.families.law import HazardLaw, Law
-from codelength.families.support import POSITIVE, REAL, Support
-from codelength.families.transformed import Change, Changed, Log, Transformed
 from codelength.numerics.arrays import Floats
 from codelength.numerics.special import gamma_volume, log_ratio
 
@@ -66,7 +72,9 @@ class Pareto(Family):
         return super().__new__(cls) if minimum is None else KnownMinimumPareto(minimum)
 
     def law(self, **params: Floats) -> Law:
-        return Changed(ExponentialLaw(params["shape"]), Log(params["minimum"]), _mean(**params))
+        return TransformedLaw(
+            ExponentialLaw(params["shape"]), Log(params["minimum"]), _mean(**params)
+        )
 
     def to_scipy(self, **params: float) -> Any:
         return scipy_stats().pareto(params["shape"], scale=params["minimum"])
@@ -87,7 +95,7 @@ class Pareto(Family):
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         # Under a prior of 1/shape, as in any location and scale family, the limits are exact.
         shape, least = estimate.params.values()
-        return Changed(UnknownStartLaw(batch.n, batch.n / shape), Log(least), np.inf * shape)
+        return TransformedLaw(UnknownStartLaw(batch.n, batch.n / shape), Log(least), np.inf * shape)
 
 
 @dataclass
@@ -110,7 +118,7 @@ class KnownMinimumPareto(Transformed):
         self.minimum = known_value("minimum", minimum)
         self.known, self.support = {"minimum": self.minimum}, Support(self.minimum)
 
-    def change(self, unit: Floats) -> Change:
+    def change(self, unit: Floats) -> Transform:
         return LogAbove(np.asarray(self.minimum), self.support)
 
     def from_base(self, unit: Floats, **params: Floats) -> dict[str, Floats]:

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from codelength.families.batch import Batch, Points, Statistics
-from codelength.families.count_laws import NegativeBinomialLaw, PoissonLaw
-from codelength.families.counting import CountFamily, density_gap
-from codelength.families.family import Estimate, scipy_stats
-from codelength.families.law import Law
+from codelength.data.batch import Batch, Points, Statistics
+from codelength.distributions.counts import NegativeBinomialLaw, PoissonLaw
+from codelength.distributions.law import Law
+from codelength.families.base.counting import CountFamily, density_gap
+from codelength.families.base.family import Estimate, scipy_stats
+from codelength.families.base.series_form import SeriesForm
 from codelength.numerics.arrays import Floats
 from codelength.numerics.special import (
     count_divergence,
@@ -26,6 +27,7 @@ class Poisson(CountFamily):
     """
 
     title = "poisson"
+    series_form = SeriesForm("poisson")
     parameters = ("rate",)
 
     def log_base(self, x: Floats) -> Floats:

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from codelength.families.batch import Batch, Points
-from codelength.families.compound import POSTERIOR_GRID, Mixture
+from codelength.data.batch import Batch, Points
+from codelength.data.support import POSITIVE
+from codelength.distributions.compound import POSTERIOR_GRID, Mixture
+from codelength.distributions.law import HazardLaw, Law
+from codelength.families.base.family import Estimate, Family, known_value, scipy_stats
+from codelength.families.base.transformed import PowerOfGamma
 from codelength.families.exponential import Exponential
-from codelength.families.family import Estimate, Family, known_value, scipy_stats
-from codelength.families.law import HazardLaw, Law
-from codelength.families.support import POSITIVE
-from codelength.families.transformed import PowerOfGamma
 from codelength.numerics.arrays import Floats, anywhere
 from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest, integrate, tempered
 from codelength.numerics.search import root

@@ -4,14 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from codelength.display.report import Report, Result, counted, number, parameters
+from codelength.data.columns import as_numbers
 from codelength.errors import BadValue, DataError
 from codelength.families.catalogue import FamilyLike, resolve
+from codelength.formatting import counted, number, parameters
 from codelength.monitor import storage
 from codelength.monitor.kernel import ALARM, OUTLIER, REFUSED, one, until_alarm
 from codelength.monitor.readings import Change, Reading, Readings
 from codelength.monitor.settings import estimates, new_memory
-from codelength.sample.columns import as_numbers
+from codelength.results.report import Report, Result
 
 # Skips the Python-level constructor, which takes as long as the mathematics.
 _new_tuple = tuple.__new__

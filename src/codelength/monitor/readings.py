@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from codelength.display.report import MAX_ROWS, Report, Result, counted, parameters
 from codelength.families import Family
+from codelength.formatting import counted, parameters
 from codelength.numerics.arrays import Bools, Floats
+from codelength.results.report import MAX_ROWS, Report, Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -99,7 +100,7 @@ class Readings(Result):
 
         `at` gives each a place or a time, and `place` names that axis.
         """
-        from codelength.display.monitor_plot import control_chart
+        from codelength.plots.control_chart import control_chart
 
         return control_chart(
             ax,

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from codelength.numerics.arrays import Floats
-from codelength.numerics.interval import Interval
+from codelength.numerics.domain import Domain
 
 _NODES = 21
 HIGHEST_ORDER = 8
@@ -24,7 +24,7 @@ def _stencils() -> tuple[Floats, Floats, Floats]:
 
 
 def derivatives(
-    function: Callable[[Floats], Floats], at: Floats, domain: Interval, highest: int
+    function: Callable[[Floats], Floats], at: Floats, domain: Domain, highest: int
 ) -> Floats:
     """Those of order 0 to `highest`, along a new first axis. Each order costs about two digits.
 

@@ -7,14 +7,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from codelength.data.columns import as_numbers
+from codelength.data.events import in_unit
+from codelength.distributions.compound import Remaining
+from codelength.distributions.law import Law
 from codelength.errors import DataError
-from codelength.families.compound import Remaining
-from codelength.families.law import Law
 from codelength.numerics.arrays import Floats
 from codelength.numerics.parallel import in_parallel, quiet
 from codelength.prediction.mixing import Part
-from codelength.sample.columns import as_numbers
-from codelength.sample.events import in_unit
 
 
 class Distribution:

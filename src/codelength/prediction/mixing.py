@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from codelength.codes import CNML
-from codelength.contest import Entry, Heat
-from codelength.families.batch import Batch
-from codelength.families.compound import Blend, Remaining, Share
-from codelength.families.family import Family
-from codelength.families.law import Law
+from codelength.data.batch import Batch
+from codelength.distributions.compound import Blend, Remaining, Share
+from codelength.distributions.law import Law
+from codelength.families.base.family import Family
 from codelength.numerics.arrays import Floats, Ints
+from codelength.selection.lengths import BatchLengths, Entry
 
 # A family this improbable changes no figure, and its predictive is not worked out.
 NEGLIGIBLE = 1e-14
@@ -34,39 +34,39 @@ class ForSNML(CNML):
         return None
 
 
-def mixing_weights(heat: Heat, plugin: bool) -> Floats:
+def mixing_weights(coded: BatchLengths, plugin: bool) -> Floats:
     """Of shape (families, groups): the winner alone, or all the families of its kind."""
-    shares, winners = heat.probabilities(), heat.lengths.argmin(0)
+    shares, winners = coded.probabilities(), coded.lengths.argmin(0)
     if plugin:
         shares = np.ceil(shares) * (np.arange(len(shares))[:, None] == winners)
-    discrete = np.array([family.support.discrete for family in heat.families])
+    discrete = np.array([family.support.discrete for family in coded.families])
     shares = np.where((discrete[:, None] == discrete[winners]) & (shares > NEGLIGIBLE), shares, 0.0)
     return shares / np.maximum(shares.sum(0), NEGLIGIBLE)
 
 
-def parts(heat: Heat, method: str) -> list[Part]:
+def parts(coded: BatchLengths, method: str) -> list[Part]:
     """Counts, lifetimes and signed values each get a part, since their supports differ."""
     plugin = method == "plugin"
-    weights = mixing_weights(heat, plugin)
-    discrete = np.array([family.support.discrete for family in heat.families]) @ weights > 0
-    signed = heat.batch.extent.lowest < 0
+    weights = mixing_weights(coded, plugin)
+    discrete = np.array([family.support.discrete for family in coded.families]) @ weights > 0
+    signed = coded.batch.extent.lowest < 0
     kinds = np.where(weights.any(0), 2 * discrete + signed, -1)
     found = []
     for kind in sorted(set(kinds.tolist()) - {-1}):
         member = kinds == kind
         places, shares = np.cumsum(member) - 1, []
         # Else most small positive samples get a negative lower limit from the normal.
-        cut_at_zero = kind == 0 and not (plugin or heat.field.listed)
-        for family, weight in zip(heat.families, weights * member, strict=True):
+        cut_at_zero = kind == 0 and not (plugin or coded.candidates.listed)
+        for family, weight in zip(coded.families, weights * member, strict=True):
             if np.count_nonzero(weight):
-                entry = heat.entries[family.name]
+                entry = coded.entries[family.name]
                 entry = entry.take(np.flatnonzero(weight[entry.rows]))
                 law = law_of(entry, method)
                 if cut_at_zero and law.support.low < 0:
                     law = Remaining(law, np.zeros(1))
                 shares.append(Share(law, places[entry.rows], weight[entry.rows]))
         law = shares[0].law if len(shares) == 1 else Blend(shares, int(places[-1]) + 1)
-        found.append(Part(heat.groups[member], law))
+        found.append(Part(coded.groups[member], law))
     return found
 
 

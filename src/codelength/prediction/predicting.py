@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from codelength import codes, contest
+from codelength import codes
 from codelength.families.catalogue import Families
-from codelength.intake import intake
 from codelength.prediction.mixing import ForSNML
 from codelength.prediction.predictive import Predictive, Predictives
+from codelength.selection.lengths import code_lengths
+from codelength.summarizing import intake
 
 # Each method, and the code that weighs the families for it.
 METHODS = {"universal": codes.resolve("bayes"), "plugin": codes.resolve("aic"), "snml": ForSNML()}
@@ -35,7 +36,7 @@ def predict(
     """
     if method not in METHODS:
         raise ValueError(f"Unknown method {method!r}. The methods are {', '.join(METHODS)}.")
-    data, field = intake(
+    data, candidates = intake(
         x,
         families,
         censored=censored,
@@ -45,10 +46,10 @@ def predict(
         step=step,
         unit=unit,
     )
-    lone = len(field.families) == 1 and method == "universal"
-    heats = contest.run(data, field, None if lone else METHODS[method], predicting=True)
-    if field.families[0].unordered:
+    lone = len(candidates.families) == 1 and method == "universal"
+    batches = code_lengths(data, candidates, None if lone else METHODS[method], predicting=True)
+    if candidates.families[0].unordered:
         from codelength.prediction.unordered import unordered
 
-        return unordered(heats, method)
-    return Predictive(heats[0], method) if data.labels is None else Predictives(heats, method)
+        return unordered(batches, method)
+    return Predictive(batches[0], method) if data.labels is None else Predictives(batches, method)

@@ -5,12 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from codelength.checking import Check, check_leaders
-from codelength.contest import Heat
-from codelength.display.report import (
+from codelength.data.events import SECONDS
+from codelength.formatting import (
     LEVELS,
-    Report,
-    Result,
     chance,
     counted,
     distinct_numbers,
@@ -18,13 +15,15 @@ from codelength.display.report import (
     number,
     percent,
 )
-from codelength.grouped import Contested
 from codelength.numerics.parallel import in_parallel, quiet
 from codelength.prediction import mixing
 from codelength.prediction.distribution import Distribution
-from codelength.reading import Reading
-from codelength.sample.events import SECONDS
-from codelength.verdicts import skipped_sentences, verdict
+from codelength.results.by_group import ComparedGroups
+from codelength.results.check import Check, check_leaders
+from codelength.results.data_notes import DataNotes
+from codelength.results.report import Report, Result
+from codelength.results.verdicts import skipped_sentences, verdict
+from codelength.selection.lengths import BatchLengths
 
 FEW = 4
 PLUGIN_CAUTION = (
@@ -39,35 +38,35 @@ def _all_levels(extra: Iterable[float]) -> list[float]:
 class Predictive(Distribution, Result):
     """The distribution of the next value, with the methods of `scipy.stats`."""
 
-    def __init__(self, heat: Heat, method: str) -> None:
+    def __init__(self, coded: BatchLengths, method: str) -> None:
         with quiet():
-            super().__init__(mixing.parts(heat, method), None, heat.data.unit)
-        self._heat, self.method = heat, method
-        self.reading = Reading.of(heat, 0)
+            super().__init__(mixing.parts(coded, method), None, coded.data.unit)
+        self._coded, self.method = coded, method
+        self.reading = DataNotes.of(coded, 0)
         self.n = self.reading.n
         self.discrete = self._parts[0].law.support.discrete
 
     @property
     def probabilities(self) -> dict[str, float]:
         """The weight of each family in the mixture, heaviest first."""
-        weights = mixing.mixing_weights(self._heat, self.method == "plugin")[:, 0]
+        weights = mixing.mixing_weights(self._coded, self.method == "plugin")[:, 0]
         heaviest = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
-        return {self._heat.families[at].name: float(weights[at]) for at in heaviest}
+        return {self._coded.families[at].name: float(weights[at]) for at in heaviest}
 
     @property
     def skipped(self) -> dict[str, str]:
         """Why each family that could not be fitted was left out."""
-        return self._heat.skipped(0)
+        return self._coded.skipped(0)
 
     def check(self) -> Check:
         """Whether the heaviest family fits at all and, if not, whether one of the next does."""
-        return check_leaders(self._heat, 0, self.probabilities)
+        return check_leaders(self._coded, 0, self.probabilities)
 
     def plot(self, ax: Any = None, *, label: str | None = None) -> Any:
         """Draw the prediction with its limits, over the data. `label` names the values."""
-        from codelength.pictures import plot_prediction
+        from codelength.plots.single import plot_prediction
 
-        return plot_prediction(self._heat, self._parts[0].law, self.age, ax, label)
+        return plot_prediction(self._coded, self._parts[0].law, self.age, ax, label)
 
     def to_dict(self, levels: Iterable[float] = (), horizon: float | None = None) -> dict[str, Any]:
         """With quantiles at any extra `levels`, and the chance of a value within `horizon`."""
@@ -149,33 +148,35 @@ class Predictive(Distribution, Result):
         # Count families keep their zeros.
         reading = self.reading._replace(zeros=0) if self.discrete else self.reading
         return (
-            basis + reading.sentences() + skipped_sentences(self.skipped, self._heat.field.listed)
+            basis
+            + reading.sentences()
+            + skipped_sentences(self.skipped, self._coded.candidates.listed)
         )
 
 
-class Predictives(Distribution, Contested[Predictive]):
+class Predictives(Distribution, ComparedGroups[Predictive]):
     """A prediction for each group. Its arrays have NaN for the groups in `reasons`."""
 
-    def __init__(self, heats: list[Heat], method: str) -> None:
-        Contested.__init__(self, heats)
-        found = in_parallel(lambda heat: mixing.parts(heat, method), heats)
+    def __init__(self, batches: list[BatchLengths], method: str) -> None:
+        ComparedGroups.__init__(self, batches)
+        found = in_parallel(lambda coded: mixing.parts(coded, method), batches)
         Distribution.__init__(
             self, [part for parts in found for part in parts], len(self), self.data.unit
         )
         self.method = method
 
-    def _one(self, heat: Heat, row: int) -> Predictive:
+    def _one(self, coded: BatchLengths, row: int) -> Predictive:
         with quiet():
-            one = Predictive(heat.alone(row), self.method)
+            one = Predictive(coded.alone(row), self.method)
         if self.age is None:
             return one
-        return one.after(np.broadcast_to(self.age, len(self))[heat.groups[row]])
+        return one.after(np.broadcast_to(self.age, len(self))[coded.groups[row]])
 
     def plot(
         self, ax: Any = None, *, label: str | None = None, groups: Iterable[Any] | None = None
     ) -> Any:
         """A panel for each of up to 12 groups (or the named `groups`), or else one chart of all."""
-        from codelength.pictures import plot_groups
+        from codelength.plots.groups import plot_groups
 
         title = "The next value" if self.age is None else "Remaining life"
         return plot_groups(self, ax, label, groups, title, self.ppf)

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from codelength.contest import Heat
-from codelength.display.report import MAX_ROWS, Report, Result, chance, number
 from codelength.errors import DataError
+from codelength.formatting import chance, number
 from codelength.numerics.parallel import quiet
 from codelength.prediction.mixing import law_of
-from codelength.reading import Reading
+from codelength.results.data_notes import DataNotes
+from codelength.results.report import MAX_ROWS, Report, Result
+from codelength.selection.lengths import BatchLengths
 
 
 def _shape(size: int | tuple[int, ...] | None) -> tuple[int, ...]:
@@ -17,10 +18,10 @@ def _shape(size: int | tuple[int, ...] | None) -> tuple[int, ...]:
 
 
 class _Unordered(Result):
-    def __init__(self, heat: Heat, method: str) -> None:
-        (entry,) = heat.entries.values()
+    def __init__(self, coded: BatchLengths, method: str) -> None:
+        (entry,) = coded.entries.values()
         self.family: Any = entry.family
-        self.method, self.reading = method, Reading.of(heat, 0)
+        self.method, self.reading = method, DataNotes.of(coded, 0)
         self.n = self.reading.n
         with quiet():
             self._law: Any = law_of(entry, method)
@@ -100,8 +101,8 @@ class RowPredictive(_Unordered):
         return Report(self._title(), ["column", "centre", "scale"], "lrr", rows, sentences)
 
 
-def unordered(heats: list[Heat], method: str) -> Result:
-    rows = not heats[0].families[0].support.discrete
-    if heats[0].data.labels is not None:
+def unordered(batches: list[BatchLengths], method: str) -> Result:
+    rows = not batches[0].families[0].support.discrete
+    if batches[0].data.labels is not None:
         raise DataError("Labels and rows are predicted for one group at a time, without by=.")
-    return (RowPredictive if rows else LabelPredictive)(heats[0], method)
+    return (RowPredictive if rows else LabelPredictive)(batches[0], method)

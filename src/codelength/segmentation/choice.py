@@ -25,7 +25,7 @@ _FIRST_SPACING = 50
 _PROOF_SPACING = 500
 # Every model has its own chance of a false change, so one with changes must win by these nats.
 _CHANGE_HANDICAP = 1.5
-# A long series holds heats on a few windows.
+# A long series holds batches on a few windows.
 _WINDOWS, _WINDOW = 10, 2000
 _LONG = 2 * _WINDOWS * _WINDOW
 _FINALISTS = 2
@@ -185,10 +185,10 @@ def _shortlist(series: Series, models: list[Model], settings: Settings) -> list[
     starts = np.linspace(0, len(series) - _WINDOW, _WINDOWS).astype(int)
     values = series.values[(starts[:, None] + np.arange(_WINDOW)).ravel()]
     windows = replace(series, values=values, rows=None, times=None)
-    heats = sorted(
+    batches = sorted(
         _contest((encode(windows, model) for model in models), settings, None), key=_rating
     )
-    finalists = [solution.trial.encoding.model for solution in heats[:_FINALISTS]]
+    finalists = [solution.trial.encoding.model for solution in batches[:_FINALISTS]]
     return finalists + [m for m in models if m.name in _SEEDED and m not in finalists]
 
 

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from codelength.errors import DataError
-from codelength.families.costs import Cost, RegressionCost, cost_of
-from codelength.families.costs.cost import LEAST_LOG_RANGE
 from codelength.families.gamma import matching_shape
 from codelength.numerics.arrays import Floats, Ints
 from codelength.segmentation.models import MOST_COUNTED, Model
 from codelength.segmentation.search import padded, unpadded, with_room
 from codelength.segmentation.seasons import Season
 from codelength.segmentation.series import Series
+from codelength.series.costs import Cost, RegressionCost, cost_of
+from codelength.series.costs.cost import LEAST_LOG_RANGE
 
 _LEAST_VARIANCE = 1e-90
 _MARGINS = 0.5 ** np.arange(8)

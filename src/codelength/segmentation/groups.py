@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from codelength.display.report import MAX_ROWS, Report, counted, omission
 from codelength.errors import DataError
-from codelength.grouped import ByGroup, Unfitted
+from codelength.formatting import counted, omission
+from codelength.results.by_group import ByGroup, Unfitted
+from codelength.results.report import MAX_ROWS, Report
 from codelength.segmentation.result import Segmentation
 
 
@@ -50,7 +51,7 @@ class Segmentations(ByGroup[Segmentation]):
         """Draw a panel for each group; of more than 12, or than the axes given, for those with the
         most changes. Returns the axes.
         """
-        from codelength.display import canvas, charts
+        from codelength.plots import canvas, charts
 
         fitted = [(group, result) for group, result in self.items() if result]
         if not fitted:

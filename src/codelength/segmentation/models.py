@@ -8,8 +8,8 @@ import numpy as np
 
 from codelength.families import Family, resolve
 from codelength.families.catalogue import FamilyLike
-from codelength.families.costs import cost_of
 from codelength.segmentation.series import Series
+from codelength.series.costs import cost_of
 
 _VARIANT = re.compile(r"(normal|lognormal)(_trend)?(_ar1)?(_shared_sd)?")
 _SHIFTED = "shifted_lognormal"

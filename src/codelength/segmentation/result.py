@@ -6,17 +6,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from codelength.display.report import (
-    MAX_ROWS,
-    Report,
-    Result,
-    counted,
-    distinct_numbers,
-    number,
-    omission,
-    percent,
-)
+from codelength.formatting import counted, distinct_numbers, number, omission, percent
 from codelength.numerics.arrays import Floats, Ints
+from codelength.results.report import MAX_ROWS, Report, Result
 
 if TYPE_CHECKING:
     from codelength.segmentation.choice import Solution
@@ -248,7 +240,7 @@ class Segmentation(Result):
 
     def plot(self, ax: Any = None, *, label: str | None = None) -> Any:
         """Draw the series, each segment's level, the changes with intervals, and the outliers."""
-        from codelength.display.segment_plot import draw_segments
+        from codelength.plots.segments import draw_segments
 
         series, index = self._series, np.arange(self.n)
         rows, times = series.row(index), series.times

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from codelength.families.costs import Cost
 from codelength.numerics.arrays import Floats, Ints
 from codelength.numerics.lanes import WIDTH
 from codelength.numerics.parallel import in_parallel, threads
@@ -21,6 +20,7 @@ from codelength.segmentation.proof import (
     open_penalties,
     within_reach,
 )
+from codelength.series.costs import Cost
 
 Progress = Callable[[float], None]
 # Between batches Python can show progress and notice Ctrl-C.

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from codelength.families.costs import NormalCost
 from codelength.numerics.arrays import Floats, Ints
 from codelength.segmentation.proof import choice_length
 from codelength.segmentation.search import Search, padded
+from codelength.series.costs import NormalCost
 
 _FEWEST_CYCLES = 3
 _SHORTEST = 24

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from codelength.data.columns import FILL_IN, check_same_order, refuse
+from codelength.data.groups import Groups, as_groups
+from codelength.data.sample import checked_step, omits_missing
 from codelength.errors import DataError
 from codelength.families.catalogue import FamilyLike
-from codelength.grouped import Unfitted
 from codelength.numerics.parallel import quiet
-from codelength.sample.checked import checked_step, omits_missing
-from codelength.sample.columns import FILL_IN, check_same_order, refuse
-from codelength.sample.groups import Groups, as_groups
+from codelength.results.by_group import Unfitted
 from codelength.segmentation.groups import Segmentations
 from codelength.segmentation.models import Model, model_named
 from codelength.segmentation.result import Segmentation

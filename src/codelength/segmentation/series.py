@@ -9,10 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from codelength.errors import DataError
-from codelength.numerics.arrays import Floats, Ints
-from codelength.numerics.step import Recording, recording_step
-from codelength.sample.columns import (
+from codelength.data.columns import (
     FILL_IN,
     Column,
     as_column,
@@ -21,8 +18,11 @@ from codelength.sample.columns import (
     readable,
     refuse,
 )
-from codelength.sample.events import gaps_between, in_unit, refuse_unit, unit_named
-from codelength.sample.long_batch import least_and_greatest
+from codelength.data.events import gaps_between, in_unit, refuse_unit, unit_named
+from codelength.data.long_batch import least_and_greatest
+from codelength.data.step import Recording, recording_step
+from codelength.errors import DataError
+from codelength.numerics.arrays import Floats, Ints
 
 _LARGEST = 1e150
 _SAMPLE = 1 << 14

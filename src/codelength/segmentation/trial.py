@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from codelength.data.long_batch import least_and_greatest
 from codelength.numerics.arrays import Floats, Ints
-from codelength.sample.long_batch import least_and_greatest
 from codelength.segmentation.encoding import Encoding
 from codelength.segmentation.proof import Cut, choice_length, next_price
 from codelength.segmentation.search import Search, padded, unpadded

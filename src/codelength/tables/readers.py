@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, ClassVar
 from zoneinfo import ZoneInfo
 
+from codelength.data.groups import MOST_GROUPS
 from codelength.errors import DataError
-from codelength.sample.groups import MOST_GROUPS
 from codelength.tables.cells import Cell, duration, is_missing, moment, number, quoted, text_of
 from codelength.tables.spec import Source
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from codelength.atomic import replacing
+from codelength.data.events import SECONDS
 from codelength.errors import DataError
 from codelength.monitor import Monitor, storage
-from codelength.sample.events import SECONDS
 
 # Microseconds from 1970 to beyond the year 9999.
 _LATEST = 2**58

@@ -7,8 +7,8 @@ import numpy as np
 
 from codelength.cli.output import json_line
 from codelength.cli.watching.feeds import Rows
-from codelength.display.report import number, parameters, printable
 from codelength.families import Family
+from codelength.formatting import number, parameters, printable
 from codelength.monitor import Readings
 
 

@@ -32,7 +32,7 @@ class Plan(NamedTuple):
         if self.silence and not (piped or self.now):
             raise ValueError("--silence times a live pipe. For a file, give the time with --now.")
         if self.plot:
-            from codelength.display.canvas import picture_format
+            from codelength.plots.canvas import picture_format
 
             picture_format(self.plot)
 

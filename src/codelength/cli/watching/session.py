@@ -17,13 +17,13 @@ from codelength.cli.watching import checkpoint
 from codelength.cli.watching.feeds import BATCH_ROWS, Pipe, Rows, is_pipe, read_file
 from codelength.cli.watching.lines import Printer, time_text
 from codelength.cli.watching.plan import Plan
-from codelength.display.report import counted, omission
+from codelength.data.events import SECONDS, in_unit, unit_named
 from codelength.errors import BadValue, DataError
 from codelength.families import Family, resolve
+from codelength.formatting import counted, omission
 from codelength.monitor import Monitor, Readings
 from codelength.monitor.choosing import choose_family
 from codelength.numerics.arrays import Floats
-from codelength.sample.events import SECONDS, in_unit, unit_named
 
 # With no family and no training file, this many values at the top of a file pick the family.
 OPENING_VALUES = 100

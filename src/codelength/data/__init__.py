@@ -1,0 +1,1 @@
+"""Empirical, groups, rounding, event logs and summaries."""

@@ -1,0 +1,78 @@
+"""Group labels, as sorted distinct labels and a code for each row."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from codelength.data.columns import as_column, is_missing, readable
+from codelength.errors import DataError
+from codelength.numerics.arrays import Ints
+
+MOST_GROUPS = 1_000_000
+
+
+class Groups(NamedTuple):
+    """`codes` index into `labels`; a missing label has the code −1."""
+
+    labels: list[Any]
+    codes: Ints
+
+    @classmethod
+    def sorting(cls, labels: Sequence[Hashable], codes: Ints) -> "Groups":
+        """From distinct labels in any order. Labels that no row has are dropped."""
+        used = np.bincount(codes + 1, minlength=len(labels) + 1)[1:] > 0
+        present = np.flatnonzero(used).tolist()
+        if not isinstance(labels, range):
+            present = [at for at in present if not is_missing(labels[at])]
+        if len(present) > MOST_GROUPS:
+            raise DataError(
+                f"There are {len(present):,} groups, past the limit of {MOST_GROUPS:,}. "
+                "Check that the groups are not named by a row identifier."
+            )
+        try:
+            present.sort(key=labels.__getitem__)  # type: ignore[arg-type]
+        except TypeError:
+            present.sort(key=lambda at: (type(labels[at]).__name__, str(labels[at])))
+        recode = np.full(len(labels) + 1, -1)
+        recode[present] = np.arange(len(present))
+        return cls([labels[at] for at in present], recode[codes])
+
+    @classmethod
+    def of_labels(cls, labels: Sequence[Hashable]) -> "Groups":
+        try:
+            seen = {label: code for code, label in enumerate(dict.fromkeys(labels))}
+        except TypeError as error:
+            raise DataError(f"by must hold labels such as text or numbers: {error}.") from None
+        codes = np.fromiter(map(seen.__getitem__, labels), np.int64, len(labels))
+        return cls.sorting(list(seen), codes)
+
+    def order(self) -> Ints | None:
+        """The rows in order of group, keeping their order within one; None if they already are."""
+        if (self.codes[1:] >= self.codes[:-1]).all():
+            return None
+        # NumPy sorts 16-bit keys by radix.
+        keys = self.codes.astype(np.uint16) if len(self.labels) < 2**16 else self.codes
+        return np.argsort(keys, kind="stable")
+
+
+def as_groups(by: Any, length: int) -> Groups:
+    if isinstance(by, Groups):
+        return by
+    if isinstance(by, list | tuple) and by and isinstance(by[0], tuple):
+        by = np.fromiter(by, object, len(by))
+    if isinstance(by, str):
+        raise DataError(f"by takes a label for each value, such as frame[{by!r}], not a name.")
+    column = as_column(by, "by", length)
+    if column.dtype.kind not in "iufbmM":
+        return Groups.of_labels(column.tolist())
+    if column.dtype.kind in "iu" and length and int(column.max()) - int(column.min()) < length:
+        least = int(column.min())
+        codes = (
+            column.astype(np.int64) - least
+            if column.itemsize < 8
+            else (column - least).astype(np.int64)
+        )
+        return Groups.sorting(range(least, int(column.max()) + 1), codes)
+    distinct, codes = np.unique(readable(column), return_inverse=True)
+    return Groups.sorting(distinct.tolist(), codes)

@@ -1,0 +1,119 @@
+"""Groups of unequal size, laid end to end."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from codelength.data.batch import Points
+from codelength.data.groups import Groups
+from codelength.numerics.arrays import Floats, Ints
+from codelength.numerics.sketch import sketch
+
+# A longer group is sketched, and fitted on its own.
+LONG = 2048
+_VALUES_PER_BATCH = 1 << 15
+# Every group in a batch pays for the finest rule that any of them needs.
+_CENSORED_GROUPS_PER_BATCH = 32
+
+
+class Ragged(NamedTuple):
+    """Group g has the rows from `starts[g]` up to `starts[g + 1]`."""
+
+    values: Floats
+    weights: Floats | None
+    starts: Ints
+
+    @classmethod
+    def of(cls, values: Floats, weights: Floats | None, groups: Groups | None) -> "Ragged":
+        if groups is None:
+            return cls(values, weights, np.array([0, len(values)]))
+        order = groups.order()
+        if order is not None:
+            values, weights = values[order], None if weights is None else weights[order]
+        sizes = np.bincount(groups.codes, minlength=len(groups.labels))
+        return cls(values, weights, np.append(0, np.cumsum(sizes)))
+
+    @property
+    def sizes(self) -> Ints:
+        return self.starts[1:] - self.starts[:-1]
+
+    def frequencies(self) -> Floats:
+        return np.ones(len(self.values)) if self.weights is None else self.weights
+
+    def rows(self, group: int) -> tuple[Floats, Floats | None]:
+        part = slice(self.starts[group], self.starts[group + 1])
+        return self.values[part], None if self.weights is None else self.weights[part]
+
+    def without_zeros(self) -> "Ragged":
+        kept = self.values != 0
+        starts = np.append(0, np.cumsum(kept))[self.starts]
+        return Ragged(
+            self.values[kept], None if self.weights is None else self.weights[kept], starts
+        )
+
+    def points(self, groups: Ints) -> Points:
+        """A padded copy of these groups. An empty one holds a 0 at no weight."""
+        if len(groups) == 1:
+            values, weights = self.rows(groups[0])
+            if len(values):
+                return column_points(
+                    values.astype(float), weights if weights is None else weights.copy()
+                )
+        starts = self.starts[groups]
+        sizes = self.starts[groups + 1] - starts
+        if not sizes.any():
+            return Points(np.zeros((1, len(groups))), np.zeros((1, len(groups))))
+        rank = np.arange(sizes.max())[:, None]
+        rows = np.minimum(rank, sizes - 1) + starts
+        values = self.values[rows].astype(float, copy=False)
+        values[:, sizes == 0] = 0.0
+        if self.weights is None:
+            return Points(
+                values, None if sizes.min() == len(rank) else (rank < sizes).astype(float)
+            )
+        return Points(values, self.weights[rows] * (rank < sizes))
+
+    def sketched(self, longer_than: int = LONG) -> "Ragged":
+        """With each long group replaced by its sketch."""
+        sizes, parts, done = self.sizes, [], 0
+        for group in np.flatnonzero(sizes > longer_than).tolist():
+            parts += [self._span(done, self.starts[group]), sketch(*self.rows(group))]
+            sizes[group], done = len(parts[-1][0]), self.starts[group + 1]
+        parts.append(self._span(done, len(self.values)))
+        values, weights = map(np.concatenate, zip(*parts, strict=True))
+        return Ragged(values, weights, np.append(0, np.cumsum(sizes)))
+
+    def _span(self, start: int, stop: int) -> tuple[Floats, Floats]:
+        weights = np.ones(stop - start) if self.weights is None else self.weights[start:stop]
+        return self.values[start:stop].astype(float), weights
+
+    @classmethod
+    def pooled(cls, placed: Sequence[tuple["Ragged", Ints]], labels: list[Any]) -> "Ragged":
+        """Join parts, each given with the places of its groups among `labels`."""
+        codes = np.concatenate([np.repeat(places, part.sizes) for part, places in placed])
+        values = np.concatenate([part.values for part, _ in placed])
+        weights = np.concatenate([part.frequencies() for part, _ in placed])
+        return cls.of(values, weights, Groups(labels, codes))
+
+
+def column_points(values: Floats, weights: Floats | None) -> Points:
+    """One group."""
+    values = values.astype(float, copy=False)
+    return Points(values[:, None], None if weights is None else weights[:, None])
+
+
+def similar_groups(events: Ints, running: Ints) -> Iterator[Ints]:
+    """Sets of groups to fit together, given how many rows of each kind they have."""
+    if len(events) <= 1:
+        yield from np.zeros((len(events), 1), dtype=np.int64)
+        return
+    sizes = events + running
+    kinds = 2 * np.ceil(np.log(np.maximum(sizes, 1)) / np.log(1.3)).astype(np.int64) + (running > 0)
+    order = np.argsort(kinds, kind="stable")
+    for alike in np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1):
+        largest = int(sizes[alike].max())
+        limit = 1 if largest > LONG else _VALUES_PER_BATCH // max(largest, 32)
+        if running[alike[0]]:
+            limit = min(limit, _CENSORED_GROUPS_PER_BATCH)
+        yield from np.array_split(alike, -(-len(alike) // limit))

@@ -1,0 +1,1 @@
+"""What a summary holds, and how that is merged and saved."""

@@ -1,0 +1,205 @@
+"""Distributions made from others: mixed, or conditioned on survival."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from codelength.data.batch import CACHE_BLOCK
+from codelength.data.support import Support
+from codelength.distributions.law import Law
+from codelength.numerics.arrays import Floats, Ints
+from codelength.numerics.quadrature import Grid, integrate
+from codelength.numerics.special import log_sum_exp
+
+# Tails of a predictive rest on far nodes of the posterior, so these are spaced almost evenly.
+POSTERIOR_GRID = Grid(step=0.6, left=12, right=11, stretch=6.0, tolerance=1e-3, most_nodes=400)
+
+
+@dataclass
+class Mixture(Law):
+    """A posterior predictive: `components` has parameters of shape (nodes, groups)."""
+
+    components: Law
+    weights: Floats
+    like: Law
+    """A distribution close to this one, such as the fitted one."""
+    expectation: Floats | float = np.inf
+    """The exact mean. It mostly diverges, which no finite set of nodes can show."""
+
+    @property
+    def support(self) -> Support:
+        return self.components.support
+
+    def _in_blocks(self, formula: Callable[[Floats], Floats], x: Floats) -> Floats:
+        shape = np.broadcast_shapes(x.shape, self.weights.shape[1:])
+        rows = np.broadcast_to(x, shape).reshape(-1, 1, self.weights.shape[1])
+        block = max(1, CACHE_BLOCK // self.weights.size)
+        parts = [formula(rows[at : at + block]) for at in range(0, len(rows) or 1, block)]
+        return np.concatenate(parts).reshape(shape)
+
+    def log_density(self, x: Floats) -> Floats:
+        logs = np.log(self.weights)
+        return self._in_blocks(
+            lambda x: log_sum_exp(np.fmax(self.components.log_density(x) + logs, -np.inf), 1), x
+        )
+
+    def tail(self, x: Floats, upper: bool) -> Floats:
+        def mixed(x: Floats) -> Floats:
+            # A node of no weight may lie where its formula overflows.
+            return np.fmax(self.components.tail(x, upper) * self.weights, 0.0).sum(1)
+
+        return self._in_blocks(mixed, x)
+
+    def mean(self) -> Floats:
+        return np.full(self.weights.shape[1], self.expectation)
+
+    def bulk(self) -> tuple[Floats, Floats]:
+        return self.like.bulk()
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+        chosen = draw_rows(rng, self.weights, shape)
+        groups = np.arange(self.weights.shape[1])
+
+        def picked(value: object) -> object:
+            if isinstance(value, np.ndarray) and value.shape == self.weights.shape:
+                return value[chosen, groups]
+            return value
+
+        fields = {name: picked(value) for name, value in vars(self.components).items()}
+        return type(self.components)(**fields).sample(rng, shape)
+
+
+def draw_rows(rng: np.random.Generator, weights: Floats, shape: tuple[int, ...]) -> Ints:
+    """Draw rows of `weights`, independently for each of its columns."""
+    count, groups = weights.shape
+    offsets = np.arange(groups)
+    edges = (np.cumsum(weights, 0) / weights.sum(0) + offsets).T.ravel()
+    found = np.searchsorted(edges, rng.random(shape) + offsets, side="right")
+    rows: Ints = np.minimum(found - offsets * count, count - 1)
+    return rows
+
+
+class Share(NamedTuple):
+    """One family's part in a blend: its law and weight for the groups that it covers."""
+
+    law: Law
+    groups: Ints
+    weight: Floats
+
+
+@dataclass
+class Blend(Law):
+    """Several families mixed by their probabilities. They are all counts, or none is."""
+
+    shares: Sequence[Share]
+    size: int
+
+    @property
+    def support(self) -> Support:
+        supports = [share.law.support for share in self.shares]
+        low, high = min(s.low for s in supports), max(s.high for s in supports)
+        return Support(low, high, supports[0].discrete)
+
+    def _terms(self, formula: Callable[[Share, Floats], Floats], x: Floats, fill: float) -> Floats:
+        shape = np.broadcast_shapes(x.shape, (self.size,))
+        terms = np.full((len(self.shares), *shape), fill)
+        for term, share in zip(terms, self.shares, strict=True):
+            if len(share.groups) == self.size:
+                term[...] = formula(share, x)
+            else:
+                term[..., share.groups] = formula(
+                    share, np.broadcast_to(x, shape)[..., share.groups]
+                )
+        return terms
+
+    def log_density(self, x: Floats) -> Floats:
+        terms = self._terms(lambda share, x: share.law.logpdf(x) + np.log(share.weight), x, -np.inf)
+        return log_sum_exp(terms, 0)
+
+    def tail(self, x: Floats, upper: bool) -> Floats:
+        terms = self._terms(lambda share, x: share.law.beyond(x, upper) * share.weight, x, 0.0)
+        return terms.sum(0)
+
+    def _weighted(self, feature: Callable[[Law], Floats]) -> Floats:
+        return self._terms(lambda share, _: feature(share.law) * share.weight, np.zeros(1), 0.0)
+
+    def mean(self) -> Floats:
+        return self._weighted(lambda law: law.mean()).sum(0)
+
+    def bulk(self) -> tuple[Floats, Floats]:
+        centre, spread, heaviest = np.ones(self.size), np.ones(self.size), np.zeros(self.size)
+        for law, groups, weight in self.shares:
+            leads = weight > heaviest[groups]
+            if leads.any():
+                for target, source in zip(
+                    (centre, spread, heaviest), (*law.bulk(), weight), strict=True
+                ):
+                    target[groups[leads]] = np.broadcast_to(source, leads.shape)[leads]
+        return centre, spread
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+        chosen = draw_rows(rng, self._weighted(lambda _: np.ones(1)), shape)
+        draws = np.empty(shape)
+        for index, (law, groups, _) in enumerate(self.shares):
+            # Each family draws only as many rows as its busiest group needs.
+            mine = (chosen[..., groups] == index).reshape(-1, len(groups))
+            if not mine.any():
+                continue
+            fresh = law.sample(rng, (int(mine.sum(0).max()), len(groups)))
+            rows, columns = np.nonzero(mine)
+            turns = np.cumsum(mine, 0)[rows, columns] - 1
+            draws.reshape(-1, self.size)[rows, groups[columns]] = fresh[turns, columns]
+        return draws
+
+
+class Remaining(Law):
+    """X − age, given that X > age. At age 0 this cuts off a negative tail."""
+
+    def __init__(self, law: Law, age: Floats) -> None:
+        self.law, self.age = law, age
+        self.survived = law.beyond(age, True)
+        self._failed = law.beyond(age, False)
+
+    @property
+    def support(self) -> Support:
+        discrete = self.law.support.discrete
+        return Support(float(discrete), discrete=discrete)
+
+    def log_density(self, x: Floats) -> Floats:
+        return self.law.logpdf(self.age + x) - np.log(self.survived)
+
+    def tail(self, x: Floats, upper: bool) -> Floats:
+        if upper:
+            return self.law.beyond(self.age + x, True) / self.survived
+        # Differences are taken in the smaller tail, where they keep their digits.
+        young = self._failed < 0.5
+        mass = self.law.beyond(self.age + x, False) - self._failed
+        if not young.all():
+            mass = np.where(young, mass, self.survived - self.law.beyond(self.age + x, True))
+        return np.maximum(mass, 0.0) / self.survived
+
+    def bulk(self) -> tuple[Floats, Floats]:
+        centre, spread = self.law.bulk()
+        return np.maximum(centre - self.age, spread / 2), spread
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+        share = self.survived * (1 - rng.random(shape))
+        return np.maximum(self.law.inverse(share, True) - self.age, self.support.low)
+
+    def mean(self) -> Floats:
+        whole = self.law.mean()
+        if not np.isfinite(whole).any():
+            return np.full(np.broadcast_shapes(whole.shape, self.survived.shape), np.inf)
+
+        # Integrating the quantile function serves counts and any scale alike.
+        def log_term(logit: Floats) -> Floats:
+            share = 1 / (1 + np.exp(logit))
+            life = self.law.inverse(self.survived * share, True) - self.age
+            term: Floats = np.log(life * share / (1 + np.exp(-logit)))
+            return np.where(np.isfinite(life), term, -np.inf)
+
+        ones = np.ones_like(self.survived)
+        rule = integrate(log_term, 0 * ones, ones, Grid(most_nodes=2000))
+        return np.where(np.isfinite(whole), np.exp(rule.log_total), np.inf)

@@ -1,0 +1,133 @@
+"""One distribution for each group: a family at given parameters, or a predictive."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+from scipy import special
+
+from codelength.data.support import Support
+from codelength.numerics.arrays import Floats
+from codelength.numerics.search import first_whole, root
+
+# Past this a ratio to the data may overflow, so a limit is reported as infinite.
+_LARGEST = 1e300
+_SMALLEST = np.finfo(float).tiny
+
+
+class Law(ABC):
+    """Parameters are arrays that broadcast against `x`, with the group on the last axis.
+
+    `log_density` and `tail` need only be right inside the support, and `quantile` inside (0, 1).
+    The methods named as in SciPy take any argument.
+    """
+
+    @property
+    @abstractmethod
+    def support(self) -> Support: ...
+
+    @abstractmethod
+    def log_density(self, x: Floats) -> Floats:
+        """The log of the density, or of the probability for counts."""
+
+    @abstractmethod
+    def tail(self, x: Floats, upper: bool) -> Floats:
+        """P(X > x) if `upper`, else P(X ≤ x)."""
+
+    @abstractmethod
+    def mean(self) -> Floats:
+        """Infinite where the integral diverges upwards, and NaN where it does so both ways."""
+
+    @abstractmethod
+    def bulk(self) -> tuple[Floats, Floats]:
+        """A rough centre and spread, from which the search for a quantile starts."""
+
+    def log_survival(self, x: Floats) -> Floats:
+        return np.log(self.tail(x, True))
+
+    def quantile(self, p: Floats, upper: bool) -> Floats:
+        """The value that leaves probability `p` in the given tail."""
+        centre, spread = self.bulk()
+        sign = -1.0 if upper else 1.0
+        score = sign * special.ndtri(p) + np.zeros_like(centre)
+        if self.support.discrete:
+            # The slack returns k for a p that is k's own tail, computed from the other side.
+            goal = sign * p * (1 - sign * 1e-13)
+            start = np.maximum(centre + score * spread, self.support.low)
+            return first_whole(lambda x: sign * self.beyond(x, upper) >= goal, start, spread / 4)
+        low = self.support.low
+
+        def value(u: Floats) -> Floats:
+            distance = spread * 4 * np.sinh(u / 4)
+            if low == -np.inf:
+                return centre + distance
+            return low + (centre - low) * np.exp(distance / (centre - low))
+
+        def excess(u: Floats) -> Floats:
+            # Normal scores make the equation nearly linear.
+            reached: Floats = sign * special.ndtri(self.beyond(value(u), upper))
+            return reached - score
+
+        x = value(root(excess, score))
+        return np.where(
+            np.abs(x) > _LARGEST * np.minimum(np.maximum(np.abs(centre), 1.0), 1e8),
+            np.sign(x) * np.inf,
+            x,
+        )
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+        return self.inverse(rng.uniform(_SMALLEST, 1.0, shape), False)
+
+    def logpdf(self, x: Floats) -> Floats:
+        support = self.support
+        inside = support.holds(x)
+        if inside.all():
+            return self.log_density(x)
+        inner = self.log_density(np.where(inside, x, support.inner_point))
+        return np.where(inside, inner, np.where(np.isnan(x), np.nan, -np.inf))
+
+    def beyond(self, x: Floats, upper: bool) -> Floats:
+        """`tail` for any `x`."""
+        support = self.support
+        if support.discrete:
+            x = np.floor(x)
+        above = x >= support.low if support.discrete else x > support.low
+        inside = above & (x < support.high)
+        if inside.all():
+            return np.minimum(self.tail(x, upper), 1.0)
+        inner = np.minimum(self.tail(np.where(inside, x, support.inner_point), upper), 1.0)
+        return np.where(inside, inner, np.where(np.isnan(x), np.nan, above != upper))
+
+    def inverse(self, p: Floats, upper: bool) -> Floats:
+        """`quantile` for any `p` in [0, 1], each from its smaller tail."""
+        result: Floats = np.full((), np.nan)
+        for side, share, wanted in ((upper, p, p <= 0.5), (not upper, 1 - p, p > 0.5)):
+            if wanted.any():
+                found = self.quantile(np.where(wanted & (share > 0), share, 0.5), side)
+                end = self.support.high if side else self.support.low
+                result = np.where(wanted, np.where(share > 0, found, end), result)
+        return result
+
+
+class HazardLaw(Law):
+    """A lifetime that is defined by its cumulative hazard, −log P(X > x)."""
+
+    @abstractmethod
+    def log_survival(self, x: Floats) -> Floats: ...
+
+    @abstractmethod
+    def at_hazard(self, hazard: Floats) -> Floats:
+        """The age at which the cumulative hazard reaches this value."""
+
+    def tail(self, x: Floats, upper: bool) -> Floats:
+        return np.exp(self.log_survival(x)) if upper else -np.expm1(self.log_survival(x))
+
+    def quantile(self, p: Floats, upper: bool) -> Floats:
+        return self.at_hazard(-np.log(p) if upper else -np.log1p(-p))
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+        return self.at_hazard(rng.standard_exponential(shape))
+
+    def bulk(self) -> tuple[Floats, Floats]:
+        # The hazards at normal scores of 0 and 1.
+        median, high = self.at_hazard(np.log(2.0)), self.at_hazard(np.asarray(1.841))
+        return median, median * np.log(high / median)

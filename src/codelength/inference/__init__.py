@@ -1,0 +1,1 @@
+"""One likelihood: its optimum, integrals, intervals, predictive and check."""

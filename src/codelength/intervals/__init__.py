@@ -1,1 +1,0 @@
-"""How well does the data fix a parameter, the mean or a quantile?"""

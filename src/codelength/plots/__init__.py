@@ -1,0 +1,1 @@
+"""Every picture. Importing a module here imports Matplotlib."""

@@ -1,0 +1,73 @@
+"""Many groups: a panel each for a few, or one chart of everyone's range."""
+
+import textwrap
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from codelength.formatting import LEVELS
+from codelength.numerics.arrays import Floats
+from codelength.plots import canvas, charts
+from codelength.plots.single import axis_label
+from codelength.results.by_group import ComparedGroups, Unfitted
+
+
+def plot_groups(
+    results: ComparedGroups[Any],
+    ax: Any,
+    label: object,
+    groups: Iterable[Any] | None,
+    title: str,
+    limits: Callable[[Floats], Floats],
+) -> Any:
+    """`limits` gives each group's quantiles, for a column of levels."""
+    labels = results.labels if groups is None else list(groups)
+    if missing := [each for each in labels if each not in results]:
+        raise ValueError(f"There is no group {missing[0]!r}.")
+    if not labels:
+        raise ValueError("Name at least one group to draw.")
+    if len(labels) <= (charts.MOST_PANELS if ax is None else np.size(ax)):
+        return _panels(results, labels, ax, label)
+    found = limits(np.array(LEVELS)[:, None])
+    places = {each: at for at, each in enumerate(results.labels)}
+    found = found[:, [places[each] for each in labels]]
+    if ax is None:
+        height = 1.5 + 0.22 * len(labels) if len(labels) <= charts.MOST_LABELS else 5
+        ax = canvas.new_figure(8, height).subplots()
+    chart, unfitted = np.ravel(ax)[0], int(np.isnan(found[2]).sum())
+    _, lows, medians, _, highs = found[:, ~np.isnan(found[2])]
+    # A few normal fits may reach below 0 without calling for a linear axis.
+    positive = len(medians) and medians.min() > 0 and np.mean(lows > 0) > 0.9
+    logarithmic = bool(positive and highs.max() > 25 * np.median(medians))
+    charts.ranges(chart, labels, found, LEVELS)
+    chart.set_xscale("log" if logarithmic else "linear")
+    if logarithmic and highs.max() > (edge := 30 * np.quantile(highs, 0.75, method="lower")):
+        # A group with two failures can reach 1e200, and must not flatten the rest.
+        chart.set_xlim(
+            np.quantile(lows[lows > 0], 0.1) / 10,
+            max(edge, 2 * np.quantile(medians, 0.9, method="lower")),
+        )
+    canvas.axis_for_values(chart, axis_label(label, results.data.unit), logarithmic)
+    left_out = f" ({unfitted:,} not fitted)" * (unfitted > 0)
+    charts.title(chart, f"{title} in each of {len(labels):,} groups{left_out}")
+    return ax
+
+
+def _panels(results: ComparedGroups[Any], labels: list[Any], ax: Any, label: object) -> Any:
+    if ax is None:
+        columns = 2 if len(labels) == 4 else min(len(labels), 3)
+        rows = -(-len(labels) // columns)
+        figure = canvas.new_figure(4.2 * columns, 3.1 * rows)
+        ax = np.array([figure.add_subplot(rows, columns, at + 1) for at in range(len(labels))])
+    for group, panel in zip(labels, np.ravel(ax), strict=False):
+        result = results[group]
+        if isinstance(result, Unfitted):
+            reason = textwrap.wrap(result.reason, 45, max_lines=8)
+            text = "\n".join(map(canvas.literal, reason))
+            panel.text(0.5, 0.5, text, ha="center", va="center", transform=panel.transAxes)
+            panel.set_axis_off()
+        else:
+            result.plot(panel, label=label)
+        charts.title(panel, charts.short(group))
+    return ax

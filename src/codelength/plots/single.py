@@ -1,0 +1,228 @@
+"""One group's picture: its data with the leading fits, or with the prediction."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from scipy import special
+
+from codelength.data.empirical import Empirical, Frequencies, single_numbers
+from codelength.distributions.law import Law
+from codelength.formatting import LEVELS, number
+from codelength.numerics.arrays import Floats
+from codelength.numerics.parallel import quiet
+from codelength.plots import canvas, charts
+from codelength.plots import scale as scales
+from codelength.plots.charts import Curve
+from codelength.plots.scale import Scale
+from codelength.results.data_notes import DataNotes
+from codelength.selection.lengths import BatchLengths
+
+_TICKS = [0.5, 0.1, 0.9, 0.01, 0.99, 1e-3, 0.999, 1e-4, 0.9999, 1e-5, 0.99999]
+_TICKS += [0.25, 0.75, 0.05, 0.95, 0.02, 0.005, 0.002, 5e-4, 2e-4, 1e-6]
+
+
+def axis_label(label: object, unit: str | None) -> str:
+    if unit:
+        return unit if label is None else f"{label} ({unit})"
+    return "value" if label is None else str(label)
+
+
+class Subject(NamedTuple):
+    """What is drawn: laws by their names in the legend, best first, and any data."""
+
+    laws: Mapping[str, Law]
+    data: Empirical | None
+    step: float
+    reading: DataNotes
+    label: str
+
+    @classmethod
+    def of(cls, coded: BatchLengths, row: int, laws: Mapping[str, Law], label: object) -> "Subject":
+        if not single_numbers(coded):
+            raise ValueError("There is no picture of labels or vectors, only of single numbers.")
+        data, reading = Empirical.of(coded, row), DataNotes.of(coded, row)
+        discrete = next(iter(laws.values())).support.discrete
+        step = 1.0 if discrete else data.step() if data else 0.0
+        return cls(laws, data, step, reading, axis_label(label, reading.unit))
+
+    @property
+    def best(self) -> Law:
+        return next(iter(self.laws.values()))
+
+    @property
+    def data_name(self) -> str:
+        return "a sample of the data" if self.data and self.data.sampled else "data"
+
+    def without_zeros(self) -> Empirical:
+        """With zeros where the fits read them, so that a logarithmic axis has a place for them."""
+        assert self.data is not None
+        values, counts = self.data.events
+        if self.best.support.discrete or not self.reading.zeros:
+            return self.data
+        values = np.where(values == 0, self.reading.zero_read_as, values)
+        return self.data._replace(events=Frequencies.of(values, counts))
+
+
+def _limits(law: Law, shares: Sequence[float] | Floats) -> Floats:
+    return law.inverse(np.array(shares)[:, None], False)[:, 0]
+
+
+def _law_scale(law: Law, tail: float) -> Scale:
+    low, middle, high = np.clip(_limits(law, [tail, 0.5, 1 - tail]), -1e150, 1e150)
+    scale = Scale.showing(low, middle, high)
+    return scale._replace(low=max(low, 1e-150)) if scale.logarithmic else scale
+
+
+def _density_panel(ax: Axes, subject: Subject, scale: Scale, bulk: Scale | None) -> None:
+    """With a histogram over `bulk`, if there is one."""
+    best, tallest = subject.best, 0.0
+    if subject.data and bulk:
+        data = subject.without_zeros() if scale.logarithmic else subject.data
+        edges, heights = scales.bars(data, bulk, subject.step)
+        inside = np.diff(scale.forward(edges)) @ heights
+        hidden = round((1 - inside) * subject.reading.n) * (not data.sketched)
+        about = "about " * data.sampled
+        charts.histogram(
+            ax,
+            edges,
+            heights,
+            subject.data_name + f" ({about}{hidden:,} out of view)" * (hidden > 0),
+        )
+        tallest = heights.max()
+        scale = scale._replace(low=min(scale.low, edges[0]), high=max(scale.high, edges[-1]))
+    scale = scale.padded(best)
+    lines = []
+    for name, law in subject.laws.items():
+        x = scale.points(law.support.discrete)
+        lines.append(Curve(name, x, scale.density(law, x)))
+    dotted = best.support.discrete and scale.high - scale.low <= scales.MOST_BARS
+    charts.curves(ax, lines, dotted)
+    # A density may be infinite at its edge.
+    peaks = [np.nanmax(y[0 if dotted else 2 :], initial=0.0) for _, _, y in lines]
+    room = tallest or np.inf
+    highest = max(tallest, min(peaks[0], 4 * room), min(max(peaks), 1.6 * room)) or 1.0
+    name = "probability" if best.support.discrete else "density"
+    _finish(ax, subject, scale)
+    charts.density_axis(ax, "density per decade" if scale.logarithmic else name, highest, dotted)
+
+
+def _survival_panel(ax: Axes, subject: Subject, scale: Scale) -> None:
+    scale = scale.padded(subject.best)
+    x = scale.points(False)
+    lines = [
+        Curve(name, x, law.beyond(x[:, None], True)[:, 0]) for name, law in subject.laws.items()
+    ]
+    lowest = lines[0].y[-1]
+    if subject.data:
+        steps, marks = scales.kaplan_meier(subject.without_zeros(), scale.low)
+        charts.kaplan_meier(ax, steps, marks)
+        lowest = min(lowest, steps.y[-1])
+    charts.curves(ax, lines)
+    _finish(ax, subject, scale)
+    charts.survival_axis(ax, lowest)
+
+
+def _finish(ax: Axes, subject: Subject, scale: Scale) -> None:
+    ax.set_xlim(scale.low, scale.high)
+    canvas.axis_for_values(ax, subject.label, scale.logarithmic)
+
+
+def _data_panel(ax: Axes, subject: Subject) -> None:
+    """A histogram with the densities or, under censoring, Kaplan-Meier with the survival curves."""
+    if subject.data is None:
+        _density_panel(ax, subject, _law_scale(subject.best, 0.002), None)
+    elif subject.data.running.total:
+        events, running, *_ = subject.without_zeros()
+        low, high = min(events.values[0], running.values[0]), running.values[-1]
+        scale = Scale.showing(low, scales.quantiles(events, 0.5)[0], max(high, events.values[-1]))
+        _survival_panel(
+            ax, subject, scale if scale.logarithmic else scale._replace(low=min(low, 0))
+        )
+    else:
+        bulk = scales.bulk_of(subject.without_zeros().events)
+        bulk = bulk if bulk.logarithmic else scales.bulk_of(subject.data.events)
+        _density_panel(ax, subject, bulk, bulk)
+    canvas.legend(ax)
+
+
+def _probability_panel(ax: Axes, subject: Subject) -> None:
+    """On paper ruled so that the best fit is a straight line; for counts, on normal paper."""
+    best = subject.best
+    x, shares = scales.plotting_positions(subject.without_zeros())
+    logarithmic = best.support.low == 0 and not best.support.discrete and x[-1] > 3 * x[0] > 0
+    scale = Scale.showing(x[0], x[-1], x[-1])._replace(logarithmic=logarithmic).padded(best)
+
+    def height(shares: Floats) -> Floats:
+        shares = np.where((shares > 0) & (shares < 1), shares, np.nan)
+        return (
+            special.ndtri(shares) if best.support.discrete else scale.forward(_limits(best, shares))
+        )
+
+    lines = []
+    for name, law in subject.laws.items():
+        at = scale.points(law.support.discrete)
+        below = law.beyond(at[:, None], False)[:, 0]
+        # The data is at the middle of each step, so a count's curve must be too.
+        middle = below - np.exp(law.logpdf(at[:, None]))[:, 0] / 2 * law.support.discrete
+        lines.append(Curve(name, at, height(middle if law.support.discrete else below)))
+    heights, ticks = height(shares), height(np.array(_TICKS))
+    points = Curve(subject.data_name, x[np.isfinite(heights)], heights[np.isfinite(heights)])
+    charts.curves(ax, lines)
+    _finish(ax, subject, scale)
+    if len(points.x):
+        marks = {share: at for share, at in zip(_TICKS, ticks, strict=True) if np.isfinite(at)}
+        charts.probability_paper(ax, points, marks)
+    charts.title(ax, "Probability plot: a good fit follows the points")
+
+
+def plot_fits(subject: Subject, ax: Any, title: str) -> Any:
+    """Both panels, or as many as there are axes. Without the values there is only the first."""
+    if ax is None:
+        panels = 1 if subject.data is None else 2
+        ax = canvas.new_figure(1 + 4.6 * panels, 4).subplots(1, panels)
+    first, *others = np.ravel(ax)
+    with quiet():
+        _data_panel(first, subject)
+        charts.title(first, title)
+        if others and subject.data:
+            _probability_panel(others[0], subject)
+    return ax
+
+
+def _prediction_panel(ax: Axes, subject: Subject, as_survival: bool) -> None:
+    limits = dict(zip(LEVELS, _limits(subject.best, LEVELS).tolist(), strict=True))
+    scale = _law_scale(subject.best, 0.007)
+    if as_survival:
+        _survival_panel(ax, subject, scale)
+    else:
+        bulk = None
+        if subject.data:
+            events = (subject.without_zeros() if scale.logarithmic else subject.data).events
+            shown = events.values[events.values > 0] if scale.logarithmic else events.values
+            near = scales.bulk_of(events)
+            low, high = max(near.low, shown.min(initial=np.inf)), near.high
+            if events.total < 5 or low >= high:
+                # Bars this narrow would tower over the prediction.
+                low, high = min(low, scale.low), max(high, scale.high)
+            bulk = Scale(low, high, scale.logarithmic)
+        _density_panel(ax, subject, scale, bulk)
+    charts.limit_marks(ax, limits)
+    canvas.legend(ax, "upper right" if not scale.logarithmic else "best")
+
+
+def plot_prediction(
+    coded: BatchLengths, law: Law, age: float | None, ax: Any, label: object
+) -> Any:
+    """A density over the histogram or, for lifetimes with censoring or an age, a survival curve."""
+    subject = Subject.of(coded, 0, {"prediction": law}, label)
+    title = f"What comes after {subject.reading.subject}?"
+    if age is not None:
+        subject = subject._replace(data=None, label=f"further {subject.label}")
+        title = f"Remaining life at age {number(age, 6)}"
+    ax = canvas.new_figure(7, 4).subplots() if ax is None else ax
+    with quiet():
+        _prediction_panel(np.ravel(ax)[0], subject, age is not None or subject.reading.censored > 0)
+    charts.title(np.ravel(ax)[0], title)
+    return ax

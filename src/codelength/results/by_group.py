@@ -1,0 +1,224 @@
+"""One result for each group, kept as arrays until a group is asked for."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from codelength.errors import DataError
+from codelength.formatting import counted, omission
+from codelength.numerics.arrays import Floats
+from codelength.results.check import check_leaders
+from codelength.results.data_notes import spreading
+from codelength.results.report import MAX_ROWS, Report, Result
+from codelength.selection.lengths import BatchLengths
+
+One = TypeVar("One")
+
+
+class Unfitted(Result):
+    """Stands for a group that could not be fitted. Asking it for a figure raises the reason."""
+
+    def __init__(self, reason: str, skipped: dict[str, str] | None = None) -> None:
+        self.reason, self.skipped = reason, skipped or {}
+
+    def __bool__(self) -> bool:
+        return False
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        raise _NotFitted(self.reason)
+
+    def __getitem__(self, key: object) -> Any:
+        raise DataError(self.reason)
+
+    def report(self) -> Report:
+        return Report(self.reason)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"reason": self.reason, "skipped": self.skipped}
+
+
+class _NotFitted(DataError, AttributeError):
+    """Also an `AttributeError`, so that `hasattr` works on an unfitted group."""
+
+
+class ByGroup(Result, Mapping[Any, One | Unfitted]):
+    """A mapping from each label, in sorted order, to its result."""
+
+    def __init__(self, labels: list[Any]) -> None:
+        self.labels = labels
+
+    @abstractmethod
+    def at(self, index: int) -> One | Unfitted:
+        """The result of the group at this position."""
+
+    @cached_property
+    def _positions(self) -> dict[Any, int]:
+        return {label: index for index, label in enumerate(self.labels)}
+
+    def __getitem__(self, label: Any) -> One | Unfitted:
+        return self.at(self._positions[label])
+
+    def __contains__(self, label: object) -> bool:
+        return label in self._positions
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.labels)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+
+class ComparedGroups(ByGroup[One]):
+    """The groups of a contest between families."""
+
+    def __init__(self, batches: list[BatchLengths]) -> None:
+        self.data = batches[0].data
+        super().__init__(self.data.labels or [])
+        self.batches = batches
+        self._coded = self.column(lambda coded: 0, dtype=np.int64)
+        for index, coded in enumerate(batches):
+            self._coded[coded.groups] = index
+        self._row = self.column(lambda coded: np.arange(len(coded.groups)), dtype=np.int64)
+
+    @abstractmethod
+    def _one(self, coded: BatchLengths, row: int) -> One: ...
+
+    def _batch_and_row(self, index: int) -> tuple[BatchLengths, int]:
+        return self.batches[self._coded[index]], int(self._row[index])
+
+    def at(self, index: int) -> One | Unfitted:
+        coded, row = self._batch_and_row(index)
+        failure = coded.failure(row)
+        return Unfitted(failure, coded.skipped(row)) if failure else self._one(coded, row)
+
+    def column(self, of: Callable[[BatchLengths], Any], dtype: type = float) -> Floats:
+        column: Floats = np.empty(len(self.labels), dtype=dtype)
+        for coded in self.batches:
+            column[coded.groups] = of(coded)
+        return column
+
+    @cached_property
+    def reasons(self) -> dict[Any, str]:
+        """For each group that could not be fitted, why."""
+        failed = np.flatnonzero(self.column(lambda coded: coded.lengths.min(0)) == np.inf)
+        places = {self.labels[at]: self._batch_and_row(at) for at in failed.tolist()}
+        return {label: coded.failure(row) or "" for label, (coded, row) in places.items()}
+
+    def _counts(self) -> dict[str, Floats]:
+        running = self.column(lambda coded: coded.batch.extent.running) + self.data.unstarted
+        n = self.column(lambda coded: coded.batch.n) + running
+        columns = {"n": np.rint(n).astype(np.int64)}
+        if running.any():
+            columns["censored"] = np.rint(running).astype(np.int64)
+        return columns
+
+    def _columns(self, **figures: Floats) -> dict[str, Any]:
+        """Lists of one length. A figure that a group lacks is None."""
+        columns = self._counts() | figures
+        zeros = self.column(lambda coded: coded.zeros)
+        if zeros.any():
+            read_as = self.column(lambda coded: coded.zero_read_as)
+            columns |= {
+                "zeros": np.rint(zeros).astype(np.int64),
+                "zero_read_as": np.where(zeros > 0, read_as, np.nan),
+            }
+        if self.data.spread.any():
+            columns["spread_ties"] = self.data.spread.astype(np.int64)
+        if self.data.unit:
+            columns["unit"] = np.full(len(self), self.data.unit)
+        listed = {name: _listed(column) for name, column in columns.items()}
+        return {
+            "group": list(self.labels),
+            **listed,
+            "reason": list(map(self.reasons.get, self.labels)),
+        }
+
+    def winners(self) -> Floats:
+        """The name of each group's best family, or None."""
+
+        def names(coded: BatchLengths) -> Floats:
+            choices = np.array([family.name for family in coded.families], dtype=object)
+            return np.where(
+                coded.lengths.min(0) < np.inf, choices[coded.lengths.argmin(0)], np.array(None)
+            )
+
+        return self.column(names, dtype=object)
+
+    def checks(self, first: int | None = None) -> list[str | None]:
+        """Each group's verdict from the check of fit; `fails` only if its rivals fail too."""
+
+        def verdict(at: int) -> str | None:
+            coded, row = self._batch_and_row(at)
+            if coded.failure(row):
+                return None
+            check = check_leaders(coded, row, coded.standings(row))
+            return (check, *(check.rivals or ()))[-1].verdict
+
+        return [verdict(at) for at in range(len(self))[:first]]
+
+    def _misfits(self) -> list[str]:
+        """For the groups on show."""
+        verdicts = zip(self.labels, self.checks(MAX_ROWS), strict=False)
+        failed = ", ".join(str(label) for label, verdict in verdicts if verdict == "fails")
+        if not failed:
+            return []
+        return [
+            f"No family fits these groups, so their figures may mislead: {failed}.",
+            "Plot them. The check also flags up to one sound group in twenty.",
+        ]
+
+    def _report(
+        self,
+        title: str,
+        header: Sequence[str],
+        align: str,
+        cells: Callable[[int], Sequence[str]],
+        sentences: Sequence[str] = (),
+    ) -> Report:
+        """A row for each of the first groups; `cells` is asked only for those that were fitted."""
+        columns = self._counts()
+        counts = {"n": columns["n"]}
+        if "censored" in columns:
+            counts["failed"] = np.subtract(columns["n"], columns["censored"])
+        rows = [
+            [
+                str(label),
+                *(f"{column[at]:,}" for column in counts.values()),
+                *(["-"] * len(header) if label in self.reasons else cells(at)),
+            ]
+            for at, label in enumerate(self.labels[:MAX_ROWS])
+        ]
+        notes = list(sentences)
+        if len(self) > MAX_ROWS:
+            notes.append(
+                f"These are the first {MAX_ROWS}. The full table is in --output or to_dict()."
+            )
+        if self.reasons:
+            notes.append(f"{counted(len(self.reasons), 'group')} could not be fitted:")
+            notes += [f"  {label}: {reason}" for label, reason in list(self.reasons.items())[:10]]
+        zeros = self.column(lambda coded: coded.zeros).sum()
+        if zeros:
+            notes.append(
+                f"The continuous families read {counted(zeros, 'zero')} as half the recording step."
+            )
+        unit = f" (in {self.data.unit})" if self.data.unit else ""
+        title = f"{title} each of {counted(len(self), 'group')}{unit}"
+        return Report(
+            title,
+            ["group", *counts, *header],
+            "l" + "r" * len(counts) + align,
+            rows,
+            notes + spreading(self.data.spread.sum()) + omission(self.data.omitted),
+        )
+
+
+def _listed(column: Floats) -> list[Any]:
+    if column.dtype.kind == "f" and np.isnan(column).any():
+        column = np.where(np.isnan(column), np.array(None), column)
+    listed: list[Any] = column.tolist()
+    return listed

@@ -1,0 +1,218 @@
+"""Estimates with their intervals, to print or to export."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from codelength.formatting import distinct_numbers, percent
+from codelength.inference.quantity import Quantity, checked_level
+from codelength.numerics.arrays import Floats
+from codelength.numerics.parallel import in_parallel, quiet
+from codelength.results.by_group import ComparedGroups
+from codelength.results.data_notes import DataNotes
+from codelength.results.report import Report, Result
+from codelength.selection.lengths import CLOSE, BatchLengths, Entry, close_to_best
+
+if TYPE_CHECKING:
+    from codelength.inference.uncertainty import Uncertainty
+
+Quantiles = str | float | Iterable[str | float]
+# Each group's grid has several thousand nodes.
+_GROUPS_AT_ONCE = 64
+
+
+class Interval(NamedTuple):
+    estimate: float
+    lower: float
+    upper: float
+
+    def shown(self) -> list[str]:
+        return distinct_numbers(self)
+
+
+def uncertainty_of(entry: Entry) -> Uncertainty:
+    """Imported on first use, since a plain `rank` asks for no interval."""
+    from codelength.inference.uncertainty import Uncertainty
+
+    return Uncertainty(entry)
+
+
+def derived(quantiles: Quantiles) -> list[Quantity]:
+    asked = [quantiles] if isinstance(quantiles, str) or np.isscalar(quantiles) else quantiles
+    return [Quantity("mean"), *map(Quantity.of, asked)]  # type: ignore[arg-type]
+
+
+def figures(source: Uncertainty, quantities: Iterable[Quantity], level: float) -> dict[str, Floats]:
+    """For each quantity, its estimate and both limits, of shape (3, groups)."""
+    return {
+        quantity.name: np.vstack([source.estimate(quantity), source.limits(quantity, level)])
+        for quantity in dict.fromkeys(quantities)
+    }
+
+
+def _everything(source: Uncertainty, extra: Iterable[Quantity]) -> list[Quantity]:
+    return [*map(Quantity, source.family.parameters), *extra]
+
+
+def _glossary(quantities: Iterable[Quantity]) -> list[str]:
+    lives = [each for each in quantities if each.name.startswith("B")][:1]
+    return [f"{name} is the value that {percent(share or 0)} fall below." for name, share in lives]
+
+
+class Intervals(Result):
+    """The parameters, mean and quantiles of one or more fits: `intervals["weibull"]["B10"]`."""
+
+    def __init__(
+        self, sources: Iterable[Uncertainty], reading: DataNotes, quantiles: Quantiles, level: float
+    ) -> None:
+        self.level, self.reading, self._derived = checked_level(level), reading, derived(quantiles)
+        self.families: dict[str, dict[str, Interval]] = {}
+        self.skipped: dict[str, str] = {}
+        for source in sources:
+            if source.obstacle:
+                self.skipped[source.family.name] = source.obstacle
+                continue
+            found = figures(source, _everything(source, self._derived), self.level)
+            self.families[source.family.name] = {
+                name: Interval(*array[:, 0].tolist()) for name, array in found.items()
+            }
+
+    def __getitem__(self, family: str) -> dict[str, Interval]:
+        return self.families[family]
+
+    def to_dict(self) -> dict[str, Any]:
+        families = {
+            family: {name: interval._asdict() for name, interval in intervals.items()}
+            for family, intervals in self.families.items()
+        }
+        return {"level": self.level, "families": families, "skipped": self.skipped}
+
+    def report(self) -> Report:
+        several = len(self.families) > 1
+        rows = [
+            [family * (at == 0), name, *interval.shown()][not several :]
+            for family, intervals in self.families.items()
+            for at, (name, interval) in enumerate(intervals.items())
+        ]
+        level = percent(self.level)
+        header = ["family", "", "estimate", f"{level} lower", f"{level} upper"][not several :]
+        sentences = _glossary(self._derived) * bool(rows) + list(self.skipped.values())
+        if several:
+            sentences.append("Each interval assumes its family, and the data allows all of these.")
+        subject = "Intervals from" if len(self.families) != 1 else f"{min(self.families)} fitted to"
+        title = f"{subject} {self.reading.subject}"
+        return Report(title, header, "llrrr"[not several :], rows, sentences)
+
+
+def _leading(
+    batches: list[BatchLengths], rivals: bool = False
+) -> Iterator[tuple[BatchLengths, Entry, Floats]]:
+    """Each family with the places of the groups that it wins, or nearly wins, a few at a time."""
+    for coded in batches:
+        winners, shares = coded.lengths.argmin(0), coded.probabilities()
+        for index, family in enumerate(coded.families):
+            if entry := coded.entries.get(family.name):
+                chosen = winners == index
+                if rivals:
+                    chosen = ~chosen & (shares[index] > CLOSE * shares.max(0))
+                places = np.flatnonzero(chosen[entry.rows])
+                for at in range(0, len(places), _GROUPS_AT_ONCE):
+                    yield coded, entry, places[at : at + _GROUPS_AT_ONCE]
+
+
+def estimates_by_group(batches: list[BatchLengths], size: int, quantity: Quantity) -> Floats:
+    """Under each group's best family, with NaN where there is none."""
+    column = np.full(size, np.nan)
+    for coded, entry, places in _leading(batches):
+        params = {name: value[..., places] for name, value in entry.estimate.params.items()}
+        with quiet():
+            column[coded.groups[entry.rows[places]]] = quantity.at(entry.family, params)
+    return column
+
+
+def intervals_by_group(
+    batches: list[BatchLengths],
+    size: int,
+    quantities: list[Quantity],
+    level: float,
+    parameters: bool,
+) -> dict[str, Floats]:
+    """`figures` under each group's best family, with NaN where there are none.
+
+    The limits of `quantities` span those of its close rivals too. Alone, the best family's would
+    miss the truth too often, having been chosen by the same data.
+    """
+
+    def work(
+        parameters: bool, job: tuple[BatchLengths, Entry, Floats]
+    ) -> tuple[Floats, dict[str, Floats]]:
+        coded, entry, places = job
+        source, groups = uncertainty_of(entry.take(places)), coded.groups[entry.rows[places]]
+        if source.obstacle and len(coded.families) > 1:
+            return groups, {}
+        wanted = _everything(source, quantities) if parameters else quantities
+        return groups, figures(source, wanted, level)
+
+    columns = {quantity.name: np.full((3, size), np.nan) for quantity in quantities}
+    for groups, found in in_parallel(partial(work, parameters), list(_leading(batches))):
+        for name, array in found.items():
+            if name not in columns:
+                columns[name] = np.full((3, size), np.nan)
+            columns[name][:, groups] = array
+    for groups, found in in_parallel(partial(work, False), list(_leading(batches, rivals=True))):
+        for name, (_, lower, upper) in found.items():
+            columns[name][1, groups] = np.minimum(columns[name][1, groups], lower)
+            columns[name][2, groups] = np.maximum(columns[name][2, groups], upper)
+    return columns
+
+
+class IntervalsByGroup(ComparedGroups[Intervals]):
+    """Each group's intervals under its best family. Columns are `B10`, `B10_lower`, and so on."""
+
+    def __init__(self, batches: list[BatchLengths], quantiles: Quantiles, level: float) -> None:
+        super().__init__(batches)
+        self.level, self._derived = checked_level(level), derived(quantiles)
+
+    def _one(self, coded: BatchLengths, row: int) -> Intervals:
+        names = [quantity.name for quantity in self._derived]
+        entries = [coded.entries[name] for name in close_to_best(coded.standings(row))]
+        with quiet():
+            sources = [uncertainty_of(each.take(each.rows.searchsorted([row]))) for each in entries]
+        return Intervals(sources, DataNotes.of(coded, row), names, self.level)
+
+    def to_dict(self) -> dict[str, Any]:
+        found = intervals_by_group(self.batches, len(self), self._derived, self.level, True)
+        columns = {
+            name + suffix: column
+            for name, array in found.items()
+            for suffix, column in zip(("", "_lower", "_upper"), array, strict=True)
+        }
+        return self._columns(family=self.winners(), **columns)
+
+    def report(self) -> Report:
+        winners, names = (
+            self.winners(),
+            [quantity.name for quantity in dict.fromkeys(self._derived)],
+        )
+
+        def cells(at: int) -> list[str]:
+            close = self.at(at).families
+            if winners[at] not in close:
+                return [winners[at], *"-" * len(names)]
+            shown = []
+            for name in names:
+                _, lowers, uppers = zip(*(each[name] for each in close.values()), strict=True)
+                spanning = Interval(close[winners[at]][name].estimate, min(lowers), max(uppers))
+                shown.append("{} ({} to {})".format(*spanning.shown()))
+            return [winners[at], *shown]
+
+        sentences = _glossary(self._derived)
+        if len(self.batches[0].families) > 1:
+            sentences.append("Each interval spans those of the best family and its close rivals.")
+        title = f"Estimates with {percent(self.level)} intervals for"
+        align = "l" * (1 + len(names))
+        return self._report(title, ["family", *names], align, cells, sentences)

@@ -1,0 +1,79 @@
+"""A result as a title, a table and a few sentences, in plain text or HTML."""
+
+import html
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from codelength.formatting import printable
+
+MAX_ROWS = 40
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a result shows. `align` has an `l` or an `r` for each column."""
+
+    title: str
+    header: Sequence[str] = ()
+    align: str = ""
+    rows: Sequence[Sequence[str]] = ()
+    sentences: Sequence[str] = ()
+
+    def text(self) -> str:
+        blocks = [printable(self.title), self._text_table()]
+        blocks.append("\n".join(printable(sentence) for sentence in self.sentences))
+        return "\n\n".join(block for block in blocks if block)
+
+    def _text_table(self) -> str:
+        from rich.cells import cell_len
+
+        if not self.rows:
+            return ""
+        lines = [[printable(cell) for cell in row] for row in (self.header, *self.rows)]
+        widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+
+        def padded(cell: str, width: int, side: str) -> str:
+            gap = " " * (width - cell_len(cell))
+            return cell + gap if side == "l" else gap + cell
+
+        return "\n".join(
+            "  ".join(map(padded, line, widths, self.align)).rstrip() for line in lines
+        )
+
+    def html(self) -> str:
+        def row(cells: Sequence[str], tag: str) -> str:
+            sides = ({"l": "left", "r": "right"}[side] for side in self.align)
+            inner = "".join(
+                f'<{tag} style="text-align:{side}">{html.escape(cell)}</{tag}>'
+                for cell, side in zip(cells, sides, strict=True)
+            )
+            return f"<tr>{inner}</tr>"
+
+        body = "".join(row(cells, "td") for cells in self.rows)
+        table = f"<table>{row(self.header, 'th')}{body}</table>" if self.rows else ""
+        sentences = "".join(f"<p>{html.escape(sentence)}</p>" for sentence in self.sentences)
+        # The classes stop a notebook from typesetting a label that holds dollar signs.
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore">'
+            f"<p><strong>{html.escape(self.title)}</strong></p>{table}{sentences}</div>"
+        )
+
+
+class Result(ABC):
+    """Prints as a table, shows as HTML in a notebook, and converts to plain data."""
+
+    @abstractmethod
+    def report(self) -> Report:
+        """What to show a person."""
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """The result as plain data."""
+
+    def __repr__(self) -> str:
+        return self.report().text()
+
+    def _repr_html_(self) -> str:
+        return self.report().html()

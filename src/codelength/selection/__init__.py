@@ -1,0 +1,1 @@
+"""Who competes, and their lengths."""

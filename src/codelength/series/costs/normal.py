@@ -1,0 +1,116 @@
+"""Segments of normal values: about a mean, or about a trend, an AR(1) term or both.
+
+`variance` is the known variance, or 0 for one to each segment. `rounding` is step²/12, which is
+added to every squared deviation so that ties have a finite cost. The prior is flat in location
+over `span`, and in the log of the sd over `log_range`.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from codelength.numerics.arrays import Floats
+from codelength.numerics.compile import inlined
+from codelength.numerics.special import LOG_2PI, gamma_volume
+from codelength.series.costs.cost import LEAST_LOG_RANGE, everywhere
+from codelength.series.costs.statistics import TINY, Moments, Products
+
+
+@inlined
+def _residual_price(cost: Any, n: Floats, squares: Floats, locations: float) -> Floats:
+    if cost.variance > 0:
+        return squares * (0.5 / cost.variance)
+    variance = np.maximum(squares, 0.0) / (n + TINY) + (cost.rounding + TINY)
+    return 0.5 * (n - locations) * np.log(variance)
+
+
+def _base(cost: Any, values: Floats) -> Floats:
+    known = cost.variance
+    spread = np.log(known) + cost.rounding / known if known else 1.0
+    return everywhere((LOG_2PI + spread) / 2, values)
+
+
+def _overhead(cost: Any, n: Floats, locations: float) -> Floats:
+    placing = locations * (np.log(cost.span) + 0.5 * (np.log(n) - LOG_2PI))
+    if cost.variance:
+        return placing - locations / 2 * np.log(cost.variance)
+    half = np.maximum(n - locations, 1) / 2
+    scaling = half * np.log(n / (2 * half)) - locations / 2 - gamma_volume(half)
+    return placing + scaling + np.log(2 * cost.log_range)
+
+
+@inlined
+class NormalCost(NamedTuple):
+    variance: float = 0.0
+    rounding: float = 0.0
+    span: float = 1.0
+    log_range: float = LEAST_LOG_RANGE
+
+    def single(self, value: Floats, time: Floats, previous: Floats) -> Moments:
+        return Moments(0.0 * value + 1.0, value, 0.0 * value)
+
+    def residual(self, stats: Moments) -> Floats:
+        return stats.squares
+
+    def price(self, stats: Moments, coded: float) -> Floats:
+        return _residual_price(self, stats.n, stats.squares, coded)
+
+    def base(self, values: Floats) -> Floats:
+        return _base(self, values)
+
+    def overhead(self, n: Floats) -> Floats:
+        return _overhead(self, n, 1.0)
+
+    def estimate(self, stats: Moments) -> dict[str, Floats]:
+        return {"mean": stats.mean, "sd": np.sqrt(stats.squares / stats.n)}
+
+
+@inlined
+class RegressionCost(NamedTuple):
+    """`trend` and `ar1` are 1 to include the term and 0 to leave it out.
+
+    The trend's rise over a segment is coded like a second location, and the AR(1) coefficient
+    under Jeffreys' prior.
+    """
+
+    variance: float = 0.0
+    rounding: float = 0.0
+    span: float = 1.0
+    log_range: float = LEAST_LOG_RANGE
+    trend: float = 1.0
+    ar1: float = 1.0
+
+    def single(self, value: Floats, time: Floats, previous: Floats) -> Products:
+        o = 0.0 * value
+        return Products(o + 1.0, value, time * self.trend, previous * self.ar1, o, o, o, o, o, o)
+
+    def detrended(self, stats: Products) -> tuple[Floats, Floats, Floats]:
+        """yy, yp and pp about the trend. The previous value is rounded too."""
+        each = 1.0 / (stats.tt + TINY)
+        yt, tp = stats.yt * each, stats.tp * each
+        pp = np.maximum(stats.pp - tp * stats.tp, 1e-13 * stats.pp) + stats.n * self.rounding
+        return stats.yy - yt * stats.yt, stats.yp - yt * stats.tp, pp + TINY
+
+    def residual(self, stats: Products) -> Floats:
+        yy, yp, pp = self.detrended(stats)
+        # A fit that is exact to rounding error must not seem better in one place than another.
+        return np.maximum(yy - yp * yp / pp + 1e-14 * stats.yy, 0.0)
+
+    def price(self, stats: Products, coded: float) -> Floats:
+        return _residual_price(self, stats.n, self.residual(stats), coded * (1.0 + self.trend))
+
+    def base(self, values: Floats) -> Floats:
+        return _base(self, values)
+
+    def overhead(self, n: Floats) -> Floats:
+        return _overhead(self, n, 1 + self.trend) + self.ar1 / 2 * np.log(n * (np.pi / 2))
+
+    def estimate(self, stats: Products) -> dict[str, Floats]:
+        """`slope` is that of the straight line through the values; `sd` is the innovations'."""
+        _, yp, pp = self.detrended(stats)
+        params = {"mean": stats.y}
+        if self.trend:
+            params["slope"] = stats.yt / (stats.tt + TINY)
+        if self.ar1:
+            params["ar1"] = yp / pp
+        return params | {"sd": np.sqrt(self.residual(stats) / stats.n)}
