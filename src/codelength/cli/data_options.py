@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -37,8 +37,19 @@ Checks = Annotated[
 
 
 def families_named(given: list[str] | None) -> Families:
-    names = [name for text in given or () for name in text.split(",") if name.strip()]
+    names = [name for text in given or () for name in _split_names(text) if name.strip()]
     return names[0] if len(names) == 1 else names or None
+
+
+def _split_names(text: str) -> Iterator[str]:
+    """Commas inside parentheses belong to one family, as in gev(location=0, scale=1)."""
+    start = depth = 0
+    for at, character in enumerate(text):
+        depth += (character == "(") - (character == ")")
+        if character == "," and depth == 0:
+            yield text[start:at]
+            start = at + 1
+    yield text[start:]
 
 
 def _gather(
@@ -52,7 +63,11 @@ def _gather(
     by: options.By = None,
     unit: options.Unit = None,
     step: Annotated[
-        float | None, typer.Option(help="The precision of the records, if zeros are among them.")
+        float | None,
+        typer.Option(
+            help="The step that the values were rounded to; 0 takes them as exact. "
+            "Inferred by default."
+        ),
     ] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Read the files on this Dask cluster.")
