@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -37,7 +37,7 @@ def _until_unread(command: Callable[..., None]) -> Callable[..., None]:
     """A reader such as `head` may have had enough. Typer would call that a failure."""
 
     @functools.wraps(command)
-    def run_command(**given: Any) -> None:
+    def run_command(**given: object) -> None:
         with suppress(BrokenPipeError):
             command(**given)
 

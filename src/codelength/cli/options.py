@@ -22,7 +22,7 @@ Unit = Annotated[
 ]
 
 
-def _column(*flags: str, help: str) -> Any:
+def _column(*flags: str, help: str) -> object:
     return typer.Option(*flags, metavar="NAME", help=help, rich_help_panel="Columns")
 
 
@@ -36,7 +36,7 @@ By = Annotated[str | None, _column("--by", help="Labels: answer for each group a
 Time = Annotated[str | None, _column("--time", help="When each value was recorded.")]
 
 
-def _setting(name: str, kind: Any, help: str, *flags: str, **more: Any) -> inspect.Parameter:
+def _setting(name: str, kind: object, help: str, *flags: str, **more: Any) -> inspect.Parameter:
     option = typer.Option(*flags, help=help, rich_help_panel="Reading the file", **more)
     return inspect.Parameter(
         name,

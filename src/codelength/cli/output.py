@@ -44,7 +44,7 @@ def progress_bar(task: str) -> Iterator[Callable[[float], None]]:
             bar.stop()
 
 
-def _strict(value: Any) -> Any:
+def _strict(value: object) -> object:
     """JSON has no infinity or NaN, so they become null."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
@@ -57,7 +57,7 @@ def _strict(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def json_line(value: Any) -> str:
+def json_line(value: object) -> str:
     return json.dumps(_strict(value), allow_nan=False)
 
 

@@ -1,7 +1,6 @@
 """The part that a column of dates plays in a series, when the options leave it open."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,14 +63,14 @@ def _in_order(table: Table, request: Request, source: Source, dated: list[int]) 
     return replace(data, notes=data.notes + doubt)
 
 
-def _steps(data: Columns) -> NDArray[Any]:
+def _steps(data: Columns) -> NDArray[np.int64]:
     """From each row's time to that of the next in its group."""
     assert data.times is not None
     known = ~np.isnat(data.times)
     times = data.times[known].astype(np.int64)
     codes = np.zeros(len(times), np.int8) if data.by_codes is None else data.by_codes[known]
     order = np.argsort(codes, kind="stable")
-    steps: NDArray[Any] = np.diff(times[order])[np.diff(codes[order]) == 0]
+    steps: NDArray[np.int64] = np.diff(times[order])[np.diff(codes[order]) == 0]
     return steps
 
 

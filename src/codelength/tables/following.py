@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from codelength.tables.text import decoded, find_delimiter, lines_of, split, usu
 class Observation(NamedTuple):
     """A float, datetime64 or timedelta64, with its time as typed and its row's number."""
 
-    value: Any
+    value: float | np.generic
     time: str | None
     row: int
 
@@ -61,11 +61,10 @@ def follow_column(stream: IO[bytes], request: Request, source: Source) -> Iterat
             continue
         row = padded(row, width, number)
         try:
-            value = reader.read(row[index])
+            meaning = reader.read(row[index])
         except BadCell as problem:
             raise problem.at(row[index], layout.names[index], f"row {number}") from None
-        if reader.dtype != "float64":
-            value = np.array(value, reader.dtype)[()]
+        value = meaning if isinstance(meaning, float) else np.array([meaning], reader.dtype)[0]
         if value == value or request.missing == "keep":
             yield Observation(value, None if time is None else str(row[time]).strip(), number)
         elif request.missing == "error":

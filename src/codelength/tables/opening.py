@@ -2,6 +2,7 @@
 
 import glob
 import gzip
+import io
 import os
 import sys
 import tempfile
@@ -9,7 +10,7 @@ import weakref
 import zlib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from codelength.errors import DataError
 from codelength.tables.spec import PIECE_ROWS, Source
@@ -77,7 +78,7 @@ def pieces(name: str) -> list[range | None]:
     return [range(at, min(at + PIECE_ROWS, rows)) for at in starts] if len(starts) > 1 else [None]
 
 
-def _copy(stream: Any, copies: list[Path]) -> Path:
+def _copy(stream: io.BufferedIOBase, copies: list[Path]) -> Path:
     with tempfile.NamedTemporaryFile(prefix="codelength-", delete=False) as copy:
         copies.append(Path(copy.name))
         # `read` would wait for a full block, and a signal that came meanwhile would wait with it.
@@ -96,7 +97,7 @@ def open_table(name: str, source: Source, asked: set[str]) -> Table:
     path, copies = Path(name), list[Path]()
     try:
         if name == "-":
-            path = _copy(sys.stdin.buffer, copies)
+            path = _copy(cast(io.BufferedIOBase, sys.stdin.buffer), copies)
         elif not path.is_file():
             with path.open("rb") as pipe:
                 path = _copy(pipe, copies)

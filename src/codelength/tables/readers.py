@@ -3,13 +3,16 @@
 import re
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
-from typing import Any, ClassVar
+from typing import ClassVar
 from zoneinfo import ZoneInfo
 
 from codelength.data.groups import MOST_GROUPS
 from codelength.errors import DataError
 from codelength.tables.cells import Cell, duration, is_missing, moment, number, quoted, text_of
 from codelength.tables.spec import Source
+
+# What a cell says. NumPy turns None into NaT.
+Meaning = float | str | datetime | None
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
@@ -27,9 +30,9 @@ class Reader:
     """Reads cells as text. Subclasses read them as something more."""
 
     dtype: ClassVar[str] = "object"
-    blank: ClassVar[Any] = ""
+    blank: ClassVar[Meaning] = ""
 
-    def read(self, cell: Cell) -> Any:
+    def read(self, cell: Cell) -> Meaning:
         return text_of(cell)
 
     def settle(self, cells: Iterable[Cell]) -> None:
@@ -47,7 +50,7 @@ class Conventional(Reader):
         # The whole column, consulted only on meeting a cell that can be read two ways.
         self.look_ahead: Callable[[], Iterable[Cell]] = tuple
 
-    def parse(self, cell: Cell, way: str) -> Any:
+    def parse(self, cell: Cell, way: str) -> Meaning:
         raise NotImplementedError
 
     def settle(self, cells: Iterable[Cell]) -> None:
@@ -56,7 +59,7 @@ class Conventional(Reader):
                 break
             self.ways = [way for way in self.ways if self.parse(cell, way) is not None] or self.ways
 
-    def read(self, cell: Cell) -> Any:
+    def read(self, cell: Cell) -> Meaning:
         value = self.parse(cell, self.ways[0])
         if len(self.ways) > 1 and value != self.parse(cell, self.ways[1]):
             self.settle([cell])
@@ -138,8 +141,8 @@ class Dates(Conventional):
         return moment(cell, way)
 
     def read(self, cell: Cell) -> int | None:
-        when: datetime | None = super().read(cell)
-        if when is None:
+        when = super().read(cell)
+        if not isinstance(when, datetime):
             return None
         if self.zone is None and self.has_offsets != (when.tzinfo is not None):
             raise BadCell(

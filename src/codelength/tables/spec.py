@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
+
+# A column of any dtype.
+Array = NDArray[np.generic]
 
 BLOCK_ROWS = 1 << 20
 PIECE_ROWS = 8 * BLOCK_ROWS
@@ -53,7 +56,7 @@ class Columns:
     """
 
     name: str
-    values: NDArray[Any]
+    values: Array
     positions: NDArray[np.int64]
     row_number: Callable[[int], int]
     """From a position to the number that a spreadsheet gives its row."""
@@ -63,7 +66,7 @@ class Columns:
     weights: NDArray[np.float64] | None = None
     by_codes: NDArray[np.int64] | None = None
     by_labels: list[str] | None = None
-    times: NDArray[Any] | None = None
+    times: Array | None = None
     skipped: int = 0
     notes: tuple[str, ...] = ()
 

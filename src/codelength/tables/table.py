@@ -5,7 +5,7 @@ from array import array
 from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,7 @@ from codelength.tables.layout import (
     refuse_subtotal,
 )
 from codelength.tables.readers import Reader
-from codelength.tables.spec import Source
+from codelength.tables.spec import Array, Source
 
 Wanted = list[tuple[int, Reader]]
 
@@ -33,7 +33,7 @@ class Cells(NamedTuple):
     distinct: list[Cell]
     codes: NDArray[np.int64]
     rows: NDArray[np.int64]
-    plain: NDArray[Any] | None = None
+    plain: Array | None = None
 
 
 class Table(ABC):

@@ -5,16 +5,15 @@ import os
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from codelength.atomic import replacing
 from codelength.errors import DataError
 from codelength.tables.cells import number
+from codelength.tables.spec import Array
 
-Column = Sequence[Any] | NDArray[Any]
+Column = Sequence[object] | Array
 
 _SQL_TYPES = {"b": "BOOLEAN", "i": "BIGINT", "u": "UBIGINT", "f": "DOUBLE", "M": "TIMESTAMP"}
 
@@ -35,19 +34,20 @@ def write_table(path: str | os.PathLike[str], columns: Mapping[str, Column]) -> 
             writer.writerows(zip(*cells, strict=True))
 
 
-def _plain(column: Column) -> list[Any]:
+def _plain(column: Column) -> list[object]:
     if isinstance(column, np.ndarray) and column.dtype.kind != "M":
         column = column.tolist()
     return [value if value == value else None for value in column]
 
 
-def _inert(value: Any) -> Any:
+def _inert(value: object) -> object:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return "'" + value if risky and number(value, ".") is None else value
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return "'" + value if number(value, ".") is None else value
+    return value
 
 
-def _sql_type(values: list[Any]) -> str:
+def _sql_type(values: list[object]) -> str:
     present = [value for value in values if value is not None]
     if any(isinstance(value, str) for value in present):
         return "VARCHAR"
