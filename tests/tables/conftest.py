@@ -1,6 +1,6 @@
 import pytest
 
-from codelength.tables import Request, Source, read_columns
+from codelength.tables import Request, Source, bulk, read_columns, text
 
 
 @pytest.fixture
@@ -14,3 +14,11 @@ def read(tmp_path):
         return read_columns(path, Request(**options), Source(**how))
 
     return read
+
+
+@pytest.fixture(params=["row by row", "in bulk"])
+def either_path(request, monkeypatch):
+    """Run a test again with text going through DuckDB, in blocks of 200 rows."""
+    if request.param == "in bulk":
+        monkeypatch.setattr(text, "BULK_BYTES", 0)
+        monkeypatch.setattr(bulk, "BLOCK_ROWS", 200)

@@ -11,10 +11,12 @@ from codelength.tables import Request, Source, follow_column
 
 PIECES = [*',;\t "#-.x', "\n", "\n", "\n", "\r", "1", "25", "234", "1e999", "NA", "Total", "sep="]
 PIECES += ["2020-01-02", "3/4/20", "1:30", "Z", "é", "²", "٣", "\x1f", "\x85", "F", "0"]
+PIECES += ["<", ">=", "+", "inf"]
 STARTS = [b"", b"PAR1", b"PK\3\4", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"]
 TEXT = st.lists(st.sampled_from(PIECES), max_size=30).map(lambda parts: "".join(parts).encode())
 BINARY = st.builds(lambda a, b: a + b + a, st.sampled_from(STARTS), st.binary())
 REQUESTS = [{}, {"column": "1"}, {"by": "1"}, {"event": "2"}, {"weights": "x"}, {"time": "1"}]
+REQUESTS += [{"below": "2"}, {"entry": "2"}]
 reusing_a_file = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 

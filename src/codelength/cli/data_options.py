@@ -59,6 +59,9 @@ def _gather(
     column: options.Column = None,
     censored: options.Censored = None,
     event: options.Event = None,
+    below: options.Below = None,
+    upper: options.Upper = None,
+    entry: options.Entry = None,
     weights: options.Weights = None,
     by: options.By = None,
     unit: options.Unit = None,
@@ -73,7 +76,16 @@ def _gather(
         str | None, typer.Option(metavar="ADDRESS", help="Read the files on this Dask cluster.")
     ] = None,
 ) -> Input:
-    request = Request(column=column, censored=censored, event=event, weights=weights, by=by)
+    request = Request(
+        column=column,
+        censored=censored,
+        event=event,
+        below=below,
+        upper=upper,
+        entry=entry,
+        weights=weights,
+        by=by,
+    )
     return Input(files, request, source, step, unit, scheduler)
 
 

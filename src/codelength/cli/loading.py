@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
@@ -23,7 +24,9 @@ from codelength.numerics.parallel import as_they_come
 from codelength.selection.candidates import Candidates
 from codelength.summary import Summary
 from codelength.tables import Columns, Request, Source, stream_columns
+from codelength.tables.joining import joined_field
 from codelength.tables.opening import expand, pieces
+from codelength.tables.spec import Array
 
 # Up to this many rows are fitted as they are. More are summarized as they stream past.
 ROWS_IN_MEMORY = 2_000_000
@@ -43,7 +46,7 @@ class Input:
     name: str | None = None
     """The column's name, once it has been read."""
 
-    def ask(self, question: Callable[..., Answer], families: Families, **more: Any) -> Answer:
+    def ask(self, question: Callable[..., Answer], families: Families, **more: object) -> Answer:
         """Call `question` on the data. A bad value is reported by its row."""
         if families is not None:
             resolve_all(families)  # a misspelt name should not wait for a long file
@@ -90,27 +93,24 @@ class Input:
             said.update(block.notes)
             yield block
 
-    def _arguments(self, blocks: list[Columns]) -> dict[str, Any]:
+    def _arguments(self, blocks: list[Columns]) -> dict[str, object]:
         """Skipped cells go back at the end, as missing values, so that results count them."""
         skipped, first = sum(block.skipped for block in blocks), blocks[0]
-
-        def joined(field: str, missing: Any) -> Any:
-            parts = [getattr(block, field) for block in blocks]
-            if parts[0] is None or (len(parts) == 1 and not skipped):
-                return parts[0]
-            return np.concatenate([*parts, np.full(skipped, missing, parts[0].dtype)])
-
         if self.unit is not None and first.values.dtype.kind not in "mM":
             raise DataError(
                 f"--unit is for dates and durations, but {first.name!r} has numbers. "
                 "If they are Unix times or date serials, write them as dates."
             )
-        labels = blocks[-1].by_labels
+        joined = partial(joined_field, blocks, blanks=skipped)
+        labels, codes = blocks[-1].by_labels, joined("by_codes")
+        columns = {
+            name: joined(name) for name in ("censored", "below", "upper", "entry", "weights")
+        }
         return {
-            "x": joined("values", None),
-            "censored": joined("censored", False),
-            "weights": joined("weights", 0),
-            "by": None if labels is None else Groups.sorting(labels, joined("by_codes", -1)),
+            "x": joined("values"),
+            # To give `censored` at all is to say that the values are lifetimes.
+            **{name: column for name, column in columns.items() if column is not None},
+            "by": None if labels is None else Groups.sorting(labels, np.asarray(codes)),
             "nan_policy": "omit",
             "step": self.step,
             "unit": self.unit,
@@ -121,7 +121,7 @@ class Input:
         question: Callable[..., Answer],
         families: Families,
         blocks: list[Columns],
-        more: dict[str, Any],
+        more: dict[str, object],
     ) -> Answer:
         arguments = self._arguments(blocks)
         try:
@@ -135,7 +135,7 @@ class Input:
             raise
 
     def _summarize(self, blocks: Iterator[Columns], candidates: Candidates) -> Summary:
-        def summary(x: Any, _: Families, **options: Any) -> Summary:
+        def summary(x: Array, _: Families, **options: Any) -> Summary:
             return Summary(of_sample(Sample(x, **options, allow_empty=True), candidates))
 
         first = next(blocks)

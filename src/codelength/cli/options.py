@@ -31,6 +31,18 @@ Column = Annotated[
 ]
 Censored = Annotated[str | None, _column("--censored", help="1 or yes if still running.")]
 Event = Annotated[str | None, _column("--event", help="1 or yes if failed, 0 if still running.")]
+Below = Annotated[
+    str | None, _column("--below", help="1, yes, < or ND if known only to be below the value.")
+]
+Upper = Annotated[
+    str | None,
+    _column(
+        "--upper", help="Upper ends: each value lies between --column and this. Empty is open."
+    ),
+]
+Entry = Annotated[
+    str | None, _column("--entry", help="The age at which each unit came under observation.")
+]
 Weights = Annotated[str | None, _column("--weights", help="How many units each row stands for.")]
 By = Annotated[str | None, _column("--by", help="Labels: answer for each group apart.")]
 Time = Annotated[str | None, _column("--time", help="When each value was recorded.")]

@@ -15,7 +15,8 @@ import numpy as np
 
 from codelength.errors import DataError
 from codelength.numerics.parallel import threads
-from codelength.tables.readers import Dates, Flags, Numbers, Reader
+from codelength.tables.flags import Flags
+from codelength.tables.readers import Dates, Numbers, Reader
 from codelength.tables.spec import BLOCK_ROWS
 from codelength.tables.table import Cells, Table
 

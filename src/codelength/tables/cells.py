@@ -5,12 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Literal, NamedTuple
 
 # A workbook's numbers arrive as floats, so that no decimal mark can apply to them.
 Cell = str | float
 Row = list[Cell]
 Kind = Literal["number", "date", "duration", "text"]
+# The side of a limit on which a value lies, and the sign of the infinity on that side.
+BELOW, ABOVE = -1, 1
 
 _MISSING = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n"}
 _MISSING |= {"-", "--", "–", "—", ".", "?"}
@@ -36,6 +38,15 @@ _MONTH = {name[:n]: i for i, name in enumerate(_MONTHS.split(), 1) for n in (3, 
 _DURATION = re.compile(
     r"(?:(\d{1,6}) days?,? )?(\d{1,8}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?",
 )
+_MARKED = re.compile(r"(?:(?P<below><=?|=<|[≤≦＜])|>=?|=>|[≥≧＞])(?P<limit>.+)|(?P<least>.+)\+")
+_INFINITY = re.compile(r"(?:(?P<minus>[-−])|\+?)(?:inf|infinity|∞)", re.IGNORECASE)
+
+
+class Mark(NamedTuple):
+    """What a cell such as <5 or 1000+ says: the value lies on this side of this limit."""
+
+    side: int
+    limit: str
 
 
 def text_of(cell: Cell) -> str:
@@ -109,15 +120,42 @@ def duration(cell: Cell) -> timedelta | None:
     return timedelta(days=days, hours=hours, minutes=minutes, seconds=seconds)
 
 
+def infinite_side(cell: Cell) -> int | None:
+    """BELOW for -inf and ABOVE for inf."""
+    match = _INFINITY.fullmatch(text_of(cell))
+    return None if not match else BELOW if match["minus"] else ABOVE
+
+
+def mark_of(cell: Cell) -> Mark | None:
+    """The mark on a number or a duration."""
+    match = _MARKED.fullmatch(text_of(cell))
+    if not match:
+        return None
+    limit = (match["limit"] or match["least"]).strip()
+    if not _is_number(limit) and duration(limit) is None:
+        return None
+    return Mark(BELOW if match["below"] else ABOVE, limit)
+
+
+def unmarked(cell: Cell) -> Cell:
+    return mark.limit if (mark := mark_of(cell)) else cell
+
+
+def _is_number(cell: Cell) -> bool:
+    return number(cell, ".") is not None or number(cell, ",") is not None
+
+
 def kind_of(cell: Cell) -> Kind | None:
     """What a cell could be under any convention, or None if it is missing."""
     if is_missing(cell):
         return None
-    if number(cell, ".") is not None or number(cell, ",") is not None:
+    if _is_number(cell):
         return "number"
     if moment(cell, "dmy") or moment(cell, "mdy") or moment(cell, "ymd"):
         return "date"
-    return "text" if duration(cell) is None else "duration"
+    if duration(cell) is not None:
+        return "duration"
+    return kind_of(mark.limit) if (mark := mark_of(cell)) else "text"
 
 
 def is_value(cell: Cell) -> bool:
@@ -125,6 +163,6 @@ def is_value(cell: Cell) -> bool:
 
 
 def usual_kind(cells: Iterable[Cell]) -> Kind | None:
-    """The kind of a column, which a few bad cells do not change."""
-    counts = Counter(kind for kind in map(kind_of, cells) if kind)
+    """The kind of a column, which neither a few bad cells nor any number of open ends change."""
+    counts = Counter(kind for cell in cells if (kind := kind_of(cell)) and not infinite_side(cell))
     return max(counts, key=lambda kind: (counts[kind], kind != "text"), default=None)

@@ -1,27 +1,17 @@
 """Which column plays which part, and the reader for each."""
 
-import re
 from collections.abc import Iterable
 
 from codelength.errors import DataError
-from codelength.tables.cells import Cell, Kind, Row, number, quoted, text_of, usual_kind
+from codelength.tables.cells import ABOVE, BELOW, Cell, Kind, Row, quoted, text_of, usual_kind
+from codelength.tables.flags import flags_for
 from codelength.tables.layout import column_of, plain_name
-from codelength.tables.readers import Dates, Durations, Flags, Numbers, Reader
+from codelength.tables.readers import Dates, Durations, Numbers, Reader
 from codelength.tables.spec import Request, Source
 
-ROLES = ("column", "censored", "event", "weights", "by", "time")
-
-# From about the year 2000 to about 2050.
-_CLOCKS = (
-    ("spreadsheet dates", 36_500, 55_000),
-    ("Unix times", 9e8, 2.6e9),
-    ("Unix times", 9e11, 2.6e12),
-)
-_HINTS = {
-    "censored": (r"(is.|right.)?(cens|susp).*", "marks units still running"),
-    "event": (r"(is.)?(event|status|state|failed|failure|observed)", "marks failures"),
-    "weights": (r"count|freq|frequency|weights?|qty|quantity", "counts the units on each row"),
-}
+ROLES = ("column", "upper", "entry", "censored", "event", "below", "weights", "by", "time")
+# These are measured on one scale.
+_MEASURES = ("column", "upper", "entry")
 
 
 class NoColumn(DataError):
@@ -64,15 +54,18 @@ def _is_index(name: str, cells: list[Cell]) -> bool:
     return is_distinct and plain_name(name) in ("", "unnamed: 0", "rownames", "...1", "#")
 
 
-def _only_candidate(names: list[str], head: list[Row], taken: set[int]) -> int:
+def _only_candidate(names: list[str], head: list[Row], roles: dict[str, int]) -> int:
+    taken = set(roles.values())
     free = [i for i, name in enumerate(names) if i not in taken and "__index_level_" not in name]
     if len(free) > 1 and free[0] == 0 and _is_index(names[0], column_of(head, 0)):
         free.pop(0)
     kinds = {i: usual_kind(column_of(head[:30], i)) or usual_kind(column_of(head, i)) for i in free}
     # A column that starts empty may hold numbers further down.
     unknown = [i for i in free if not kinds[i] and names[i]]
+    # Lower ends often do, so another column of numbers is no better a guess.
+    rivals = unknown if "upper" in roles else []
     candidates = (
-        [i for i in free if kinds[i] in ("number", "duration")]
+        [i for i in free if kinds[i] in ("number", "duration") or i in rivals]
         or sorted([i for i in free if kinds[i] == "date"] + unknown)
         or [i for i in free if kinds[i]]
     )
@@ -94,57 +87,47 @@ def choose(names: list[str], head: list[Row], request: Request) -> dict[str, int
     given = {role: getattr(request, role) for role in ROLES}
     roles = {role: _find(name, names, role) for role, name in given.items() if name is not None}
     if "column" not in roles:
-        roles = {"column": _only_candidate(names, head, set(roles.values())), **roles}
+        roles = {"column": _only_candidate(names, head, roles), **roles}
     return roles
 
 
-def _clock_behind(cells: list[Cell]) -> str | None:
-    """The way of writing times that these numbers look like, if they do."""
-    values = [value for cell in cells if (value := number(cell, ".")) is not None]
-    if len(set(values)) < 5 or values not in (sorted(values), sorted(values, reverse=True)):
-        return None
-    least, greatest = min(values), max(values)
-    return next((name for name, low, high in _CLOCKS if low < least < greatest < high), None)
+def _measured_kind(names: list[str], head: list[Row], roles: dict[str, int]) -> Kind | None:
+    """The kind of the values. Any of the columns that share it may start empty."""
+    columns = [roles[role] for role in _MEASURES if role in roles]
+    kinds = {at: usual_kind(column_of(head, at)) for at in columns}
+    known = {at: kind for at, kind in kinds.items() if kind and kind != "text"}
+    if len(columns) > 1 and set(known.values()) not in (set(), {"number"}, {"duration"}):
+        found = " and ".join(f"{quoted(names[at])} has {kind}s" for at, kind in known.items())
+        raise DataError(
+            f"Column {found}. With --upper or --entry, give all as numbers or all as durations."
+        )
+    return next(iter(known.values()), None)
 
 
-def hints(names: list[str], head: list[Row], roles: dict[str, int], guessed: bool) -> list[str]:
-    """Notes on unused columns that would change the answer. `guessed` is of the values' column."""
-    notes = []
-    if clock := _clock_behind(column_of(head, roles["column"])):
-        notes.append(
-            f"Column {quoted(names[roles['column']])} looks like {clock}, but was read as plain "
-            "numbers. For the gaps between events, write them as dates."
-        )
-    others = (column_of(head[:30], at) for at in range(len(names)) if at != roles["column"])
-    if guessed and "date" in map(usual_kind, others):
-        notes.append(
-            f"Read the values from column {quoted(names[roles['column']])}. "
-            "For the gaps between events, name the dates with --column."
-        )
-    for role, (pattern, meaning) in _HINTS.items():
-        if roles.keys() & ({role} if role == "weights" else {"censored", "event"}):
+def _reader(kind: Kind | None, cells: list[Cell], source: Source, usual_mark: str | None) -> Reader:
+    if kind == "date":
+        return Dates(source, cells)
+    return Durations() if kind == "duration" else Numbers(source, usual_mark)
+
+
+def readers_for(
+    names: list[str], head: list[Row], roles: dict[str, int], source: Source, usual_mark: str | None
+) -> dict[str, Reader]:
+    """The reader for each role but that of the groups, whose labels outlast a file."""
+    measured = _measured_kind(names, head, roles)
+    readers: dict[str, Reader] = {}
+    for role, index in roles.items():
+        if role == "by":
             continue
-        for index, name in enumerate(names):
-            if index in roles.values() or not re.fullmatch(pattern, plain_name(name)):
-                continue
-            cells = column_of(head[:50], index)
-            is_flag = all(Flags(True).parse(cell, "status") is not None for cell in cells)
-            if usual_kind(cells) == "number" if role == "weights" else is_flag:
-                notes.append(f"Column {quoted(name)} was not used. If it {meaning}, give --{role}.")
-    return notes
-
-
-def reader_for(role: str, cells: list[Cell], source: Source, usual_mark: str | None) -> Reader:
-    """The reader for a column that starts with these cells."""
-    kind: Kind | None = "number" if role == "weights" else usual_kind(cells)
-    reader: Reader
-    if role in ("censored", "event"):
-        reader = Flags(true_means_running=role == "censored")
-    elif kind == "date":
-        reader = Dates(source, cells)
-    elif role == "time" and kind != "number":
-        reader = Reader()
-    else:
-        reader = Durations() if kind == "duration" else Numbers(source, usual_mark)
-    reader.settle(cells)
-    return reader
+        cells = column_of(head, index)
+        if role == "time":
+            kind = usual_kind(cells)
+            typed = kind in ("number", "date")
+            readers[role] = _reader(kind, cells, source, usual_mark) if typed else Reader()
+        else:
+            kind = measured if role in _MEASURES else "number"
+            readers[role] = flags_for(role) or _reader(kind, cells, source, usual_mark)
+        readers[role].settle(cells)
+    if "upper" in roles:
+        readers["column"].open_side, readers["upper"].open_side = BELOW, ABOVE
+    return readers

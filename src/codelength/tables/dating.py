@@ -21,6 +21,7 @@ def read_series(path: Name, request: Request, source: Source) -> Columns:
     A time with no values beside it is an event log. A lone date column that runs oldest or
     newest first is taken as the time, and dates in any other order get a note.
     """
+    request = replace(request, marks=False)
     table = open_table(only_file(path), source, asked_names(request))
     kinds = [usual_kind(column_of(table.head[:30], at)) for at in range(len(table.names))]
     if "date" not in kinds or (request.time and request.column):

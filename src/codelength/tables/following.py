@@ -8,9 +8,9 @@ import numpy as np
 
 from codelength.errors import DataError
 from codelength.tables.cells import Row, is_value
-from codelength.tables.choice import asked_names, choose, reader_for
-from codelength.tables.layout import HEAD_ROWS, column_of, find_layout
-from codelength.tables.readers import BadCell
+from codelength.tables.choice import asked_names, choose, readers_for
+from codelength.tables.layout import HEAD_ROWS, find_layout
+from codelength.tables.readers import BadCell, Meaning, Reader
 from codelength.tables.spec import Request, Source
 from codelength.tables.table import is_data, padded
 from codelength.tables.text import decoded, find_delimiter, lines_of, split, usual_mark
@@ -52,7 +52,15 @@ def follow_column(stream: IO[bytes], request: Request, source: Source) -> Iterat
         return
     roles = choose(layout.names, head, request)
     index, time = roles["column"], roles.get("time")
-    reader = reader_for("column", column_of(head, index), source, usual_mark(delimiter))
+    readers = readers_for(layout.names, head, {"column": index}, source, usual_mark(delimiter))
+    reader, as_typed = readers["column"], Reader()
+
+    def read(reader: Reader, row: Row, index: int, number: int) -> Meaning:
+        try:
+            return reader.read(row[index])
+        except BadCell as problem:
+            raise problem.at(row[index], layout.names[index], f"row {number}") from None
+
     start = source.skip_rows + layout.start
     for number, row in enumerate(
         islice(split(chain(top, lines), delimiter), start, None), start + 1
@@ -60,12 +68,10 @@ def follow_column(stream: IO[bytes], request: Request, source: Source) -> Iterat
         if not is_data(row, width):
             continue
         row = padded(row, width, number)
-        try:
-            meaning = reader.read(row[index])
-        except BadCell as problem:
-            raise problem.at(row[index], layout.names[index], f"row {number}") from None
+        meaning = read(reader, row, index, number)
         value = meaning if isinstance(meaning, float) else np.array([meaning], reader.dtype)[0]
         if value == value or request.missing == "keep":
-            yield Observation(value, None if time is None else str(row[time]).strip(), number)
+            when = None if time is None else str(read(as_typed, row, time, number))
+            yield Observation(value, when, number)
         elif request.missing == "error":
             raise DataError(f"The value at row {number} is missing. Fill it in, or remove the row.")

@@ -8,6 +8,7 @@ from codelength.tables.cells import (
     Cell,
     Kind,
     Row,
+    infinite_side,
     is_missing,
     is_value,
     kind_of,
@@ -65,7 +66,7 @@ def _is_prose(row: Row) -> bool:
 
 def _is_units(row: Row, typed: dict[int, Kind]) -> bool:
     words = [text_of(row[i]) for i in typed if i < len(row) and kind_of(row[i])]
-    if not words or any(map(is_value, row)):
+    if not words or any(map(is_value, row)) or any(map(infinite_side, words)):
         return False
     return len(words) > 1 or bool(_UNIT.fullmatch(words[0]))
 

@@ -8,7 +8,19 @@ from zoneinfo import ZoneInfo
 
 from codelength.data.groups import MOST_GROUPS
 from codelength.errors import DataError
-from codelength.tables.cells import Cell, duration, is_missing, moment, number, quoted, text_of
+from codelength.tables.cells import (
+    Cell,
+    Mark,
+    duration,
+    infinite_side,
+    is_missing,
+    mark_of,
+    moment,
+    number,
+    quoted,
+    text_of,
+    unmarked,
+)
 from codelength.tables.spec import Source
 
 # What a cell says. NumPy turns None into NaT.
@@ -26,14 +38,46 @@ class BadCell(Exception):
         return DataError(f"{shown} in column {quoted(column)} at {place} {self}")
 
 
+class MarkedCell(BadCell):
+    """A cell such as <5. It is an error unless the caller has a use for the mark."""
+
+    def __init__(self, mark: Mark) -> None:
+        super().__init__(
+            "is a limit, not an exact value. "
+            "Only the column of values in rank, predict, codes and summarize can hold limits."
+        )
+        self.mark = mark
+
+
 class Reader:
     """Reads cells as text. Subclasses read them as something more."""
 
     dtype: ClassVar[str] = "object"
+    unreadable: ClassVar[str]
     blank: ClassVar[Meaning] = ""
 
+    open_side: int | None = None
+    """In a column of lower or of upper ends, the infinity that says the same as an empty cell."""
+
     def read(self, cell: Cell) -> Meaning:
+        if mark := mark_of(cell):
+            raise MarkedCell(mark)
         return text_of(cell)
+
+    def read_other(self, cell: Cell) -> Meaning:
+        """Read a cell that holds no plain value. Coming last, this costs clean columns nothing."""
+        if is_missing(cell):
+            return self.blank
+        if mark := mark_of(cell):
+            raise MarkedCell(mark)
+        if self.open_side and (side := infinite_side(cell)):
+            if side != self.open_side:
+                raise BadCell("has the wrong sign. An open end is -inf below, and inf above.")
+            return self.blank
+        raise BadCell(self.why_unreadable(cell))
+
+    def why_unreadable(self, cell: Cell) -> str:
+        return self.unreadable
 
     def settle(self, cells: Iterable[Cell]) -> None:
         """Learn the column's conventions from some of its cells."""
@@ -42,7 +86,6 @@ class Reader:
 class Conventional(Reader):
     """Reads cells that are written in one of several ways, such as with either decimal mark."""
 
-    unreadable: ClassVar[str]
     ambiguous: ClassVar[str]
 
     def __init__(self, ways: list[str], usual: str | None = None) -> None:
@@ -70,11 +113,7 @@ class Conventional(Reader):
                     raise BadCell(self.ambiguous)
                 self.ways = [self.usual]
             return self.read(cell)
-        if value is not None:
-            return value
-        if is_missing(cell):
-            return self.blank
-        raise BadCell(self.why_unreadable(cell))
+        return self.read_other(cell) if value is None else value
 
     def why_unreadable(self, cell: Cell) -> str:
         return self.unreadable.format(way=self.ways[0])
@@ -99,13 +138,17 @@ class Numbers(Conventional):
     def parse(self, cell: Cell, way: str) -> float | None:
         return number(cell, way)
 
+    def settle(self, cells: Iterable[Cell]) -> None:
+        super().settle(map(unmarked, cells))
+
     def why_unreadable(self, cell: Cell) -> str:
         text, reason = text_of(cell), super().why_unreadable(cell)
         if re.search(r"\d:\d\d", text):
             return f"{reason} Write a time zone as an offset, such as -05:00."
+        if re.search(r"<|^n\W?d\W?$|bdl|lo[dq]|detect", text, re.IGNORECASE):
+            return f"{reason} For a non-detect, give its limit, as in <0.5."
         if re.search(r"[>+*]|inf|run|susp|cens", text, re.IGNORECASE):
-            cure = "For a unit still running, give its age, and a flag in a column for --censored."
-            return f"{reason} {cure}"
+            return f"{reason} For a unit still running, give its age, as in >1000."
         return reason
 
     def may_assume_point(self) -> bool:
@@ -154,45 +197,11 @@ class Dates(Conventional):
 
 class Durations(Reader):
     dtype, blank = "timedelta64[us]", None
+    unreadable = "is not a duration such as 01:30:00. Correct the cell, or empty it."
 
-    def read(self, cell: Cell) -> int | None:
+    def read(self, cell: Cell) -> Meaning:
         length = duration(cell)
-        if length is None and not is_missing(cell):
-            raise BadCell("is not a duration such as 01:30:00. Correct the cell, or empty it.")
-        return None if length is None else length // _MICROSECOND
-
-
-_YES, _NO = {"true", "t", "yes", "y"}, {"false", "no", "n"}
-_FAILED = {"f", "failed", "failure", "fail", "event", "dead", "died", "broken", "uncensored"}
-_RUNNING = {"s", "c", "suspended", "suspension", "censored", "right censored", "right-censored"}
-_RUNNING |= {"running", "still running", "alive", "survived", "working", "in service"}
-
-
-class Flags(Conventional):
-    """1 where a unit was still running. F is a failure beside S, and false beside T."""
-
-    dtype, blank = "float64", float("nan")
-    unreadable = (
-        "does not say whether the unit failed. "
-        "Use 1 and 0, yes and no, true and false, or failed and suspended."
-    )
-    ambiguous = "could mean false or failed. Write the word out."
-
-    def __init__(self, true_means_running: bool) -> None:
-        super().__init__(["truth", "status"])
-        self.yes = float(true_means_running)
-
-    def parse(self, cell: Cell, way: str) -> float | None:
-        word, digit = text_of(cell).lower(), number(text_of(cell).replace(",", "."), ".")
-        if word == "t" and way == "status":
-            return None
-        if digit == 1 or word in _YES:
-            return self.yes
-        if digit == 0 or word in _NO or (word == "f" and way == "truth"):
-            return 1 - self.yes
-        if word in _FAILED | _RUNNING and (way == "status" or len(word) > 1):
-            return float(word in _RUNNING)
-        return None
+        return self.read_other(cell) if length is None else length // _MICROSECOND
 
 
 class Labels(Reader):

@@ -43,7 +43,12 @@ class Request:
     weights: str | None = None
     by: str | None = None
     time: str | None = None
+    upper: str | None = None
+    below: str | None = None
+    entry: str | None = None
     missing: Literal["skip", "keep", "error"] = "skip"
+    marks: bool = True
+    """Whether a value may be only a limit, such as <5 or 1000+."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,9 @@ class Columns:
     `values` are float64, datetime64[us] or timedelta64[us]. `positions` count the file's data
     rows from 0, skipped ones included. In a stream, `by_labels` holds every label so far, so that
     a code means the same in all blocks, while `skipped` and `notes` belong to this block alone.
+
+    `upper` and `entry` have the dtype of `values`, and an open end is NaN or NaT. `censored` and
+    `below` are None unless their column was requested or one of these rows has such a mark.
     """
 
     name: str
@@ -63,6 +71,9 @@ class Columns:
     file: str | None = None
     """The file's name, if it is one of several."""
     censored: NDArray[np.bool_] | None = None
+    below: NDArray[np.bool_] | None = None
+    upper: Array | None = None
+    entry: Array | None = None
     weights: NDArray[np.float64] | None = None
     by_codes: NDArray[np.int64] | None = None
     by_labels: list[str] | None = None

@@ -3,19 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
-
-import numpy as np
 
 from codelength.errors import DataError
 from codelength.tables.choice import asked_names
 from codelength.tables.conversion import Conversion
+from codelength.tables.joining import joined
 from codelength.tables.opening import Name, expand, only_file, open_table
 from codelength.tables.readers import Labels
 from codelength.tables.spec import Columns, Request, Source
 from codelength.tables.table import Table
 
-_ARRAYS = ("values", "positions", "censored", "weights", "by_codes", "times")
 _ANY_REQUEST, _ANY_SOURCE = Request(), Source()
 
 
@@ -30,15 +27,7 @@ def read_table(table: Table, request: Request, source: Source, time: int | None 
     """`time` is the index of a column to read as the time, besides those requested."""
     blocks = list(Conversion(table, None, request, source, Labels(), time).blocks())
     _require_values(sum(len(block.values) for block in blocks))
-    if len(blocks) == 1:
-        return blocks[0]
-    joined: dict[str, Any] = {
-        field: np.concatenate([getattr(block, field) for block in blocks])
-        for field in _ARRAYS
-        if getattr(blocks[0], field) is not None
-    }
-    notes = tuple(note for block in blocks for note in block.notes)
-    return replace(blocks[-1], **joined, skipped=sum(b.skipped for b in blocks), notes=notes)
+    return joined(blocks)
 
 
 def stream_columns(

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from codelength.errors import DataError
-from codelength.tables.cells import Row, is_missing, is_value, kind_of
+from codelength.tables.cells import Row, is_missing, is_value, kind_of, text_of, unmarked
 from codelength.tables.layout import HEAD_ROWS, TOTAL, TOTAL_WORDS, filled, is_total
 from codelength.tables.spec import MAX_LINE, Source
 from codelength.tables.table import Cells, RowTable, Wanted, is_data
@@ -80,7 +80,7 @@ def find_delimiter(lines: list[str], source: Source) -> str:
     lower = lines[len(lines) // 2 :]
     spaced = [line for line in lower if kind_of(line) == "text" and is_value(line.split()[-1])]
     # "100 200" is two cells, not thousands, if every line has as many parts as the first.
-    parts = {len(line.strip().split(" ")) for line in lines}
+    parts = {len(text_of(unmarked(line)).split(" ")) for line in lines}
     is_even = len(parts) == 1 and parts != {1} and kind_of(lines[-1]) == "number"
     return " " if is_even or 2 * len(spaced) > len(lower) else UNSPLIT
 

@@ -1,0 +1,44 @@
+"""Blocks of rows into whole columns."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from codelength.tables.spec import Array, Columns
+
+# What each array of `Columns` holds for a row that says nothing. None becomes NaN or NaT.
+_BLANKS = {
+    "values": None,
+    "positions": -1,
+    "censored": False,
+    "below": False,
+    "upper": None,
+    "entry": None,
+    "weights": 0,
+    "by_codes": -1,
+    "times": None,
+}
+
+
+def joined_field(blocks: list[Columns], field: str, blanks: int = 0) -> Array | None:
+    """One array of all the blocks, if any has it, and then so many blank rows."""
+    parts: list[Array | None] = [getattr(block, field) for block in blocks]
+    known = next((part for part in parts if part is not None), None)
+    if known is None or (len(parts) == 1 and not blanks):
+        return known
+    # Only the blocks that hold a mark have flags for it.
+    sizes = [*(len(block.values) for block in blocks), blanks]
+    return np.concatenate(
+        [
+            np.full(size, _BLANKS[field], known.dtype) if part is None else part
+            for part, size in zip([*parts, None], sizes, strict=True)
+        ]
+    )
+
+
+def joined(blocks: list[Columns]) -> Columns:
+    """The blocks of one file as one."""
+    arrays: dict[str, Any] = {field: joined_field(blocks, field) for field in _BLANKS}
+    notes = tuple(note for block in blocks for note in block.notes)
+    return replace(blocks[-1], **arrays, skipped=sum(b.skipped for b in blocks), notes=notes)
