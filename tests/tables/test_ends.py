@@ -54,6 +54,10 @@ def test_the_lower_ends_may_start_or_stay_empty(read, either_path, empty, end, k
     assert np.isnan(columns.values).tolist() == [True] * 450 + [False] * later
 
 
+def test_an_open_end_is_no_header(read):
+    assert read("-inf,4\n-inf,10\n4,inf\n5,inf\n", upper="2").upper[:2].tolist() == [4, 10]
+
+
 def test_inspections_at_doubling_ages_are_no_total(read):
     text = "a,b\n100,200\n100,200\n200,400\n400,800\n800,\n"
     assert len(read(text, upper="b").values) == 5

@@ -31,6 +31,7 @@ def written(columns):
         ('site,x\na,"1,200.5+"\nb,">1,000"\nc,3\n', {}, ">1200.5 >1000 3"),
         ("site;x\na;1.234\nb;<0,5\nc;> 1 000\n", {}, "1234 <0.5 >1000"),
         ("Wells\n\nsite,x\n,mg/l\na,<5\nb,<5\nc,6\n\nSource: our lab\n", {}, "<5 <5 6"),
+        ("region,65+\na,1\nb,4\n", {"column": "65+"}, "1 4"),
         ("x\n6\n\n≥9\n", {}, "6 >9"),
         ("x\n100\n200\n300\n400\n1000+\n", {}, "100 200 300 400 >1000"),
         ("x,f\n>5,1\n6,1\n7,0\n>8,\n<9,0\n", {"censored": "f"}, ">5 >6 7 >8 <9"),
@@ -84,6 +85,7 @@ def test_marks_in_parquet_and_workbooks(tmp_path):
         ("x,f\n1,2\n2,>5\n", {"time": "f"}, "'>5' in column 'f' at row 3 is a limit"),
         ("x,f\n1,1:00\n2,>2:00\n", {"time": "f"}, "'>2:00' in column 'f' at row 3 is a limit"),
         ("g;x\na;<1.234\n", {}, "'<1.234' in column 'x' at row 2 could have decimals"),
+        ("w x\na < 5\nb 7\nc 8\n", {}, "Row 2 has more cells"),
         ("x\n1\n<LOD\n2\n", {}, "give its limit"),
         ("x\n1\n<5+\n2\n", {}, "'<5+' in column 'x' at row 3"),
         ("x\n1\n<NA\n2\n", {}, "'<NA' in column 'x' at row 3"),
@@ -120,6 +122,11 @@ def test_below_flags(read, either_path, below, exact):
 def test_below_takes_no_words_of_lifetimes(read, word):
     with pytest.raises(DataError, match="at row 3 does not say whether the value is below"):
         read(f"x,f\n5,1\n6,{word}\n", below="f")
+
+
+@pytest.mark.parametrize("text", ["remark,x\n<,5\n,6\n", "a < 5\nb < 6\n"])
+def test_marks_in_a_column_of_their_own_get_a_note(read, text):
+    assert "holds '<', but was not used" in read(text).notes[-1]
 
 
 def test_public_non_detects(public_data):

@@ -137,6 +137,11 @@ def mark_of(cell: Cell) -> Mark | None:
     return Mark(BELOW if match["below"] else ABOVE, limit)
 
 
+def is_stray_mark(cell: Cell) -> bool:
+    """Whether a cell holds a mark without its number, as in a column of remarks."""
+    return text_of(cell) in ("<", "<=", "≤", ">", ">=", "≥")
+
+
 def unmarked(cell: Cell) -> Cell:
     return mark.limit if (mark := mark_of(cell)) else cell
 

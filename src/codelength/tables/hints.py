@@ -2,7 +2,7 @@
 
 import re
 
-from codelength.tables.cells import Cell, Row, number, quoted, usual_kind
+from codelength.tables.cells import Cell, Row, is_stray_mark, number, quoted, usual_kind
 from codelength.tables.flags import flags_for
 from codelength.tables.layout import column_of, plain_name
 
@@ -49,6 +49,14 @@ def hints(names: list[str], head: list[Row], roles: dict[str, int], guessed: boo
             f"Read the values from column {quoted(names[roles['column']])}. "
             "For the gaps between events, name the dates with --column."
         )
+    before = roles["column"] - 1
+    if before >= 0 and before not in roles.values():
+        mark = next(filter(is_stray_mark, column_of(head, before)), None)
+        if mark is not None:
+            notes.append(
+                f"Column {quoted(names[before])} holds {quoted(mark)}, but was not used. "
+                "Write each mark in the cell of its value, as in <5, or give --below."
+            )
     for role, (pattern, meaning) in _USUAL_NAMES.items():
         if role in roles or _OPPOSITES.get(role) in roles:
             continue

@@ -10,8 +10,10 @@ from codelength.tables.cells import (
     Row,
     infinite_side,
     is_missing,
+    is_stray_mark,
     is_value,
     kind_of,
+    mark_of,
     quoted,
     text_of,
     usual_kind,
@@ -71,6 +73,12 @@ def _is_units(row: Row, typed: dict[int, Kind]) -> bool:
     return len(words) > 1 or bool(_UNIT.fullmatch(words[0]))
 
 
+def _gives_limit(row: Row) -> bool:
+    """Whether the text in a row, such as -inf or <, only qualifies a value in it."""
+    has_sign = any(infinite_side(cell) or is_stray_mark(cell) for cell in row)
+    return has_sign and any(map(is_value, row))
+
+
 def _header(rows: list[Row], typed: dict[int, Kind], wanted: set[str]) -> int | None:
     """The index of the row of names: the fullest row of text that no data comes before."""
     best, best_score = None, (False, False, 0)
@@ -84,7 +92,9 @@ def _header(rows: list[Row], typed: dict[int, Kind], wanted: set[str]) -> int | 
         after_gap = index > 0 and not filled(rows[index - 1])
         if named and not is_value(words[0]) and best is None and len(words) > 2:
             return index
-        if kinds - {"text"}:
+        if any(mark_of(word) and plain_name(word) in wanted for word in words):
+            return index  # A name such as 65+.
+        if kinds - {"text"} or (not named and _gives_limit(row)):
             if len(words) > 2 or is_value(words[0]) or index > _MAX_FACTS:
                 break
             facts = len(words)
