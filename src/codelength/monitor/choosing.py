@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from codelength.errors import DataError
-from codelength.families import Family, resolve
+from codelength.families import COUNTS, Family, resolve
 from codelength.monitor.monitor import Monitor
-from codelength.monitor.settings import KNOWN_RANGES, needs_known
+from codelength.monitor.settings import DISPERSIONS, kind_of
 from codelength.numerics.arrays import Floats
 from codelength.ranking import rank
 
@@ -53,13 +53,16 @@ def _last_segment(past: Floats, family: Family) -> slice | None:
 
 def _best(past: Floats, later: Floats, continuous: bool) -> Family:
     for families in ("continuous",) if continuous else (None, "counts", "continuous"):
-        if families == "counts" and not resolve("poisson").support.holds(later).all():
+        if families == "counts" and not COUNTS.holds(later).all():
             continue
         ranking = rank(past, families)
         for fit in (ranking[place] for place in range(len(ranking))):
-            names = needs_known(fit.family.title)
-            if names is not None and fit.family.support._replace(open=False).holds(later).all():
-                # Three digits, so that the name that is printed gives the same monitor.
-                known = (f"{n}={np.clip(fit.params[n], *KNOWN_RANGES[n]):.3g}" for n in names)
-                return resolve(f"{fit.family.title}({','.join(known)})")
+            family, form = fit.family, fit.family.series_form
+            if form is None or not family.support._replace(open=False).holds(later).all():
+                continue
+            if kind_of(form) is not None:
+                return family
+            name, low, high = DISPERSIONS[form.law]
+            # Three digits, so that the name that is printed gives the same monitor.
+            return resolve(f"{family.title}({name}={np.clip(fit.params[name], low, high):.3g})")
     raise DataError("No family that a monitor takes fits these values. Name one with --family.")

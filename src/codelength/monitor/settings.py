@@ -8,48 +8,53 @@ import numpy as np
 from numpy.typing import NDArray
 
 from codelength.families import Family
+from codelength.families.base.series_form import SeriesForm
 from codelength.monitor import layout
 from codelength.monitor.layout import Record
 
 LARGEST = 1e100
 LONGEST_RUN = 1e30
-# By title and known parameter.
+# By law, and whether its dispersion is known.
 _KINDS = {
-    ("exponential",): layout.GAMMA,
-    ("gamma", "shape"): layout.GAMMA,
-    ("normal",): layout.NORMAL,
-    ("lognormal",): layout.NORMAL,
-    ("normal", "sd"): layout.LEVEL,
-    ("poisson",): layout.POISSON,
-    ("geometric",): layout.NEGATIVE_BINOMIAL,
-    ("negative_binomial", "size"): layout.NEGATIVE_BINOMIAL,
-    ("bernoulli",): layout.BERNOULLI,
+    ("gamma", True): layout.GAMMA,
+    ("normal", False): layout.NORMAL,
+    ("normal", True): layout.LEVEL,
+    ("poisson", False): layout.POISSON,
+    ("negative_binomial", True): layout.NEGATIVE_BINOMIAL,
+    ("bernoulli", False): layout.BERNOULLI,
 }
 # A false alarm often brings a second, when the stream is seen to be as it was. Set by simulation,
 # these keep the mean run between alarms above what was asked for as well.
 _MARGINS = {layout.GAMMA: 1.1, layout.NORMAL: 1.3, layout.BERNOULLI: 1.8}
 _USUAL_MARGIN = 1.25
-KNOWN_RANGES = {"shape": (0.01, 1e12), "size": (0.01, 1e12), "sd": (1 / LARGEST, LARGEST)}
+# What each law calls its dispersion, and the least and greatest that a monitor takes.
+DISPERSIONS = {
+    "gamma": ("shape", 0.01, 1e12),
+    "negative_binomial": ("size", 0.01, 1e12),
+    "normal": ("sd", 1 / LARGEST, LARGEST),
+}
 
 
-def needs_known(title: str) -> list[str] | None:
-    """The parameters that a family must be given to be monitored, or None if it cannot be."""
-    return next((known for name, *known in _KINDS if name == title), None)
+def kind_of(form: SeriesForm) -> int | None:
+    """Which of the compiled forms this is, if a monitor takes it."""
+    return _KINDS.get((form.law, form.dispersion is not None)) if form.mean is None else None
 
 
-def _kind(family: Family) -> int:
-    kind = _KINDS.get((family.title, *family.known))
-    if kind is None:
-        names = [f"{title}({known[0]}=...)" if known else title for title, *known in _KINDS]
+def _checked_form(family: Family) -> tuple[SeriesForm, int]:
+    form = family.series_form
+    if form is None or (kind := kind_of(form)) is None:
         raise ValueError(
-            f"A monitor cannot use {family.name}. It takes {', '.join(names)}, "
-            "with a number in place of the dots."
+            f"A monitor cannot use {family.name}. It takes exponential, gamma(shape=...), normal, "
+            "lognormal, normal(sd=...), poisson, geometric, negative_binomial(size=...), "
+            "bernoulli, with a number in place of the dots."
         )
-    for name, value in family.known.items():
-        low, high = KNOWN_RANGES[name]
-        if not low <= value <= high:
-            raise ValueError(f"A monitor takes a {name} from {low:g} to {high:g}, not {value:g}.")
-    return kind
+    if form.dispersion is not None:
+        name, low, high = DISPERSIONS[form.law]
+        if not low <= form.dispersion <= high:
+            raise ValueError(
+                f"A monitor takes a {name} from {low:g} to {high:g}, not {form.dispersion:g}."
+            )
+    return form, kind
 
 
 def new_memory(family: Family, false_alarm_every: float) -> NDArray[Any]:
@@ -60,9 +65,8 @@ def new_memory(family: Family, false_alarm_every: float) -> NDArray[Any]:
         )
     memory = np.zeros(1, layout.STATE)
     state, support = memory[0], family.support
-    state["kind"] = kind = _kind(family)
-    state["known"] = next(iter(family.known.values()), 1.0)
-    state["logged"] = family.title == "lognormal"
+    form, kind = _checked_form(family)
+    state["kind"], state["known"], state["logged"] = kind, form.dispersion or 1.0, form.logs
     state["lifts_zero"] = support.open
     state["lowest"] = max(support.low, -LARGEST)
     state["highest"] = min(support.high, 2.0**53 if support.discrete else LARGEST)
@@ -78,8 +82,13 @@ def new_memory(family: Family, false_alarm_every: float) -> NDArray[Any]:
 def estimates(family: Family, group: Record) -> dict[str, float]:
     """A segment's parameters by maximum likelihood, under the family's names for them."""
     n, mean, squares = group.item()
-    if family.title in ("exponential", "gamma"):
-        found = [family.known.get("shape", 1.0) / mean if mean else math.inf]
+    form = family.series_form
+    assert form is not None
+    known = form.dispersion or 1.0
+    if form.law == "gamma":
+        found = [known / mean if mean else math.inf]
+    elif form.law == "negative_binomial" and "p" in family.parameters:
+        found = [known / (known + mean)]
     else:
-        found = [1 / (1 + mean) if family.title == "geometric" else mean, math.sqrt(squares / n)]
+        found = [mean, math.sqrt(squares / n)]
     return dict(zip(family.parameters, found, strict=False))

@@ -9,7 +9,7 @@ import numpy as np
 
 from codelength.numerics.arrays import Ints
 from codelength.segmentation.encoding import Encoding, encode
-from codelength.segmentation.models import Model, by_ranks, contenders
+from codelength.segmentation.models import Model, by_ranks, contenders, model_named
 from codelength.segmentation.proof import Cut, next_price
 from codelength.segmentation.search import Progress
 from codelength.segmentation.seasons import Season, find_season
@@ -189,7 +189,8 @@ def _shortlist(series: Series, models: list[Model], settings: Settings) -> list[
         _contest((encode(windows, model) for model in models), settings, None), key=_rating
     )
     finalists = [solution.trial.encoding.model for solution in batches[:_FINALISTS]]
-    return finalists + [m for m in models if m.name in _SEEDED and m not in finalists]
+    seeded = [model_named(name) for name in _SEEDED]
+    return finalists + [m for m in models if m in seeded and m not in finalists]
 
 
 def _entries(series: Series, settings: Settings) -> Iterator[Encoding]:

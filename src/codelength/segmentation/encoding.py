@@ -14,7 +14,15 @@ from codelength.segmentation.models import MOST_COUNTED, Model
 from codelength.segmentation.search import padded, unpadded, with_room
 from codelength.segmentation.seasons import Season
 from codelength.segmentation.series import Series
-from codelength.series.costs import Cost, RegressionCost, cost_of
+from codelength.series.costs import (
+    BernoulliCost,
+    Cost,
+    GammaCost,
+    NegativeBinomialCost,
+    NormalCost,
+    PoissonCost,
+    RegressionCost,
+)
 from codelength.series.costs.cost import LEAST_LOG_RANGE
 
 _LEAST_VARIANCE = 1e-90
@@ -32,7 +40,6 @@ class Encoding(ABC):
 
     def __init__(self, series: Series, model: Model, season: Season | None) -> None:
         self.series, self.model, self.season = series, model, season
-        self.plain: Any = cost_of(model.family)
 
     @property
     def values(self) -> Floats:
@@ -70,12 +77,17 @@ class Encoding(ABC):
     def base(self, cost: Cost, values: Floats) -> Floats:
         return cost.base(values)
 
+    def _reported(self, params: dict[str, Floats]) -> dict[str, Floats]:
+        """Those of the law's parameters that the family has, free or known."""
+        names = (*self.model.family.parameters, *self.model.family.known)
+        return {name: column for name, column in params.items() if name in names}
+
 
 class Gaussian(Encoding):
     def __init__(self, series: Series, model: Model, season: Season | None) -> None:
         super().__init__(series, model, season)
         values, (least, greatest) = series.values, series.ends
-        known = model.family.known.get("sd")
+        known = model.form.dispersion
         self.extra, step = 0.0, 0.0 if known else series.step
         if model.ranked:
             values, step = series.scores, 1 / len(series)
@@ -116,15 +128,15 @@ class Gaussian(Encoding):
         return np.log(np.abs(series.values - edge) + margin)
 
     def span(self, ends: tuple[float, float]) -> float:
-        return max(ends[1] - ends[0], 6.0 if self.model.family.known else self.step)
+        return max(ends[1] - ends[0], 6.0 if self.model.form.dispersion else self.step)
 
     def cost(self, ends: tuple[float, float], shared: float | None) -> Cost:
         span, model = self.span(ends), self.model
         log_range = max(LEAST_LOG_RANGE, math.log(span / self.step)) if self.step else 1.0
-        fields = 1.0 if model.family.known else shared or 0.0, self.step**2 / 12, span, log_range
+        fields = 1.0 if model.form.dispersion else shared or 0.0, self.step**2 / 12, span, log_range
         if model.coefficients > 1:
             return RegressionCost(*fields, float(model.trend), float(model.ar1))
-        return self.plain._make(fields)  # type: ignore[no-any-return]
+        return NormalCost(*fields)
 
     def shared_estimate(self, cost: Any, stats: Any, values: Floats, edges: Ints) -> float:
         free = max(stats.n.sum() - self.model.coefficients * len(stats.n), 1)
@@ -152,7 +164,7 @@ class Positive(Encoding):
 
     def __init__(self, series: Series, model: Model, season: Season | None) -> None:
         super().__init__(series, model, season)
-        self.extra, self.known_mean = 0.0, model.family.known.get("mean")
+        self.extra, self.known_mean = 0.0, model.form.mean
         if self.known_mean is None:
             values = series.positive
         else:
@@ -168,7 +180,8 @@ class Positive(Encoding):
 
     def cost(self, ends: tuple[float, float], shared: float | None) -> Cost:
         log_range = max(LEAST_LOG_RANGE, math.log(ends[1]) - math.log(max(ends[0], 1e-300)))
-        return self.plain._make((shared or self.plain.shape, log_range))  # type: ignore[no-any-return]
+        known = self.model.form.dispersion if self.known_mean is None else 0.5
+        return GammaCost(shared or known or 1.0, log_range)
 
     def shared_estimate(self, cost: Any, stats: Any, values: Floats, edges: Ints) -> float:
         gap = stats.n @ np.log(stats.total / stats.n) - np.log(values).sum()
@@ -180,8 +193,7 @@ class Positive(Encoding):
         rate = cost.estimate(stats)["rate"] / self.scale
         if self.known_mean is not None:
             return {"mean": np.full_like(rate, self.known_mean), "sd": np.sqrt(0.5 / rate)}
-        is_gamma = self.model.family.title == "gamma"
-        return ({"shape": np.full_like(rate, cost.shape)} if is_gamma else {}) | {"rate": rate}
+        return self._reported({"shape": np.full_like(rate, cost.shape), "rate": rate})
 
 
 class Counts(Encoding):
@@ -200,11 +212,12 @@ class Counts(Encoding):
             )
 
     def cost(self, ends: tuple[float, float], shared: float | None) -> Cost:
-        title, cost = self.model.family.title, self.plain
-        if title != "bernoulli":
-            first = (self.typical or 1.0) if title == "poisson" else shared or cost.size
-            cost = cost._make((first, max(LEAST_LOG_RANGE, math.log1p(ends[1]))))
-        return cost  # type: ignore[no-any-return]
+        form, log_range = self.model.form, max(LEAST_LOG_RANGE, math.log1p(ends[1]))
+        if form.law == "bernoulli":
+            return BernoulliCost()
+        if form.law == "poisson":
+            return PoissonCost(self.typical or 1.0, log_range)
+        return NegativeBinomialCost(shared or form.dispersion or 1.0, log_range)
 
     def base(self, cost: Cost, values: Floats) -> Floats:
         top = self.series.ends[1] / self.model.unit
@@ -227,12 +240,12 @@ class Counts(Encoding):
 
     def params(self, cost: Any, stats: Any) -> dict[str, Floats]:
         params: dict[str, Floats] = cost.estimate(stats)
-        if self.model.family.title == "geometric":
-            return {"p": 1 / (1 + params["mean"])}
-        if "mean" in params:
-            mean = params["mean"] * self.model.unit
-            return {"mean": mean, "size": np.full_like(mean, cost.size)}
-        return params
+        if not isinstance(cost, NegativeBinomialCost):
+            return params
+        mean, size = params["mean"] * self.model.unit, cost.size
+        return self._reported(
+            {"mean": mean, "size": np.full_like(mean, size), "p": size / (size + mean)}
+        )
 
 
 def encode(series: Series, model: Model, season: Season | None = None) -> Encoding:

@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from codelength.families import Family, resolve
+from codelength.families.base.series_form import SeriesForm
 from codelength.families.catalogue import FamilyLike
 from codelength.segmentation.series import Series
-from codelength.series.costs import cost_of
 
 _VARIANT = re.compile(r"(normal|lognormal)(_trend)?(_ar1)?(_shared_sd)?")
 _SHIFTED = "shifted_lognormal"
 _RANKS = ("ranks_shared_sd", "ranks")
+# The laws whose dispersion, unless it is known, is always estimated once for all segments.
 _SHARED = {"gamma": "shape", "negative_binomial": "size"}
 # Past this total, rounding error in the costs of counts reaches a hundredth of a nat.
 MOST_COUNTED = 1e13
@@ -28,6 +29,7 @@ class Model:
     """
 
     family: Family
+    form: SeriesForm
     trend: bool = False
     ar1: bool = False
     shared_sd: bool = False
@@ -44,18 +46,18 @@ class Model:
 
     @cached_property
     def is_gaussian(self) -> bool:
-        return self.family.title in ("normal", "lognormal") and "mean" not in self.family.known
+        return self.form.law == "normal" and self.form.mean is None
 
     @property
     def takes_logs(self) -> bool:
-        return self.shifted or self.family.title == "lognormal"
+        return self.shifted or self.form.logs
 
     @cached_property
     def shared(self) -> str | None:
         """The parameter that is estimated once for all segments."""
         if self.shared_sd:
             return "sd"
-        return None if self.family.known else _SHARED.get(self.family.title)
+        return None if self.form.dispersion else _SHARED.get(self.form.law)
 
     @cached_property
     def coefficients(self) -> int:
@@ -64,7 +66,7 @@ class Model:
     @cached_property
     def parameters(self) -> int:
         """How many each segment has."""
-        own_sd = self.is_gaussian and not (self.shared_sd or self.family.known)
+        own_sd = self.is_gaussian and not (self.shared_sd or self.form.dispersion)
         return self.coefficients + own_sd
 
     def min_size(self, asked: int | None, coded: bool) -> int:
@@ -74,24 +76,32 @@ class Model:
         return asked or (1 if self.parameters == 1 else self.parameters + 1)
 
 
+def _with_form(given: FamilyLike) -> tuple[Family, SeriesForm]:
+    family = resolve(given)
+    if family.series_form is None:
+        raise ValueError(
+            f"The {family.name} family has no segment cost. For positive values, "
+            "use gamma or lognormal, or name no family."
+        )
+    return family, family.series_form
+
+
 def model_named(family: FamilyLike) -> Model:
     if isinstance(family, str):
         name = re.sub(r"[\s-]+", "_", family.strip().lower())
         if name == _SHIFTED:
-            return Model(resolve("normal"), shared_sd=True, shifted=True)
+            return Model(*_with_form("normal"), shared_sd=True, shifted=True)
         if name in _RANKS:
-            return Model(resolve("normal"), shared_sd=name != "ranks", ranked=True)
+            return Model(*_with_form("normal"), shared_sd=name != "ranks", ranked=True)
         if variant := _VARIANT.fullmatch(name):
             title, trend, ar1, shared_sd = variant.groups()
-            return Model(resolve(title), bool(trend), bool(ar1), bool(shared_sd))
+            return Model(*_with_form(title), bool(trend), bool(ar1), bool(shared_sd))
         if name.startswith(("normal_", "lognormal_")) and "(" not in name:
             raise ValueError(
                 f"Unknown model {family!r}. After normal or lognormal may come any of "
                 "_trend, _ar1 and _shared_sd, in that order."
             )
-    model = Model(resolve(family))
-    cost_of(model.family)
-    return model
+    return Model(*_with_form(family))
 
 
 def by_ranks() -> list[Model]:

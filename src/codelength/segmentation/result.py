@@ -181,7 +181,7 @@ class Segmentation(Result):
         model, params = self._trial.encoding.model, self._params
         if model.takes_logs:
             return {"median": self._from_logs(params["meanlog"])[:count]}
-        if model.family.title in ("exponential", "gamma"):
+        if model.form.law == "gamma":
             mean = (params.get("shape", 1) / params["rate"])[:count]
             # A gamma's rate is not the rate of events.
             if self._series.is_event_log and "shape" in params:
@@ -224,13 +224,13 @@ class Segmentation(Result):
     def _levels(self, segment: Ints, rows: Ints) -> Floats:
         """The fitted mean (a lognormal's median) of these segments at these rows."""
         params = {name: column[segment] for name, column in self._params.items()}
-        encoding, title = self._trial.encoding, self._trial.encoding.model.family.title
+        encoding, law = self._trial.encoding, self._trial.encoding.model.form.law
         if "median" in params:
             return params["median"]
         if "rate" in params:
-            return params["rate"] if title == "poisson" else params.get("shape", 1) / params["rate"]
+            return params["rate"] if law == "poisson" else params.get("shape", 1) / params["rate"]
         if "p" in params:
-            return params["p"] if title == "bernoulli" else 1 / params["p"] - 1
+            return params["p"] if law == "bernoulli" else 1 / params["p"] - 1
         level = params["meanlog" if encoding.model.takes_logs else "mean"]
         if "slope" in params:
             level = level + params["slope"] * (rows - self._stats.t[segment])

@@ -43,10 +43,11 @@ def _text(line: dict[str, Any]) -> str:
 
 def _described(family: Family, params: dict[str, float]) -> str:
     """The parameters, led by a figure in the data's units if none of them is."""
-    if family.title == "lognormal":
+    form = family.series_form
+    if form and form.logs:
         params = {"median": math.exp(params["meanlog"])} | params
-    elif family.title in ("exponential", "gamma"):
-        params = {"mean": family.known.get("shape", 1.0) / params["rate"]} | params
+    elif form and form.law == "gamma":
+        params = {"mean": (form.dispersion or 1.0) / params["rate"]} | params
     return parameters(params)
 
 
