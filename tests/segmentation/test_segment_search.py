@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 import codelength as cl
 from codelength.segmentation.encoding import encode
 from codelength.segmentation.models import model_named
+from codelength.segmentation.problem import Problem, Settings
 from codelength.segmentation.proof import choice_length
 from codelength.segmentation.search import unpadded
-from codelength.segmentation.series import Series
-from codelength.segmentation.trial import Settings, Trial
+from codelength.series.values import Series
 
 DRAWS = {
     "exponential": "exponential",
@@ -34,7 +34,7 @@ def search_of(name, n, seed, ties, penalty, min_size):
     model = model_named(name)
     shared = None if not model.shared else 0.02 if model.shared == "sd" else 2.0
     encoding = encode(Series(x.astype(float)), model)
-    return Trial(encoding, Settings(penalty, min_size), shared).search
+    return Problem(encoding, Settings(penalty, min_size), shared).search
 
 
 def every_cost(search):
@@ -105,7 +105,7 @@ def test_the_shortcuts_of_long_series_keep_the_answer(name, n, seed, ties, min_s
 def test_penalised_optimum_in_a_deep_tree(name, spacing):
     n, rng = 5000, np.random.default_rng(spacing)
     x = getattr(rng, name)(np.repeat(rng.uniform(1, 1.8, n), spacing)[:n])
-    search = Trial(encode(Series(x), model_named(name)), Settings(6.0), None).search
+    search = Problem(encode(Series(x), model_named(name)), Settings(6.0), None).search
     singles, best = search.cost.single(x := unpadded(search.columns[0]), x, x), [-6.0]
     stats = singles._make(np.zeros((len(singles), 0)))
     for at in range(n):

@@ -43,8 +43,8 @@ def choose_family(
 def _last_segment(past: Floats, family: Family) -> slice | None:
     """The latest stretch without a change that has enough in it to pick a family by."""
     # Strict enough that a false alarm seldom cuts a long, steady past short.
-    scout = Monitor(family, false_alarm_every=max(10_000, 100 * len(past)))
-    starts = [change.start for change in scout.update_many(past).changes]
+    monitor = Monitor(family, false_alarm_every=max(10_000, 100 * len(past)))
+    starts = [change.start for change in monitor.update_many(past).changes]
     for first, end in reversed(list(pairwise([0, *starts, len(past)]))):
         if end - first >= _FEWEST_VALUES and np.ptp(past[first:end]) > 0:
             return slice(first, end)

@@ -14,14 +14,14 @@ GAMMA, NORMAL, LEVEL, POISSON, NEGATIVE_BINOMIAL, BERNOULLI = range(6)
 # Two starts for each doubling of a stream of up to 2^53 values, and a few of the newest.
 MOST_STARTS = 112
 
-GROUP = np.dtype([("n", "f8"), ("mean", "f8"), ("squares", "f8")], align=True)
+MOMENTS = np.dtype([("n", "f8"), ("mean", "f8"), ("squares", "f8")], align=True)
 
 # A place where a new segment may have begun.
 START = np.dtype(
     [
         ("index", "i8"),
-        ("before", GROUP),
-        ("after", GROUP),
+        ("before", MOMENTS),
+        ("after", MOMENTS),
         ("blur", "f8"),  # what rounding adds to each value's statistic
         ("near", "f8"),  # the constants of the ratio's two parts
         ("far", "f8"),
@@ -45,7 +45,7 @@ STATE = np.dtype(
         ("wild_tail", "f8"),
         ("seen", "i8"),
         ("began", "i8"),
-        ("segment", GROUP),
+        ("segment", MOMENTS),
         ("previous", "f8"),
         ("least_size", "f8"),  # 0 until there is one, as is the next
         ("least_move", "f8"),
@@ -53,7 +53,7 @@ STATE = np.dtype(
         ("holding", "i8"),
         ("held_value", "f8"),
         ("held", START),
-        ("ended", GROUP),  # the segment that the last alarm closed
+        ("ended", MOMENTS),  # the segment that the last alarm closed
         ("clock", "i8"),
         ("count", "i8"),
         ("starts", START, (MOST_STARTS,)),  # oldest first
@@ -63,14 +63,14 @@ STATE = np.dtype(
 
 
 @inlined
-def add(group: Record, value: float) -> None:
+def add(moments: Record, value: float) -> None:
     """Welford's update."""
-    group.n += 1.0
-    deviation = value - group.mean
-    group.mean += deviation / group.n
-    group.squares += deviation * (value - group.mean)
+    moments.n += 1.0
+    deviation = value - moments.mean
+    moments.mean += deviation / moments.n
+    moments.squares += deviation * (value - moments.mean)
 
 
 @inlined
-def assign(group: Record, n: float, mean: float, squares: float) -> None:
-    group.n, group.mean, group.squares = n, mean, squares
+def assign(moments: Record, n: float, mean: float, squares: float) -> None:
+    moments.n, moments.mean, moments.squares = n, mean, squares

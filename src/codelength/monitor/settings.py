@@ -79,9 +79,9 @@ def new_memory(family: Family, false_alarm_every: float) -> NDArray[Any]:
     return memory
 
 
-def estimates(family: Family, group: Record) -> dict[str, float]:
+def estimates(family: Family, moments: Record) -> dict[str, float]:
     """A segment's parameters by maximum likelihood, under the family's names for them."""
-    n, mean, squares = group.item()
+    n, mean, squares = moments.item()
     form = family.series_form
     assert form is not None
     known = form.dispersion or 1.0

@@ -32,18 +32,18 @@ def _limits(state: Record) -> tuple[Limits, Limits]:
     value = (-750.0, 750.0) if state["logged"] else (lowest, highest)
     enough = 2 if state["kind"] == NORMAL else 1
     whole, size = (0, _MOST_VALUES), (0.0, 2 * LARGEST)
-    group = {"n": whole, "mean": value, "squares": (0.0, 1e220)}
+    moments = {"n": whole, "mean": value, "squares": (0.0, 1e220)}
     start = {
         "index": whole,
-        "before": group | {"n": (enough, _MOST_VALUES)},
-        "after": group,
+        "before": moments | {"n": (enough, _MOST_VALUES)},
+        "after": moments,
         "blur": (0.0, 1e201),
         "near": (1e-50, 1e50),
         "far": (1e-50, 1e50),
         "weight": (1.0, 1e50),
         "evidence": (1e-200, 1e250),
     }
-    stream = {"seen": whole, "began": whole, "clock": whole, "segment": group, "tied": (0, 1)}
+    stream = {"seen": whole, "began": whole, "clock": whole, "segment": moments, "tied": (0, 1)}
     rounding = {"previous": (lowest, highest), "least_size": size, "least_move": size}
     return stream | rounding | {"held_value": value}, start
 

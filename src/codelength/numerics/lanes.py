@@ -31,7 +31,7 @@ LANES, FLAGS = _Lanes("float", 64), _Lanes("flag", 1)
 
 
 @register_model(_Lanes)
-class _Model(models.PrimitiveModel):  # type: ignore[misc]
+class _LanesDataModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: _Lanes) -> None:
         element = _DOUBLE if kind.bits == 64 else ir.IntType(1)
         super().__init__(manager, kind, ir.VectorType(element, WIDTH))

@@ -13,7 +13,6 @@ from codelength.numerics.arrays import Floats, Ints
 from codelength.segmentation.models import MOST_COUNTED, Model
 from codelength.segmentation.search import padded, unpadded, with_room
 from codelength.segmentation.seasons import Season
-from codelength.segmentation.series import Series
 from codelength.series.costs import (
     BernoulliCost,
     Cost,
@@ -24,6 +23,7 @@ from codelength.series.costs import (
     RegressionCost,
 )
 from codelength.series.costs.cost import LEAST_LOG_RANGE
+from codelength.series.values import Series
 
 _LEAST_VARIANCE = 1e-90
 _MARGINS = 0.5 ** np.arange(8)
@@ -55,7 +55,7 @@ class Encoding(ABC):
 
     @cached_property
     def all_detrended(self) -> tuple[Floats, Floats]:
-        """One copy serves every trial that has no outliers."""
+        """One copy serves every problem that has no outliers."""
         return self.detrended(self.column, np.arange(len(self.values)))
 
     def span(self, ends: tuple[float, float]) -> float:
@@ -83,7 +83,7 @@ class Encoding(ABC):
         return {name: column for name, column in params.items() if name in names}
 
 
-class Gaussian(Encoding):
+class NormalEncoding(Encoding):
     def __init__(self, series: Series, model: Model, season: Season | None) -> None:
         super().__init__(series, model, season)
         values, (least, greatest) = series.values, series.ends
@@ -159,7 +159,7 @@ class Gaussian(Encoding):
         return {names.get(name, name): column for name, column in params.items()}
 
 
-class Positive(Encoding):
+class GammaEncoding(Encoding):
     """Gamma values, which the squared deviations of normal values from a known mean are too."""
 
     def __init__(self, series: Series, model: Model, season: Season | None) -> None:
@@ -196,7 +196,7 @@ class Positive(Encoding):
         return self._reported({"shape": np.full_like(rate, cost.shape), "rate": rate})
 
 
-class Counts(Encoding):
+class CountEncoding(Encoding):
     step = 1.0
 
     def __init__(self, series: Series, model: Model, season: Season | None) -> None:
@@ -250,5 +250,5 @@ class Counts(Encoding):
 
 def encode(series: Series, model: Model, season: Season | None = None) -> Encoding:
     if model.family.support.discrete:
-        return Counts(series, model, season)
-    return (Gaussian if model.is_gaussian else Positive)(series, model, season)
+        return CountEncoding(series, model, season)
+    return (NormalEncoding if model.is_gaussian else GammaEncoding)(series, model, season)

@@ -9,7 +9,7 @@ import numpy as np
 from codelength.families import Family, resolve
 from codelength.families.base.series_form import SeriesForm
 from codelength.families.catalogue import FamilyLike
-from codelength.segmentation.series import Series
+from codelength.series.values import Series
 
 _VARIANT = re.compile(r"(normal|lognormal)(_trend)?(_ar1)?(_shared_sd)?")
 _SHIFTED = "shifted_lognormal"
@@ -113,7 +113,7 @@ def _variants(title: str) -> list[Model]:
     return [model_named(title + term + sd) for term in terms for sd in ("_shared_sd", "")]
 
 
-def contenders(series: Series) -> list[Model]:
+def candidates(series: Series) -> list[Model]:
     """The models that could have made these values, the simplest first."""
     (least, greatest), values = series.ends, series.values
     waits = [model_named(name) for name in ("exponential", "gamma")]

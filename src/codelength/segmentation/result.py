@@ -1,6 +1,5 @@
 """Where a series changed, how sure that is, and what each segment is like."""
 
-import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 from codelength.formatting import counted, distinct_numbers, number, omission, percent
 from codelength.numerics.arrays import Floats, Ints
 from codelength.results.report import MAX_ROWS, Report, Result
+from codelength.series.times import written
 
 if TYPE_CHECKING:
     from codelength.segmentation.choice import Solution
@@ -43,24 +43,24 @@ class Segmentation(Result):
     """
 
     def __init__(self, solution: "Solution") -> None:
-        self._trial, self._edges = solution.trial, solution.cut.edges
-        encoding = self._trial.encoding
+        self._problem, self._edges = solution.problem, solution.cut.edges
+        encoding = self._problem.encoding
         self._series = series = encoding.series
         self._starts = self._first_values()
         self.changes: list[int] = series.row(self._starts[1:]).tolist()
-        self.outliers: list[int] = series.row(self._trial.outliers).tolist()
+        self.outliers: list[int] = series.row(self._problem.outliers).tolist()
         self.length, self.model, self.n = solution.length, encoding.model.name, len(series)
         self.period = len(encoding.season.profile) if encoding.season else None
         self.min_size = encoding.model.min_size(
-            self._trial.settings.min_size, self._trial.search.coded
+            self._problem.settings.min_size, self._problem.search.coded
         )
 
     def _first_values(self) -> Ints:
         """Outliers between two segments go with the one whose values they are nearer."""
-        trial, values = self._trial, self._trial.encoding.values
-        if not len(trial.outliers):
+        problem, values = self._problem, self._problem.encoding.values
+        if not len(problem.outliers):
             return self._edges[:-1]
-        starts, before = trial.index(self._edges[:-1]), trial.index(self._edges[1:-1] - 1)
+        starts, before = problem.index(self._edges[:-1]), problem.index(self._edges[1:-1] - 1)
         for at in np.flatnonzero(starts[1:] > before + 1):
             old, new = values[before[at]], values[starts[at + 1]]
             between = values[before[at] + 1 : starts[at + 1]]
@@ -70,15 +70,15 @@ class Segmentation(Result):
 
     @cached_property
     def _stats(self) -> Any:
-        return self._trial.search.survey(self._edges)[0]
+        return self._problem.search.survey(self._edges)[0]
 
     @cached_property
     def _params(self) -> dict[str, Floats]:
-        if self._trial.encoding.model.ranked:
+        if self._problem.encoding.model.ranked:
             parts = np.split(self._series.values, self._starts[1:])
             shares = np.array([np.quantile(part, list(_QUANTILES.values())) for part in parts])
             return dict(zip(_QUANTILES, shares.T, strict=True))
-        return self._trial.encoding.params(self._trial.cost, self._stats)
+        return self._problem.encoding.params(self._problem.cost, self._stats)
 
     @cached_property
     def segments(self) -> list[Segment]:
@@ -96,14 +96,16 @@ class Segmentation(Result):
     @cached_property
     def evidence(self) -> list[float]:
         """For each change, the nats by which the total would grow without it."""
-        return self._trial.search.evidence(self._edges, self._stats, self._trial.settings.penalty)
+        return self._problem.search.evidence(
+            self._edges, self._stats, self._problem.settings.penalty
+        )
 
     @cached_property
     def intervals(self) -> list[tuple[int, int]]:
         """For each change, the first and last index of a 95% interval for its position."""
-        low, high = self._trial.search.intervals(self._edges, LEVEL)
+        low, high = self._problem.search.intervals(self._edges, LEVEL)
         # Outliers next to a place could be on either side of it.
-        low, high = self._trial.index(low - 1) + 1, self._trial.index(high)
+        low, high = self._problem.index(low - 1) + 1, self._problem.index(high)
         return list(zip(*self._series.row(np.array([low, high])).tolist(), strict=True))
 
     def _times(self, rows: Any) -> list[Any] | None:
@@ -148,7 +150,7 @@ class Segmentation(Result):
     def places(self, rows: Any) -> list[str]:
         """Indices as a person reads them: as times, if the data has those."""
         times = self._times(rows)
-        return _written(list(rows) if times is None else times)
+        return written(list(rows) if times is None else times)
 
     def report(self) -> Report:
         shown = self.segments[:MAX_ROWS]
@@ -178,7 +180,7 @@ class Segmentation(Result):
 
     def _typical(self, count: int) -> dict[str, Floats]:
         """The first segments' levels in the data's units, where no parameter gives them."""
-        model, params = self._trial.encoding.model, self._params
+        model, params = self._problem.encoding.model, self._params
         if model.takes_logs:
             return {"median": self._from_logs(params["meanlog"])[:count]}
         if model.form.law == "gamma":
@@ -195,7 +197,7 @@ class Segmentation(Result):
         return np.exp(logs) + (self._params["floor"][0] if "floor" in self._params else 0)
 
     def _sentences(self) -> list[str]:
-        series, model, notes = self._series, self._trial.encoding.model, []
+        series, model, notes = self._series, self._problem.encoding.model, []
         if len(self.segments) > MAX_ROWS:
             notes.append(f"These are the first {MAX_ROWS} segments. --json or to_dict() has all.")
         if self.changes:
@@ -224,7 +226,7 @@ class Segmentation(Result):
     def _levels(self, segment: Ints, rows: Ints) -> Floats:
         """The fitted mean (a lognormal's median) of these segments at these rows."""
         params = {name: column[segment] for name, column in self._params.items()}
-        encoding, law = self._trial.encoding, self._trial.encoding.model.form.law
+        encoding, law = self._problem.encoding, self._problem.encoding.model.form.law
         if "median" in params:
             return params["median"]
         if "rate" in params:
@@ -256,18 +258,7 @@ class Segmentation(Result):
             levels,
             changes=self._starts[1:],
             intervals=np.searchsorted(rows, np.reshape(self.intervals, (-1, 2))),
-            outliers=self._trial.outliers,
+            outliers=self._problem.outliers,
             title=self.report().title,
             labels=("" if dated else "index", label or "value"),
         )
-
-
-def _written(times: list[Any]) -> list[str]:
-    """Times with no more detail than some of them have."""
-    if not all(isinstance(time, datetime.datetime) for time in times):
-        return [f"{time:.15g}" if isinstance(time, float) else str(time) for time in times]
-    if any(time.second or time.microsecond for time in times):
-        return [time.isoformat(" ") for time in times]
-    if any(time.hour or time.minute for time in times):
-        return [time.isoformat(" ", "minutes") for time in times]
-    return [time.date().isoformat() for time in times]

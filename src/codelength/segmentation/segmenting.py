@@ -18,7 +18,8 @@ from codelength.results.by_group import Unfitted
 from codelength.segmentation.groups import Segmentations
 from codelength.segmentation.models import Model, model_named
 from codelength.segmentation.result import Segmentation
-from codelength.segmentation.series import Rows, Series
+from codelength.series.columns import SeriesColumns
+from codelength.series.values import Series
 from codelength.summary import Summary
 
 
@@ -62,15 +63,15 @@ def segment(
         raise ValueError(f"min_size is a whole number of 1 or more, not {min_size!r}.")
     omit = omits_missing(nan_policy)
     check_same_order(x, times=times, by=by)
-    rows = Rows.of(x, times, omit, checked_step(step), unit)
+    columns = SeriesColumns.of(x, times, omit, checked_step(step), unit)
     if model is not None:
-        _refuse_outside(rows, model)
-    groups = None if by is None else as_groups(by, len(rows.values))
+        _refuse_outside(columns, model)
+    groups = None if by is None else as_groups(by, len(columns.values))
 
     def one(series: Series, progress: Callable[[float], None] | None) -> Segmentation:
         # Numba is imported only for data that has passed its checks.
         from codelength.segmentation.choice import solve
-        from codelength.segmentation.trial import Settings
+        from codelength.segmentation.problem import Settings
 
         if model is not None:
             _refuse_unsuited(series, model)
@@ -80,13 +81,13 @@ def segment(
                 solve(series, model, Settings(nats, min_size and int(min_size)), progress)
             )
 
-    if groups is None or not len(rows.values):
-        return one(rows.series(), progress)
-    return _each_group(rows, groups, omit, one, progress)
+    if groups is None or not len(columns.values):
+        return one(columns.series(), progress)
+    return _each_group(columns, groups, omit, one, progress)
 
 
 def _each_group(
-    rows: Rows,
+    columns: SeriesColumns,
     groups: Groups,
     omit: bool,
     one: Callable[[Series, None], Segmentation],
@@ -100,17 +101,17 @@ def _each_group(
     results: list[Segmentation | Unfitted] = []
     for start, stop in pairwise(starts):
         try:
-            results.append(one(rows.series(order[start:stop]), None))
+            results.append(one(columns.series(order[start:stop]), None))
         except DataError as error:
             results.append(Unfitted(str(error)))
         if progress:
             progress(stop / len(order))
-    skipped = unlabelled if rows.absent is None else unlabelled | rows.absent
+    skipped = unlabelled if columns.absent is None else unlabelled | columns.absent
     return Segmentations(groups.labels, results, int(skipped.sum()))
 
 
-def _refuse_outside(rows: Rows, model: Model) -> None:
-    support, values = model.family.support, rows.values
+def _refuse_outside(columns: SeriesColumns, model: Model) -> None:
+    support, values = model.family.support, columns.values
     if values.dtype.kind == "M" or support.low == -math.inf:
         return
     outside = (values < 0) | (values > support.high)

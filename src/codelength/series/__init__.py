@@ -1,1 +1,1 @@
-"""What `segment` and `Monitor` share."""
+"""Values in order, apart from any search: their times, event logs and segment costs."""

@@ -19,7 +19,7 @@ _LATEST = 2**58
 
 
 @dataclass
-class Bookmark:
+class InputPosition:
     """`count` values with this digest have been taken from the top of a file.
 
     The digest covers the file's path too. `last_event` is in microseconds since 1970.
@@ -71,26 +71,26 @@ class Bookmark:
             self.count, self.digest = self.count + len(values), self._hash.hexdigest()
 
 
-def save(path: Path, monitor: Monitor, mark: Bookmark) -> None:
-    kept = {name: value for name, value in vars(mark).items() if not name.startswith("_")}
+def save(path: Path, monitor: Monitor, position: InputPosition) -> None:
+    kept = {name: value for name, value in vars(position).items() if not name.startswith("_")}
     with replacing(path) as draft:
         draft.write_text(storage.dumps(monitor.to_dict() | {"input": kept}), encoding="utf-8")
 
 
-def load(path: Path) -> tuple[Monitor, Bookmark]:
+def load(path: Path) -> tuple[Monitor, InputPosition]:
     try:
         if not path.is_file():
             raise DataError("It is not an ordinary file.")
         with path.open("rb") as file:
             text = file.read(storage.MOST_BYTES + 1)
-        return Monitor.from_json(text), _bookmark(storage.loads(text).get("input"))
+        return Monitor.from_json(text), _position(storage.loads(text).get("input"))
     except DataError as error:
         raise DataError(f"Cannot resume from {path}, which is left as it is. {error}") from None
 
 
-def _bookmark(saved: Any) -> Bookmark:
+def _position(saved: Any) -> InputPosition:
     if saved is None:
-        return Bookmark()
+        return InputPosition()
     match {"run": 0, "last_time": None, "at_last": 0} | (saved if isinstance(saved, dict) else {}):
         case {
             "unit": None | str() as unit,
@@ -102,5 +102,5 @@ def _bookmark(saved: Any) -> Bookmark:
             "at_last": int(tied),
         } if unit in (None, *SECONDS) and max(abs(last or 0), abs(time or 0)) < _LATEST:
             if 0 <= run <= count <= 2**53 and 0 <= tied <= 2**53:
-                return Bookmark(unit, last, count, digest, run, time, tied)
+                return InputPosition(unit, last, count, digest, run, time, tied)
     raise storage.damaged("its place in the input is unreadable")

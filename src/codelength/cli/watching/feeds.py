@@ -22,17 +22,17 @@ BATCH_ROWS = 1 << 15
 _TICK = 0.1
 
 
-class Rows(NamedTuple):
-    """Numbers, durations or the times of events."""
+class NumberedValues(NamedTuple):
+    """Numbers, durations or the times of events, each with the row that it came from."""
 
     values: NDArray[Any]
     times: NDArray[Any] | None
     positions: NDArray[np.int64]
     row_number: Callable[[int], int]
 
-    def take(self, which: Any) -> "Rows":
+    def take(self, which: Any) -> "NumberedValues":
         times = None if self.times is None else self.times[which]
-        return Rows(self.values[which], times, self.positions[which], self.row_number)
+        return NumberedValues(self.values[which], times, self.positions[which], self.row_number)
 
     def number(self, index: int) -> int:
         return self.row_number(int(self.positions[index]))
@@ -43,7 +43,7 @@ class Rows(NamedTuple):
     def numbers(self) -> NDArray[np.int64]:
         return np.array([*map(self.row_number, self.positions.tolist())], np.int64)
 
-    def present(self) -> "Rows":
+    def present(self) -> "NumberedValues":
         missing = np.isnan(self.values)
         return self.take(~missing) if missing.any() else self
 
@@ -62,12 +62,12 @@ def is_pipe(name: str) -> bool:
     return name == "-" or (os.path.exists(name) and not os.path.isfile(name))
 
 
-def read_file(name: str, request: Request, source: Source) -> tuple[Rows, str, int]:
+def read_file(name: str, request: Request, source: Source) -> tuple[NumberedValues, str, int]:
     """The rows that have a value, oldest first; the column's name; and how many had none."""
     data = read_series(name, request, source)
     for sentence in data.notes:
         note(sentence)
-    rows = Rows(data.values, data.times, data.positions, data.row_number).present()
+    rows = NumberedValues(data.values, data.times, data.positions, data.row_number).present()
     clock = rows.clock
     if clock is not None and (clock[1:] < clock[:-1]).any():
         if np.isnat(clock).any():
@@ -107,7 +107,7 @@ class Pipe:
             self._ended = True
             self._arrived.set()
 
-    def batches(self, stopping: Callable[[], bool]) -> Iterator[Rows | None]:
+    def batches(self, stopping: Callable[[], bool]) -> Iterator[NumberedValues | None]:
         """What has come since the last batch; None after a short wait for nothing."""
         last = False
         while not last:
@@ -125,7 +125,7 @@ class Pipe:
             raise self._error
 
 
-def _gathered(observations: list[Observation]) -> Rows:
+def _gathered(observations: list[Observation]) -> NumberedValues:
     values, times, rows = zip(*observations, strict=True)
     labels = None if times[0] is None else np.array(times, object)
-    return Rows(np.array(values), labels, np.array(rows), int)
+    return NumberedValues(np.array(values), labels, np.array(rows), int)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from codelength.cli.output import json_line
-from codelength.cli.watching.feeds import Rows
+from codelength.cli.watching.feeds import NumberedValues
 from codelength.families import Family
 from codelength.formatting import number, parameters, printable
 from codelength.monitor import Readings
@@ -20,7 +20,7 @@ def time_text(time: Any) -> Any:
     return str(time.astype("datetime64[us]")).removesuffix(".000000").removesuffix("T00:00:00")
 
 
-def _origin(rows: Rows, at: int) -> tuple[int, Any]:
+def _origin(rows: NumberedValues, at: int) -> tuple[int, Any]:
     """A value's row number and time."""
     times = rows.values if rows.times is None and rows.are_events else rows.times
     return rows.number(at), None if times is None else time_text(times[at])
@@ -67,17 +67,17 @@ class Printer:
         self.outliers = outliers or not json
         self.every_reading, self.json = every_reading, json
         # The rows of past values that an alarm may yet name, by index.
-        self._remembered: dict[int, Rows] = {}
+        self._remembered: dict[int, NumberedValues] = {}
 
-    def recall(self, rows: Rows, end: int, possible_starts: list[int]) -> None:
+    def recall(self, rows: NumberedValues, end: int, possible_starts: list[int]) -> None:
         """Take note of rows that an earlier run judged, just before the index `end`."""
         first = end - len(rows.values)
         self._remembered = {i: rows.take([i - first]) for i in possible_starts if i >= first}
 
-    def show(self, rows: Rows, readings: Readings, possible_starts: list[int]) -> None:
+    def show(self, rows: NumberedValues, readings: Readings, possible_starts: list[int]) -> None:
         first, lines = readings.first, []
 
-        def row_of(index: int) -> Rows | None:
+        def row_of(index: int) -> NumberedValues | None:
             return rows.take([index - first]) if index >= first else self._remembered.get(index)
 
         changes = {change.index - first: change for change in readings.changes}

@@ -14,7 +14,7 @@ import typer
 
 from codelength.cli.output import draw, note
 from codelength.cli.watching import checkpoint
-from codelength.cli.watching.feeds import BATCH_ROWS, Pipe, Rows, is_pipe, read_file
+from codelength.cli.watching.feeds import BATCH_ROWS, NumberedValues, Pipe, is_pipe, read_file
 from codelength.cli.watching.lines import Printer, time_text
 from codelength.cli.watching.plan import Plan
 from codelength.data.events import SECONDS, in_unit, unit_named
@@ -44,7 +44,7 @@ class Session:
         self.plan, self.printer = plan, Printer(plan.every_reading, plan.outliers, plan.json)
         self.continuous = plan.family == "continuous"
         self.monitor: Monitor | None = None
-        self.mark = checkpoint.Bookmark()
+        self.position = checkpoint.InputPosition()
         self.now = plan.moment()
         self.signal = self.values = self.alarms = self.outliers = self.skipped = 0
         self.saved_at, self.unsaved = -math.inf, True
@@ -52,7 +52,7 @@ class Session:
             self._resume(plan.state)
         elif plan.family and not self.continuous:
             self.monitor = self._new(plan.family)
-        self.unit = unit_named(plan.unit or self.mark.unit)
+        self.unit = unit_named(plan.unit or self.position.unit)
         if plan.train and self.monitor and self.monitor.n:
             note("The saved monitor carries on, so --train is not needed.")
         elif plan.train:
@@ -63,12 +63,12 @@ class Session:
         return Monitor(family, **({} if every is None else {"false_alarm_every": every}))  # type: ignore[arg-type]
 
     def _choose(self, past: Floats, to_come: Floats | None = None) -> Family:
-        continuous = self.continuous or bool(self.mark.unit)
+        continuous = self.continuous or bool(self.position.unit)
         return choose_family(past, continuous=continuous, to_come=to_come)
 
     def _resume(self, path: Path) -> None:
         plan = self.plan
-        self.monitor, self.mark = checkpoint.load(path)
+        self.monitor, self.position = checkpoint.load(path)
         if self.continuous:
             family = plan.family if self.monitor.family.support.discrete else None
         else:
@@ -76,7 +76,7 @@ class Session:
         for option, given, saved in (
             ("--family", family, self.monitor.family.name),
             ("--false-alarm-every", plan.false_alarm_every, self.monitor.false_alarm_every),
-            ("--unit", plan.unit and unit_named(plan.unit), self.mark.unit),
+            ("--unit", plan.unit and unit_named(plan.unit), self.position.unit),
         ):
             if None not in (given, saved) and given != saved:
                 raise ValueError(
@@ -105,24 +105,29 @@ class Session:
             )
         note(" ".join(sentences + omission(skipped)))
 
-    def _numbers(self, rows: Rows) -> tuple[Rows, Floats]:
+    def _numbers(self, rows: NumberedValues) -> tuple[NumberedValues, Floats]:
         """What the monitor takes, and the row of each. An event stands for the gap before it."""
         if rows.values.dtype.kind == "f":
-            if self.plan.unit or self.mark.last_event is not None or self.now or self.plan.silence:
+            if (
+                self.plan.unit
+                or self.position.last_event is not None
+                or self.now
+                or self.plan.silence
+            ):
                 raise DataError(
                     "The column has numbers, but --unit, --now, --silence or the saved state "
                     "calls for times. Name the column of times with --column."
                 )
             return rows, rows.values
-        self.mark.unit = self.unit
+        self.position.unit = self.unit
         if not rows.are_events:
             return rows, in_unit(rows.values, self.unit)
-        if self.mark.last_event is None:
+        if self.position.last_event is None:
             return rows.take(slice(1, None)), in_unit(np.diff(rows.values), self.unit)
-        last = np.datetime64(self.mark.last_event, "us")
+        last = np.datetime64(self.position.last_event, "us")
         return rows, in_unit(np.diff(rows.values, prepend=last), self.unit)
 
-    def _take(self, rows: Rows) -> Readings:
+    def _take(self, rows: NumberedValues) -> Readings:
         """Judge and print. At a bad value, those before it count all the same."""
         assert self.monitor
         judged, values = self._numbers(rows)
@@ -139,7 +144,7 @@ class Session:
                 message += " If the values are not counts, give --family continuous"
                 message += " and a new --state file." if self.plan.state else "."
             raise DataError(message) from None
-        self.mark.advance(rows.values, rows.clock, len(values))
+        self.position.advance(rows.values, rows.clock, len(values))
         self.unsaved = True
         self.values += len(readings)
         self.alarms += len(readings.changes)
@@ -147,21 +152,21 @@ class Session:
         self.printer.show(judged, readings, self.monitor.possible_starts)
         return readings
 
-    def go_through(self, rows: Rows, name: str, skipped: int) -> None:
+    def go_through(self, rows: NumberedValues, name: str, skipped: int) -> None:
         self.skipped = skipped
         if not len(rows.values):
             raise DataError("There are no values: the column has only empty and NA cells.")
         if self.monitor is None:
             self._pick_from(rows)
-        if self.plan.state and (seen := self.mark.open_file(self.plan.file, rows.values)):
+        if self.plan.state and (seen := self.position.open_file(self.plan.file, rows.values)):
             note(f"Resuming after the first {counted(seen, 'value')} of this file, seen before.")
             assert self.monitor
-            judged = rows.take(slice(seen - self.mark.run, seen))
+            judged = rows.take(slice(seen - self.position.run, seen))
             self.printer.recall(judged, self.monitor.n, self.monitor.possible_starts)
             rows = rows.take(slice(seen, None))
-        elif seen := self.mark.overlap(rows.clock):
+        elif seen := self.position.overlap(rows.clock):
             note(f"Skipped {counted(seen, 'row')} no later than the last that the state has seen.")
-            self.mark.pass_over(rows.values[:seen])
+            self.position.pass_over(rows.values[:seen])
             rows = rows.take(slice(seen, None))
         size = max(len(rows.values), 1) if self.plan.plot else BATCH_ROWS
         with self._running():
@@ -182,7 +187,7 @@ class Session:
             draw(lambda: readings.plot(label=label, at=at, place=place), self.plan.plot)
         self._conclude()
 
-    def _pick_from(self, rows: Rows) -> None:
+    def _pick_from(self, rows: NumberedValues) -> None:
         _, values = self._numbers(rows)
         if rows.are_events:
             self.monitor = self._new("exponential")
@@ -210,7 +215,7 @@ class Session:
                 self._save(plan.save_every)
         self._conclude()
 
-    def _hear(self, rows: Rows) -> None:
+    def _hear(self, rows: NumberedValues) -> None:
         if self.monitor is None:
             if not rows.are_events:
                 raise ValueError(
@@ -221,9 +226,9 @@ class Session:
 
     def _too_quiet(self, seconds: float, always: bool = False) -> bool:
         """Report a silence of this length if it is rarer than a false alarm, or `always`."""
-        if self.monitor is None or self.mark.last_event is None:
+        if self.monitor is None or self.position.last_event is None:
             raise DataError("There is no event to time a silence from. Give a column of times.")
-        last, length = np.datetime64(self.mark.last_event, "us"), seconds / SECONDS[self.unit]
+        last, length = np.datetime64(self.position.last_event, "us"), seconds / SECONDS[self.unit]
         if length < 0:
             raise ValueError(f"--now is before the last event, {time_text(last)}. Check its zone.")
         tail = self.monitor.peek(length).tail
@@ -233,14 +238,14 @@ class Session:
 
     def _conclude(self) -> None:
         if self.now is not None:
-            last = (self.mark.last_event or 0) / 1e6
+            last = (self.position.last_event or 0) / 1e6
             silence, day = self.now / 1e6 - last, SECONDS["days"]
             if silence > 0 and last % day == 0:
                 # A date alone leaves the event free to have come at the end of its day.
                 silence = max(silence - day, 0.0)
             self._too_quiet(silence, always=True)
         family = f" as {self.monitor.family.name}" if self.monitor else ""
-        family += f", in {self.unit}" if self.mark.unit else ""
+        family += f", in {self.unit}" if self.position.unit else ""
         counts = f"{counted(self.alarms, 'alarm')}, {counted(self.outliers, 'outlier')}"
         summary = f"Monitored {counted(self.values, 'value')}{family}: {counts}."
         note(" ".join([summary, *omission(self.skipped)]))
@@ -248,7 +253,7 @@ class Session:
     def _save(self, after_seconds: float = 0.0) -> None:
         due = self.unsaved and time.monotonic() - self.saved_at >= after_seconds
         if self.plan.state and self.monitor and due:
-            checkpoint.save(self.plan.state, self.monitor, self.mark)
+            checkpoint.save(self.plan.state, self.monitor, self.position)
             self.saved_at, self.unsaved = time.monotonic(), False
 
     @contextmanager

@@ -22,7 +22,7 @@ class Settings(NamedTuple):
     min_size: int | None = None
 
 
-class Trial:
+class Problem:
     """Edges count the values that are kept; `outliers` count all of the series' values."""
 
     def __init__(

@@ -1,0 +1,26 @@
+"""The times of events as a series of gaps."""
+
+import numpy as np
+
+from codelength.data.columns import Column
+from codelength.data.events import gaps_between, in_unit, unit_named
+from codelength.data.step import recording_step
+from codelength.numerics.arrays import Floats
+
+
+def event_gaps(times: Column, unit: str | None, step: float | None) -> tuple[Floats, int]:
+    """The gaps, and how many events have the time of the one before."""
+    gaps = in_unit(gaps_between(times, None)[0], unit_named(unit))
+    tied = int(np.count_nonzero(gaps == 0))
+    if 0 < tied < len(gaps):
+        gaps = _untied(gaps, step or float(recording_step(gaps[:, None]).step[0]))
+    return gaps, tied
+
+
+def _untied(gaps: Floats, tick: float) -> Floats:
+    """Spread the events of one time evenly over its tick, which leaves the rate as it was."""
+    moment = np.append(0, np.cumsum(gaps > 0))
+    rank = np.arange(len(moment)) - np.searchsorted(moment, moment)
+    return gaps + min(tick, gaps[gaps > 0].min()) * np.diff(
+        (rank + 0.5) / np.bincount(moment)[moment]
+    )

@@ -1,0 +1,42 @@
+"""When the values of a series were recorded: reading the times, and writing them out."""
+
+import datetime
+from typing import Any
+
+from codelength.data.columns import Column, as_column, as_numbers, is_missing, readable
+
+
+def index_of(x: Any) -> Any:
+    """A pandas index, if it says more than the position does."""
+    index = getattr(x, "index", None)
+    if index is None or callable(index) or getattr(index, "nlevels", 1) > 1:
+        return None
+    if (getattr(index, "start", None), getattr(index, "step", None)) == (0, 1):
+        return None
+    return index
+
+
+def zone_of(times: Any) -> datetime.tzinfo | None:
+    return getattr(getattr(times, "dtype", None), "tz", None)
+
+
+def time_column(times: Any, length: int) -> Column:
+    if str(getattr(times, "dtype", "")).startswith("period"):
+        times = getattr(times, "dt", times).to_timestamp()
+    column = as_column(times, "times", length)
+    if column.dtype == object:
+        first = next((time for time in column if not is_missing(time)), None)
+        if isinstance(first, datetime.date | datetime.timedelta | int | float):
+            column = as_numbers(column, "times", times=True)
+    return readable(column.copy())
+
+
+def written(times: list[Any]) -> list[str]:
+    """Times with no more detail than some of them have."""
+    if not all(isinstance(time, datetime.datetime) for time in times):
+        return [f"{time:.15g}" if isinstance(time, float) else str(time) for time in times]
+    if any(time.second or time.microsecond for time in times):
+        return [time.isoformat(" ") for time in times]
+    if any(time.hour or time.minute for time in times):
+        return [time.isoformat(" ", "minutes") for time in times]
+    return [time.date().isoformat() for time in times]
