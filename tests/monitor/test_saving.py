@@ -6,6 +6,7 @@ import pickle
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -41,6 +42,29 @@ def test_copies_are_independent():
     monitor.update_many([1, 2, 3])
     twins = [copy.copy(monitor), copy.deepcopy(monitor), pickle.loads(pickle.dumps(monitor))]
     assert {twin.update(4) for twin in twins} == {monitor.update(4)}
+
+
+def test_results_pickle(family, draw):
+    monitor = cl.Monitor(family, false_alarm_every=100)
+    values = np.append(draw(200), draw(200, 4))
+    readings, single = monitor.update_many(values), cl.Monitor(family, false_alarm_every=100)
+    each = [single.update(value) for value in values]
+    assert any(reading.change for reading in each)
+    for result in (monitor, readings, *each):
+        twin = pickle.loads(pickle.dumps(result))
+        assert (repr(twin), repr(twin.to_dict())) == (repr(result), repr(result.to_dict()))
+
+
+@pytest.mark.parametrize("n", [10, 300_000])
+@pytest.mark.parametrize("column", [np.array, pd.Series])
+def test_overwriting_the_input_changes_no_result(n, column):
+    original = np.random.default_rng(0).exponential(size=n)
+    values, monitor = column(original.copy()), cl.Monitor("exponential")
+    readings = monitor.update_many(values)
+    saved = monitor.to_json()
+    values[:] = 7.0
+    np.testing.assert_array_equal(readings.values, original)
+    assert monitor.to_json() == saved
 
 
 def test_version_1_still_opens():

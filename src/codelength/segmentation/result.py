@@ -46,6 +46,8 @@ class Segmentation(Result):
         self._problem, self._edges = solution.problem, solution.cut.edges
         encoding = self._problem.encoding
         self._series = series = encoding.series
+        # Only now, so that the copy takes the room that the search has freed.
+        series.detach()
         self._starts = self._first_values()
         self.changes: list[int] = series.row(self._starts[1:]).tolist()
         self.outliers: list[int] = series.row(self._problem.outliers).tolist()

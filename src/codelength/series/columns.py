@@ -46,7 +46,7 @@ class SeriesColumns:
         if kind == "M":
             if times is not None:
                 raise DataError("Dates are read as an event log, which takes no other times.")
-            return cls(values, readable(values), absent, zone_of(x), step, unit, True)
+            return cls(values, readable(values.copy()), absent, zone_of(x), step, unit, True)
         if kind == "m":
             values = in_unit(values, unit_named(unit))
         times = index_of(x) if times is None else times

@@ -39,6 +39,12 @@ class Series:
     def __len__(self) -> int:
         return len(self.values)
 
+    def detach(self) -> None:
+        """Copy the values if they are a view, which may be of the caller's array."""
+        if self.values.base is not None:
+            self.values = self.values.copy()
+            vars(self).pop("positive", None)
+
     def row(self, index: Ints) -> Ints:
         return index if self.rows is None else self.rows[index]
 
