@@ -21,10 +21,11 @@ _SADDLE_FROM = 3000.0
 @inlined
 def stirling_gap(x: float) -> float:
     if not x < 4.0:
-        return stirling_series(x)  # type: ignore[return-value]
+        return stirling_series(x)  # type: ignore[arg-type, return-value]
     eighths = int(8.0 * x + 0.5)
     if eighths > 0 and abs(8.0 * x - eighths) < 1e-13:
-        return _GAPS[eighths - 1]  # type: ignore[no-any-return]
+        gap: float = _GAPS[eighths - 1]
+        return gap
     return math.lgamma(x) - (x - 0.5) * math.log(x) + x - LOG_2PI / 2
 
 

@@ -57,7 +57,8 @@ def _best(past: Floats, later: Floats, continuous: bool) -> Family:
             continue
         ranking = rank(past, families)
         for fit in (ranking[place] for place in range(len(ranking))):
-            family, form = fit.family, fit.family.series_form
+            family: Family = fit.family
+            form = family.series_form
             if form is None or not family.support._replace(open=False).holds(later).all():
                 continue
             if kind_of(form) is not None:

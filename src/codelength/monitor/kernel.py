@@ -1,11 +1,17 @@
 """One value through a monitor, compiled. Every family shares the one compilation."""
 
 import math
-from typing import Any
 
-from numpy.typing import NDArray
-
-from codelength.monitor.layout import GAMMA, LEVEL, MOST_STARTS, NORMAL, POISSON, Record, add
+from codelength.monitor.layout import (
+    GAMMA,
+    LEVEL,
+    MOST_STARTS,
+    NORMAL,
+    POISSON,
+    Memory,
+    Record,
+    add,
+)
 from codelength.monitor.predictives import judge
 from codelength.monitor.starts import absorb, open_start, restart, weigh
 from codelength.numerics.arrays import Bools, Floats
@@ -117,14 +123,14 @@ def _step(state: Record, x: float) -> tuple[float, float, int]:
 
 
 @compiled
-def one(memory: NDArray[Any], x: float) -> tuple[float, float, int]:
+def one(memory: Memory, x: float) -> tuple[float, float, int]:
     """The tail, the surprise and the flags. A refused value changes nothing."""
     return _step(memory[0], x)
 
 
 @compiled
 def until_alarm(
-    memory: NDArray[Any], values: Floats, tail: Floats, surprise: Floats, outlier: Bools
+    memory: Memory, values: Floats, tail: Floats, surprise: Floats, outlier: Bools
 ) -> tuple[int, int]:
     """Fill in readings up to an alarm or a refused value. Returns its place and flags."""
     state = memory[0]

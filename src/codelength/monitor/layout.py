@@ -1,12 +1,16 @@
 """A monitor's memory: one record, which the compiled code changes in place."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from codelength.numerics.compile import inlined
 
-Record = Any
+Memory: TypeAlias = NDArray[np.void]
+"""One `STATE`."""
+Record: TypeAlias = Any
+"""A record as Numba gives it, with its fields as attributes. In Python it is an `np.void`."""
 
 # What the compiled code tells apart. Exponential and geometric are a gamma and a negative binomial.
 # The families of counts come last.

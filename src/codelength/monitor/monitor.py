@@ -1,10 +1,11 @@
 """Is this value unusual, and has the process changed?"""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from codelength.data.columns import as_numbers
+from codelength.data.columns import Column, as_numbers
 from codelength.errors import BadValue, DataError
 from codelength.families.catalogue import FamilyLike, resolve
 from codelength.formatting import counted, number, parameters
@@ -20,7 +21,7 @@ _new_tuple = tuple.__new__
 _BLOCK = 1 << 18
 
 
-def _numbers(values: Any, name: str) -> Any:
+def _numbers(values: Any, name: str) -> Column:
     column = as_numbers(values, name, times=True)
     if column.dtype.kind == "M":
         raise DataError(
@@ -92,8 +93,10 @@ class Monitor(Result):
         backup, done = self._memory.tobytes(), 0
         try:
             while done < len(values):
-                block = (array[done : done + _BLOCK] for array in (values, tail, surprise, outlier))
-                place, flags = until_alarm(self._memory, *block)
+                block = slice(done, done + _BLOCK)
+                place, flags = until_alarm(
+                    self._memory, values[block], tail[block], surprise[block], outlier[block]
+                )
                 done += place + 1
                 if flags == REFUSED:
                     raise self._refusal(values[done - 1], done - 1)
@@ -142,7 +145,7 @@ class Monitor(Result):
         twin.family, twin._memory = self.family, self._memory.copy()
         return twin
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[Callable[[str], "Monitor"], tuple[str]]:
         return type(self).from_json, (self.to_json(),)
 
     def _as_float(self, value: Any) -> float:
@@ -170,7 +173,7 @@ class Monitor(Result):
             return BadValue("A value is missing", index, "Leave it out, or fill it in.")
         if np.isinf(value):
             cure = "Leave it out, or give a finite value."
-        elif not support.holds(np.float64(value)):
+        elif not support.holds(np.array(value)):
             cure = f"{self.family.name} takes {support}. Correct it, or use another family."
         elif abs(value) < state["finest"]:
             cure = f"Sizes start at {state['finest']:g}. Rescale the values, or round it to 0."

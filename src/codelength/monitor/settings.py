@@ -2,15 +2,13 @@
 
 import math
 from numbers import Real
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from codelength.families import Family
 from codelength.families.base.series_form import SeriesForm
 from codelength.monitor import layout
-from codelength.monitor.layout import Record
+from codelength.monitor.layout import Memory
 
 LARGEST = 1e100
 LONGEST_RUN = 1e30
@@ -57,7 +55,7 @@ def _checked_form(family: Family) -> tuple[SeriesForm, int]:
     return form, kind
 
 
-def new_memory(family: Family, false_alarm_every: float) -> NDArray[Any]:
+def new_memory(family: Family, false_alarm_every: float) -> Memory:
     if not isinstance(false_alarm_every, Real) or not 2 <= false_alarm_every <= LONGEST_RUN:
         raise ValueError(
             f"false_alarm_every is a number of values from 2 to {LONGEST_RUN:g}, such as 10000, "
@@ -79,7 +77,7 @@ def new_memory(family: Family, false_alarm_every: float) -> NDArray[Any]:
     return memory
 
 
-def estimates(family: Family, moments: Record) -> dict[str, float]:
+def estimates(family: Family, moments: np.void) -> dict[str, float]:
     """A segment's parameters by maximum likelihood, under the family's names for them."""
     n, mean, squares = moments.item()
     form = family.series_form

@@ -3,13 +3,13 @@
 import json
 import os
 import re
-from typing import Any
+from typing import Any, TypeAlias
 
-from numpy.typing import NDArray
+import numpy as np
 
 from codelength.errors import DataError
 from codelength.families import Family, resolve
-from codelength.monitor.layout import MOST_STARTS, NORMAL, Record
+from codelength.monitor.layout import MOST_STARTS, NORMAL, Memory
 from codelength.monitor.settings import LARGEST, new_memory
 
 FORMAT, VERSION = "codelength-monitor", 1
@@ -19,21 +19,21 @@ _MOST_VALUES = 2**53
 _PATH = re.compile(r'[^\s{\["][^{"\n]{0,4096}')
 
 # A field's least and greatest value, both whole if it is; or the same for each field of a record.
-Limits = dict[str, Any]
+Limits: TypeAlias = dict[str, "tuple[float, float] | Limits"]
 
 
-def live_starts(state: Record) -> list[Record]:
+def live_starts(state: np.void) -> list[np.void]:
     return [*state["starts"][: state["count"]], *[state["held"]] * int(state["holding"])]
 
 
-def _limits(state: Record) -> tuple[Limits, Limits]:
+def _limits(state: np.void) -> tuple[Limits, Limits]:
     """What is saved of the state and of each start, and the range that each field can reach."""
     lowest, highest = float(state["lowest"]), float(state["highest"])
     value = (-750.0, 750.0) if state["logged"] else (lowest, highest)
     enough = 2 if state["kind"] == NORMAL else 1
     whole, size = (0, _MOST_VALUES), (0.0, 2 * LARGEST)
-    moments = {"n": whole, "mean": value, "squares": (0.0, 1e220)}
-    start = {
+    moments: Limits = {"n": whole, "mean": value, "squares": (0.0, 1e220)}
+    start: Limits = {
         "index": whole,
         "before": moments | {"n": (enough, _MOST_VALUES)},
         "after": moments,
@@ -43,12 +43,18 @@ def _limits(state: Record) -> tuple[Limits, Limits]:
         "weight": (1.0, 1e50),
         "evidence": (1e-200, 1e250),
     }
-    stream = {"seen": whole, "began": whole, "clock": whole, "segment": moments, "tied": (0, 1)}
-    rounding = {"previous": (lowest, highest), "least_size": size, "least_move": size}
+    stream: Limits = {
+        "seen": whole,
+        "began": whole,
+        "clock": whole,
+        "segment": moments,
+        "tied": (0, 1),
+    }
+    rounding: Limits = {"previous": (lowest, highest), "least_size": size, "least_move": size}
     return stream | rounding | {"held_value": value}, start
 
 
-def _plain(record: Record, limits: Limits) -> dict[str, Any]:
+def _plain(record: np.void, limits: Limits) -> dict[str, Any]:
     return {
         name: _plain(record[name], limit)
         if isinstance(limit, dict)
@@ -57,7 +63,7 @@ def _plain(record: Record, limits: Limits) -> dict[str, Any]:
     }
 
 
-def describe(family: Family, state: Record) -> dict[str, Any]:
+def describe(family: Family, state: np.void) -> dict[str, Any]:
     limits, start_limits = _limits(state)
     return {
         "format": FORMAT,
@@ -106,7 +112,7 @@ def loads(text: str | bytes) -> dict[str, Any]:
     return saved
 
 
-def _fill(record: Record, given: Any, limits: Limits, where: str) -> None:
+def _fill(record: np.void, given: object, limits: Limits, where: str) -> None:
     if not isinstance(given, dict) or given.keys() != limits.keys():
         raise damaged(f"{where} should have the fields {', '.join(limits)}")
     for name, limit in limits.items():
@@ -119,7 +125,7 @@ def _fill(record: Record, given: Any, limits: Limits, where: str) -> None:
             raise damaged(f"{where}.{name} is {value!r:.40}")
 
 
-def _check_counts(state: Record) -> None:
+def _check_counts(state: np.void) -> None:
     n, began, seen = state["segment"]["n"], state["began"], state["seen"]
     if not min(seen, 1) <= n <= seen - began or state["clock"] > seen:
         raise damaged("its counts disagree")
@@ -131,7 +137,7 @@ def _check_counts(state: Record) -> None:
             raise damaged(f"the start at index {start['index']} disagrees with the counts")
 
 
-def restore(saved: dict[str, Any]) -> tuple[Family, NDArray[Any]]:
+def restore(saved: dict[str, Any]) -> tuple[Family, Memory]:
     title, known, starts = saved.get("family"), saved.get("known"), saved.get("starts")
     if not isinstance(title, str) or len(title) > 40 or not isinstance(known, dict):
         raise damaged("it names no family")

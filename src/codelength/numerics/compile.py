@@ -13,16 +13,21 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 from types import FunctionType
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar, TypeVarTuple
 
-Marked = TypeVar("Marked")
+# A function or a NamedTuple.
+_Code: TypeAlias = Callable[..., object]
+Marked = TypeVar("Marked", bound=_Code)
+Returned = TypeVar("Returned")
+First = TypeVar("First")
+Rest = TypeVarTuple("Rest")
 
 # Division by zero gives infinity, as in NumPy, which also spares a branch.
 # Compiled code makes no arrays, so it need not count references, which took a quarter of a search.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
-_unregistered: list[Any] = []
+_unregistered: list[_Code] = []
 _methods: dict[str, dict[type, FunctionType]] = {}
-_marked: set[Any] = set()
+_marked: set[_Code] = set()
 _lock = threading.RLock()
 
 
@@ -33,7 +38,7 @@ def inlined(marked: Marked) -> Marked:
     return marked
 
 
-def _register(marked: Any) -> None:
+def _register(marked: _Code) -> None:
     from numba import extending, types
 
     options = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
@@ -65,11 +70,11 @@ def _announce(kept: bool) -> None:
     print(f"Compiling. {later}", file=sys.stderr, flush=True)
 
 
-def _namespace(user: Any) -> dict[str, Any]:
+def _namespace(user: _Code) -> dict[str, object]:
     return vars(sys.modules[user.__module__]) if isinstance(user, type) else user.__globals__
 
 
-def _files_behind(user: Any, seen: set[Any]) -> set[Path]:
+def _files_behind(user: _Code, seen: set[_Code]) -> set[Path]:
     """The file of this function or class, and those of the inlined things that it can reach."""
     seen.add(user)
     files = {Path(inspect.getfile(user))}
@@ -79,7 +84,7 @@ def _files_behind(user: Any, seen: set[Any]) -> set[Path]:
     return files
 
 
-def _fingerprint(function: FunctionType, kind: type) -> str:
+def _fingerprint(function: _Code, kind: type) -> str:
     """Numba's own cache misses edits to inlined code, and confuses classes of one name."""
     here = Path(__file__)
     files = {here, here.with_name("lanes.py")} | _files_behind(function, set())
@@ -91,7 +96,7 @@ def _fingerprint(function: FunctionType, kind: type) -> str:
     return digest.hexdigest()[:16]
 
 
-def _dispatcher(function: FunctionType, kind: type) -> Any:
+def _dispatcher(function: _Code, kind: type) -> Any:
     import numba
 
     while _unregistered:
@@ -104,7 +109,7 @@ def _dispatcher(function: FunctionType, kind: type) -> Any:
         return numba.njit(copy, nogil=True, **_OPTIONS)
 
 
-def _first_call(dispatcher: Any, arguments: tuple[Any, ...]) -> Any:
+def _first_call(dispatcher: Any, arguments: tuple[object, ...]) -> Any:
     from numba.core import event
 
     class Announcer(event.Listener):  # type: ignore[misc]
@@ -118,22 +123,22 @@ def _first_call(dispatcher: Any, arguments: tuple[Any, ...]) -> Any:
         return dispatcher(*arguments)
 
 
-def compiled(function: Any) -> Callable[..., Any]:
+def compiled(function: Callable[[First, *Rest], Returned]) -> Callable[[First, *Rest], Returned]:
     """Compile on first use, once for each class of first argument. Arguments go by position.
 
     The cache follows edits to the files of the function and of the first argument's class, and to
     those of the inlined things that they import by name, however indirectly.
     """
-    dispatchers: dict[type, Any] = {}
+    dispatchers: dict[type, Callable[[First, *Rest], Returned]] = {}
 
     @functools.wraps(function)
-    def call(*arguments: Any) -> Any:
+    def call(*arguments: *tuple[First, *Rest]) -> Returned:
         kind = type(arguments[0])
         if kind in dispatchers:
             return dispatchers[kind](*arguments)
         with _lock:
             dispatcher = _dispatcher(function, kind)
-            result = _first_call(dispatcher, arguments)
+            result: Returned = _first_call(dispatcher, arguments)
             dispatchers[kind] = dispatcher
         return result
 

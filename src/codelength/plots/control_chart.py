@@ -1,13 +1,12 @@
 """A control chart, from plain arrays."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-from numpy.typing import NDArray
 
+from codelength.data.columns import Column
 from codelength.numerics.arrays import Bools, Floats
 from codelength.plots import charts
 from codelength.plots.canvas import COLOURS, DATA_COLOUR, literal, new_figure
@@ -17,7 +16,7 @@ _FLOOR = 1e-8
 _BLUE, _RED, _, _, _AMBER = COLOURS
 
 
-def _points(ax: Axes, at: NDArray[Any], y: Floats, outlier: Bools) -> None:
+def _points(ax: Axes, at: Column, y: Floats, outlier: Bools) -> None:
     shown = charts.outline(y)
     ax.plot(at[shown], y[shown], ".", color=DATA_COLOUR, markersize=5 if len(y) < 200 else 2.5)
     if outlier.any():
@@ -25,9 +24,7 @@ def _points(ax: Axes, at: NDArray[Any], y: Floats, outlier: Bools) -> None:
     ax.spines[["top", "right"]].set_visible(False)
 
 
-def _segments(
-    ax: Axes, at: NDArray[Any], values: Floats, outlier: Bools, starts: list[int]
-) -> None:
+def _segments(ax: Axes, at: Column, values: Floats, outlier: Bools, starts: list[int]) -> None:
     lines = []
     for first, end in zip([0, *starts], [*starts, len(values)], strict=True):
         usual = values[first:end][~outlier[first:end]]
@@ -39,7 +36,7 @@ def _segments(
 
 def control_chart(
     ax: Axes | None,
-    at: NDArray[Any],
+    at: Column,
     values: Floats,
     tail: Floats,
     outlier: Bools,

@@ -1,10 +1,10 @@
 """A series with its segments."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib import dates
+from matplotlib.axes import Axes
 
+from codelength.data.columns import Column
 from codelength.numerics.arrays import Floats, Ints
 from codelength.plots import charts
 from codelength.plots.canvas import COLOURS, DATA_COLOUR, literal, new_figure
@@ -14,8 +14,8 @@ _MOST_MARKED = 100
 
 
 def draw_segments(
-    ax: Any,
-    x: Floats,
+    ax: Axes | None,
+    x: Column,
     values: Floats,
     levels: Floats,
     *,
@@ -24,12 +24,13 @@ def draw_segments(
     outliers: Ints,
     title: str,
     labels: tuple[str, str],
-) -> Any:
+) -> Axes:
     """`changes`, `intervals` and `outliers` index the three arrays."""
     ax = new_figure(9, 3.8).subplots() if ax is None else ax
     shown = charts.outline(values)
-    style = {"marker": ".", "markersize": 3} if len(values) <= 300 else {}
-    ax.plot(x[shown], values[shown], color=DATA_COLOUR, linewidth=0.6, alpha=0.7, **style)
+    (data,) = ax.plot(x[shown], values[shown], color=DATA_COLOUR, linewidth=0.6, alpha=0.7)
+    if len(values) <= 300:
+        data.set(marker=".", markersize=3)
     shown, marked = charts.outline(levels), len(changes) <= _MOST_MARKED
     if marked:
         shown = np.union1d(shown, np.append(changes, changes - 1))
@@ -43,8 +44,8 @@ def draw_segments(
         ax.axvline(x[change], color=COLOURS[1], linewidth=1, label=name)
         ax.axvspan(x[low], x[high], color=COLOURS[1], alpha=0.15, linewidth=0)
     if len(outliers):
-        ring = {"color": COLOURS[3], "fillstyle": "none", "markeredgewidth": 1.5}
-        ax.plot(x[outliers], values[outliers], "o", label="outlier", **ring)
+        (rings,) = ax.plot(x[outliers], values[outliers], "o", color=COLOURS[3], label="outlier")
+        rings.set(fillstyle="none", markeredgewidth=1.5)
     if values.min() > 0 and levels.min() > 0 and levels.max() > 100 * levels.min():
         ax.set_yscale("log")
     if x.dtype.kind == "M":

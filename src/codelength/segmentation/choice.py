@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from codelength.numerics.arrays import Ints
-from codelength.segmentation.encoding import Encoding, encode
+from codelength.segmentation.encoding import AnyEncoding, encode
 from codelength.segmentation.models import Model, by_ranks, candidates, model_named
 from codelength.segmentation.problem import NONE, Problem, Settings
 from codelength.segmentation.proof import Cut, next_price
@@ -34,6 +34,9 @@ _ALWAYS_SHORTLISTED = ("normal", "normal_trend_shared_sd")
 # Runs of outliers come by chance once there are this many, and this many would be neighbours.
 _MANY_SPIKES, _ADJACENT_SPIKES = 8, 0.3
 
+# A solution's model, season, shared parameter, outliers, cuts by penalty, and own cut.
+_Recipe = tuple[Model, Season | None, float | None, Ints, dict[float, Cut], Cut]
+
 
 class Solution(NamedTuple):
     problem: Problem
@@ -45,7 +48,7 @@ class Solution(NamedTuple):
         return cls(problem, cut, problem.length(cut))
 
 
-def _first_problem(encoding: Encoding, settings: Settings, outliers: Ints) -> Problem:
+def _first_problem(encoding: AnyEncoding, settings: Settings, outliers: Ints) -> Problem:
     problem = Problem(encoding, settings, None, outliers)
     if not encoding.model.shared:
         return problem
@@ -124,7 +127,7 @@ def _unchanged(problem: Problem) -> Solution:
 
 
 def _settle(
-    encoding: Encoding,
+    encoding: AnyEncoding,
     settings: Settings,
     outliers: Ints,
     progress: Progress | None,
@@ -169,7 +172,7 @@ def _adjusted_length(solution: Solution) -> float:
 
 
 def _compared(
-    encodings: Iterable[Encoding], settings: Settings, progress: Progress | None
+    encodings: Iterable[AnyEncoding], settings: Settings, progress: Progress | None
 ) -> Iterator[Solution]:
     """Each model starts from the outliers of the best so far."""
     record, outliers = math.inf, NONE
@@ -201,7 +204,7 @@ def _shortlist(series: Series, models: list[Model], settings: Settings) -> list[
     return shortest + [m for m in models if m in always and m not in shortest]
 
 
-def _encodings(series: Series, settings: Settings) -> Iterator[Encoding]:
+def _encodings(series: Series, settings: Settings) -> Iterator[AnyEncoding]:
     models = candidates(series)
     if len(series) > _LONG and len(models) > _SHORTLISTED:
         models = _shortlist(series, models, settings)
@@ -219,7 +222,7 @@ def _encodings(series: Series, settings: Settings) -> Iterator[Encoding]:
 def _best_model(series: Series, settings: Settings, progress: Progress | None) -> Solution:
     """The best is built again at the end, so that its columns take no room meanwhile."""
 
-    def noted(solution: Solution) -> tuple[float, Any]:
+    def noted(solution: Solution) -> tuple[float, _Recipe]:
         problem, encoding = solution.problem, solution.problem.encoding
         recipe = (
             encoding.model,

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -23,13 +23,17 @@ from codelength.series.costs import (
     RegressionCost,
 )
 from codelength.series.costs.cost import LEAST_LOG_RANGE
+from codelength.series.costs.normal import LeastSquaresCost
+from codelength.series.costs.statistics import Moments, Products, Stats, Total
 from codelength.series.values import Series
 
 _LEAST_VARIANCE = 1e-90
 _MARGINS = 0.5 ** np.arange(8)
 
+OwnCost = TypeVar("OwnCost")
 
-class Encoding(ABC):
+
+class Encoding(ABC, Generic[OwnCost, Stats]):
     """`column` has the padded values. Their length plus `extra` is the data's."""
 
     column: Floats
@@ -63,18 +67,18 @@ class Encoding(ABC):
         return max(ends[1] - ends[0], self.step)
 
     @abstractmethod
-    def cost(self, ends: tuple[float, float], shared: float | None) -> Cost:
+    def cost(self, ends: tuple[float, float], shared: float | None) -> OwnCost:
         """The cost, with its priors set from the least and greatest values that are kept."""
 
     @abstractmethod
-    def shared_estimate(self, cost: Any, stats: Any, values: Floats, edges: Ints) -> float:
+    def shared_estimate(self, cost: OwnCost, stats: Stats, values: Floats, edges: Ints) -> float:
         """The shared variance, shape or size that suits these segments."""
 
     @abstractmethod
-    def params(self, cost: Any, stats: Any) -> dict[str, Floats]:
+    def params(self, cost: OwnCost, stats: Stats) -> dict[str, Floats]:
         """Each segment's parameters, in the user's units."""
 
-    def base(self, cost: Cost, values: Floats) -> Floats:
+    def base(self, cost: Cost[Stats], values: Floats) -> Floats:
         return cost.base(values)
 
     def _reported(self, params: dict[str, Floats]) -> dict[str, Floats]:
@@ -83,7 +87,7 @@ class Encoding(ABC):
         return {name: column for name, column in params.items() if name in names}
 
 
-class NormalEncoding(Encoding):
+class _LeastSquaresEncoding(Encoding[LeastSquaresCost[Stats], Stats]):
     def __init__(self, series: Series, model: Model, season: Season | None) -> None:
         super().__init__(series, model, season)
         values, (least, greatest) = series.values, series.ends
@@ -125,28 +129,32 @@ class NormalEncoding(Encoding):
         logs = np.log(np.abs(series.sample - edge) + margins[:, None])
         margin = margins[np.argmin(logs.mean(1) + np.log(logs.std(1) + 1e-100))]
         self.bound = edge - self.side * margin
-        return np.log(np.abs(series.values - edge) + margin)
+        shifted: Floats = np.log(np.abs(series.values - edge) + margin)
+        return shifted
 
     def span(self, ends: tuple[float, float]) -> float:
         return max(ends[1] - ends[0], 6.0 if self.model.form.dispersion else self.step)
 
-    def cost(self, ends: tuple[float, float], shared: float | None) -> Cost:
-        span, model = self.span(ends), self.model
+    def _cost_fields(
+        self, ends: tuple[float, float], shared: float | None
+    ) -> tuple[float, float, float, float]:
+        """The variance, rounding, span and log range that both costs start with."""
+        span = self.span(ends)
         log_range = max(LEAST_LOG_RANGE, math.log(span / self.step)) if self.step else 1.0
-        fields = 1.0 if model.form.dispersion else shared or 0.0, self.step**2 / 12, span, log_range
-        if model.coefficients > 1:
-            return RegressionCost(*fields, float(model.trend), float(model.ar1))
-        return NormalCost(*fields)
+        variance = 1.0 if self.model.form.dispersion else shared or 0.0
+        return variance, self.step**2 / 12, span, log_range
 
-    def shared_estimate(self, cost: Any, stats: Any, values: Floats, edges: Ints) -> float:
+    def shared_estimate(
+        self, cost: LeastSquaresCost[Stats], stats: Stats, values: Floats, edges: Ints
+    ) -> float:
         free = max(stats.n.sum() - self.model.coefficients * len(stats.n), 1)
         return float(cost.residual(stats).sum() / free + cost.rounding + _LEAST_VARIANCE)
 
-    def params(self, cost: Any, stats: Any) -> dict[str, Floats]:
-        params: dict[str, Floats] = cost.estimate(stats)
-        if self.model.trend:
-            params["mean"] = params["mean"] + self.slope * stats.t
-            params["slope"] = (params["slope"] + self.slope) * self.scale
+    def _estimate(self, cost: LeastSquaresCost[Stats], stats: Stats) -> dict[str, Floats]:
+        return cost.estimate(stats)
+
+    def params(self, cost: LeastSquaresCost[Stats], stats: Stats) -> dict[str, Floats]:
+        params = self._estimate(cost, stats)
         if cost.variance:
             params["sd"] = np.full_like(
                 stats.n, math.sqrt(max(cost.variance - cost.rounding - _LEAST_VARIANCE, 0))
@@ -159,7 +167,25 @@ class NormalEncoding(Encoding):
         return {names.get(name, name): column for name, column in params.items()}
 
 
-class GammaEncoding(Encoding):
+class NormalEncoding(_LeastSquaresEncoding[Moments]):
+    def cost(self, ends: tuple[float, float], shared: float | None) -> NormalCost:
+        return NormalCost(*self._cost_fields(ends, shared))
+
+
+class RegressionEncoding(_LeastSquaresEncoding[Products]):
+    def cost(self, ends: tuple[float, float], shared: float | None) -> RegressionCost:
+        terms = float(self.model.trend), float(self.model.ar1)
+        return RegressionCost(*self._cost_fields(ends, shared), *terms)
+
+    def _estimate(self, cost: LeastSquaresCost[Products], stats: Products) -> dict[str, Floats]:
+        params = cost.estimate(stats)
+        if self.model.trend:
+            params["mean"] = params["mean"] + self.slope * stats.t
+            params["slope"] = (params["slope"] + self.slope) * self.scale
+        return params
+
+
+class GammaEncoding(Encoding[GammaCost, Total]):
     """Gamma values, which the squared deviations of normal values from a known mean are too."""
 
     def __init__(self, series: Series, model: Model, season: Season | None) -> None:
@@ -178,25 +204,25 @@ class GammaEncoding(Encoding):
     def span(self, ends: tuple[float, float]) -> float:
         return ends[1]
 
-    def cost(self, ends: tuple[float, float], shared: float | None) -> Cost:
+    def cost(self, ends: tuple[float, float], shared: float | None) -> GammaCost:
         log_range = max(LEAST_LOG_RANGE, math.log(ends[1]) - math.log(max(ends[0], 1e-300)))
         known = self.model.form.dispersion if self.known_mean is None else 0.5
         return GammaCost(shared or known or 1.0, log_range)
 
-    def shared_estimate(self, cost: Any, stats: Any, values: Floats, edges: Ints) -> float:
+    def shared_estimate(self, cost: GammaCost, stats: Total, values: Floats, edges: Ints) -> float:
         gap = stats.n @ np.log(stats.total / stats.n) - np.log(values).sum()
         rounding = min((self.series.step / self.scale) ** 2 / 24, 0.1)
         gap = max(gap / max(len(values) - len(stats.n), 1), rounding, 1e-9)
         return float(matching_shape(np.array([gap]))[0])
 
-    def params(self, cost: Any, stats: Any) -> dict[str, Floats]:
+    def params(self, cost: GammaCost, stats: Total) -> dict[str, Floats]:
         rate = cost.estimate(stats)["rate"] / self.scale
         if self.known_mean is not None:
             return {"mean": np.full_like(rate, self.known_mean), "sd": np.sqrt(0.5 / rate)}
         return self._reported({"shape": np.full_like(rate, cost.shape), "rate": rate})
 
 
-class CountEncoding(Encoding):
+class CountEncoding(Encoding[Cost[Total], Total]):
     step = 1.0
 
     def __init__(self, series: Series, model: Model, season: Season | None) -> None:
@@ -211,7 +237,7 @@ class CountEncoding(Encoding):
                 "Use normal or lognormal, or name no family."
             )
 
-    def cost(self, ends: tuple[float, float], shared: float | None) -> Cost:
+    def cost(self, ends: tuple[float, float], shared: float | None) -> Cost[Total]:
         form, log_range = self.model.form, max(LEAST_LOG_RANGE, math.log1p(ends[1]))
         if form.law == "bernoulli":
             return BernoulliCost()
@@ -219,13 +245,15 @@ class CountEncoding(Encoding):
             return PoissonCost(self.typical or 1.0, log_range)
         return NegativeBinomialCost(shared or form.dispersion or 1.0, log_range)
 
-    def base(self, cost: Cost, values: Floats) -> Floats:
+    def base(self, cost: Cost[Total], values: Floats) -> Floats:
         top = self.series.ends[1] / self.model.unit
         if top > len(values):
             return cost.base(values)
         return cost.base(np.arange(round(top) + 1.0))[values.astype(np.intp)]
 
-    def shared_estimate(self, cost: Any, stats: Any, values: Floats, edges: Ints) -> float:
+    def shared_estimate(
+        self, cost: Cost[Total], stats: Total, values: Floats, edges: Ints
+    ) -> float:
         """The size at which Pearson's statistic equals its degrees of freedom."""
         means = stats.total / stats.n
         squares = np.add.reduceat((values - np.repeat(means, np.diff(edges))) ** 2, edges[:-1])
@@ -238,8 +266,8 @@ class CountEncoding(Encoding):
             excess = max(excess + pearson / slope * (pearson / free - 1), 1e-7)
         return float(1 / excess)
 
-    def params(self, cost: Any, stats: Any) -> dict[str, Floats]:
-        params: dict[str, Floats] = cost.estimate(stats)
+    def params(self, cost: Cost[Total], stats: Total) -> dict[str, Floats]:
+        params = cost.estimate(stats)
         if not isinstance(cost, NegativeBinomialCost):
             return params
         mean, size = params["mean"] * self.model.unit, cost.size
@@ -248,7 +276,13 @@ class CountEncoding(Encoding):
         )
 
 
-def encode(series: Series, model: Model, season: Season | None = None) -> Encoding:
+AnyEncoding: TypeAlias = Encoding[Any, Any]
+"""The model, and so the kind of cost and of statistics, is known only at run time."""
+
+
+def encode(series: Series, model: Model, season: Season | None = None) -> AnyEncoding:
     if model.family.support.discrete:
         return CountEncoding(series, model, season)
-    return (NormalEncoding if model.is_gaussian else GammaEncoding)(series, model, season)
+    if not model.is_gaussian:
+        return GammaEncoding(series, model, season)
+    return (RegressionEncoding if model.coefficients > 1 else NormalEncoding)(series, model, season)

@@ -1,14 +1,21 @@
 """A segmentation for each group."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from codelength.errors import DataError
 from codelength.formatting import counted, omission
 from codelength.results.by_group import ByGroup, Unfitted
 from codelength.results.report import MAX_ROWS, Report
 from codelength.segmentation.result import Segmentation
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Panels: TypeAlias = "Axes | Sequence[Axes] | NDArray[np.object_]"
 
 
 class Segmentations(ByGroup[Segmentation]):
@@ -47,7 +54,7 @@ class Segmentations(ByGroup[Segmentation]):
             more * (len(self) > MAX_ROWS) + omission(self._omitted),
         )
 
-    def plot(self, ax: Any = None, *, label: str | None = None) -> Any:
+    def plot(self, ax: "Panels | None" = None, *, label: str | None = None) -> Panels:
         """Draw a panel for each group; of more than 12, or than the axes given, for those with the
         most changes. Returns the axes.
         """
@@ -56,14 +63,14 @@ class Segmentations(ByGroup[Segmentation]):
         fitted = [(group, result) for group, result in self.items() if result]
         if not fitted:
             raise DataError("No group could be segmented, so there is nothing to draw.")
-        if len(fitted) > (room := charts.MOST_PANELS if ax is None else np.size(ax)):
+        if len(fitted) > (room := charts.MOST_PANELS if ax is None else np.array(ax).size):
             fitted = sorted(fitted, key=lambda pair: -len(pair[1].changes))[:room]
         if ax is None:
             figure = canvas.new_figure(9, 0.4 + 2.2 * len(fitted))
             if len(fitted) < len(self):
                 figure.suptitle(f"{len(fitted)} of {counted(len(self), 'group')}")
             ax = figure.subplots(len(fitted), squeeze=False)[:, 0]
-        for panel, (group, result) in zip(np.ravel(ax), fitted, strict=False):
+        for panel, (group, result) in zip(np.array(ax).flat, fitted, strict=False):
             result.plot(panel, label=label)
             charts.title(panel, f"{charts.short(group)}: {panel.get_title('left')}")
         return ax

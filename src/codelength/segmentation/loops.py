@@ -7,13 +7,15 @@ code those values more briefly than their own maximum likelihood does, so one ev
 a whole node. A node that is opened passes its statistics down and takes a fresh bound.
 """
 
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 
+from codelength.numerics.arrays import Floats, Ints
 from codelength.numerics.compile import compiled, inlined
 from codelength.numerics.lanes import (
     WIDTH,
+    Lanes,
     bits,
     counted_once,
     flipped,
@@ -30,6 +32,8 @@ from codelength.numerics.lanes import (
     store_record,
     zeroed,
 )
+from codelength.series.costs import Cost
+from codelength.series.costs.statistics import Stats
 
 # Arrays over positions have this many spare cells at each end.
 PAD = 2 * WIDTH
@@ -38,31 +42,38 @@ NEVER = 1e200
 _SHIFT = WIDTH.bit_length() - 1
 _LANE = np.arange(float(WIDTH))
 
+# `advance` names the parts of these.
+PaddedColumns: TypeAlias = tuple[Floats, Floats, Floats]
+Rules: TypeAlias = tuple[Floats, float, float, int, int, int, float]
+Work: TypeAlias = tuple[Floats, Floats, Floats, Floats, Ints, Floats, Ints, Floats, Floats, Ints]
+_Job: TypeAlias = tuple[Cost[Stats], PaddedColumns, Rules, Work]
+
 
 @inlined
-def _improve(best: Any, last: Any, at: int, totals: Any, start: float) -> int:
+def _improve(best: Floats, last: Floats, at: int, totals: Lanes, start: float) -> int:
     so_far = load(best, at)
     better = totals < so_far
     store(best, at, select(better, totals, so_far))
     store(last, at, select(better, spread(start), load(last, at)))
-    return bits(better)  # type: ignore[no-any-return]
+    improved: int = bits(better)
+    return improved
 
 
 @inlined
-def _overheads(table: Any, at: int) -> Any:
+def _overheads(table: Floats, at: int) -> Lanes:
     """A table of zeros may be short."""
     return load(table, min(at, len(table) - WIDTH))
 
 
 @inlined
-def _to_beat(best: Any, at: int) -> Any:
+def _to_beat(best: Floats, at: int) -> Lanes:
     """Without the slack, rounding would open every node that ties."""
     so_far = load(best, at)
     return so_far - 1e-14 * np.maximum(so_far, 0.0 - so_far) - 1e-10
 
 
 @inlined
-def _recent_start(job: Any, ahead: Any, chunk: int, offset: int) -> Any:
+def _recent_start(job: _Job[Stats], ahead: Stats, chunk: int, offset: int) -> Stats:
     """Price the segments from one start to each end. `ahead` has those of the next start."""
     cost, (values, times, previous), rules, (_, _, gaps, _, _, _, _, near, spare, _) = job
     overhead, penalty, coded, fewest, _, lag, _ = rules
@@ -80,7 +91,7 @@ def _recent_start(job: Any, ahead: Any, chunk: int, offset: int) -> Any:
 
 
 @inlined
-def _four_starts(job: Any, ahead: Any, chunk: int, first: int) -> Any:
+def _four_starts(job: _Job[Stats], ahead: Stats, chunk: int, first: int) -> Stats:
     """Written out, so that the counts are constants and their divisions vanish."""
     ahead = _recent_start(job, ahead, chunk, first + 3)
     ahead = _recent_start(job, ahead, chunk, first + 2)
@@ -89,12 +100,15 @@ def _four_starts(job: Any, ahead: Any, chunk: int, first: int) -> Any:
 
 
 @inlined
-def _reopen(bounds: Any, levels: Any, leaf: int) -> None:
+def _reopen(bounds: Floats, levels: Ints, leaf: int) -> None:
     for level in range(1, len(levels)):
         bounds[levels[level] * WIDTH + (leaf >> (_SHIFT * (level - 1)))] = -NEVER
 
 
-def _advance(cost: Any, columns: Any, rules: Any, work: Any, first: int, stop: int) -> None:
+@compiled
+def advance(
+    cost: Cost[Stats], columns: PaddedColumns, rules: Rules, work: Work, first: int, stop: int
+) -> None:
     """Fill in `best` and `last` for the chunks of ends from `first` up to `stop`."""
     overhead, penalty, coded, fewest, head, lag, proper = rules
     best, last, gaps, bounds, levels, lows, open_bits, near, spare, leader = work
@@ -205,7 +219,8 @@ def _advance(cost: Any, columns: Any, rules: Any, work: Any, first: int, stop: i
         store_record(spare, 0, since)
 
 
-def _backtrack(last: Any, end: int, head: int) -> int:
+@compiled
+def backtrack(last: Floats, end: int, head: int) -> int:
     """Gather the edges at the end of `last`, over cells already read. Returns how many."""
     count = 0
     while end > 0:
@@ -216,8 +231,15 @@ def _backtrack(last: Any, end: int, head: int) -> int:
     return count + 1
 
 
-def _survey(
-    cost: Any, columns: Any, edges: Any, head: int, spare: Any, stats: Any, savings: Any
+@compiled
+def survey(
+    cost: Cost[Stats],
+    columns: PaddedColumns,
+    edges: Ints,
+    head: int,
+    spare: Floats,
+    stats: Floats,
+    savings: Floats,
 ) -> None:
     """Each segment's statistics and, if there is room, the price saved by dropping each value."""
     values, times, previous = columns
@@ -243,8 +265,15 @@ def _survey(
                 store(savings, i - PAD, price - cost.price(whole.merged(value.negated()), 1.0))
 
 
-def _slide(
-    cost: Any, columns: Any, rules: Any, edges: Any, share: float, totals: Any, found: Any
+@compiled
+def slide(
+    cost: Cost[Stats],
+    columns: PaddedColumns,
+    rules: Rules,
+    edges: Ints,
+    share: float,
+    totals: Floats,
+    found: Ints,
 ) -> None:
     """Move each change between its neighbours. `found` gets the first and last likely places."""
     values, times, previous = columns
@@ -276,6 +305,3 @@ def _slide(
             above += cumulative < mass * (1 + share) / 2
         found[0, change] = min(low + below, edges[change + 1])
         found[1, change] = max(low + above, edges[change + 1])
-
-
-advance, backtrack, survey, slide = map(compiled, (_advance, _backtrack, _survey, _slide))

@@ -2,15 +2,17 @@
 
 import math
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from codelength.data.long_batch import least_and_greatest
 from codelength.numerics.arrays import Floats, Ints
-from codelength.segmentation.encoding import Encoding
+from codelength.segmentation.encoding import AnyEncoding
 from codelength.segmentation.proof import Cut, choice_length, next_price
 from codelength.segmentation.search import Search, padded, unpadded
+from codelength.series.costs import Cost
+from codelength.series.costs.statistics import SegmentStatistics
 
 NONE: Ints = np.zeros(0, np.int64)
 # A longer run of odd values is a segment.
@@ -26,7 +28,7 @@ class Problem:
     """Edges count the values that are kept; `outliers` count all of the series' values."""
 
     def __init__(
-        self, encoding: Encoding, settings: Settings, shared: float | None, outliers: Ints = NONE
+        self, encoding: AnyEncoding, settings: Settings, shared: float | None, outliers: Ints = NONE
     ) -> None:
         self.encoding, self.settings = encoding, settings
         self.shared, self.outliers = shared, outliers
@@ -37,7 +39,7 @@ class Problem:
         self.values = unpadded(self.column)
         self.ends = least_and_greatest(self.values)
         self.span = encoding.span(self.ends)
-        self.cost = encoding.cost(self.ends, shared)
+        self.cost: Cost[SegmentStatistics] = encoding.cost(self.ends, shared)
         times = level = self.column
         if model.trend and len(outliers):
             times, level = encoding.detrended(self.column, self.index(np.arange(len(self.values))))
@@ -48,7 +50,7 @@ class Problem:
             previous = padded(np.append(unpadded(level)[0], unpadded(level)[:-1]))
         # An AR(1) segment starts afresh, so that a jump into it is not read as noise.
         head = int(model.ar1 and coded)
-        self.search = Search(
+        self.search: Search[SegmentStatistics] = Search(
             self.cost,
             (level, times, previous),
             coded=coded,
@@ -64,7 +66,8 @@ class Problem:
     def _alone(self, values: Floats) -> Floats:
         """The nats for a value that belongs to no segment: nearly flat over the others' range."""
         away = np.abs(values - (self.ends[0] + self.ends[1]) / 2)
-        return math.log(2 * self.span) + 2 * np.log1p(away / self.span)
+        nats: Floats = math.log(2 * self.span) + 2 * np.log1p(away / self.span)
+        return nats
 
     @cached_property
     def _fixed_length(self) -> float:
@@ -89,12 +92,14 @@ class Problem:
         before = self.outliers - np.arange(len(self.outliers))
         return kept + np.searchsorted(before, kept, side="right")
 
-    def shared_for(self, edges: Ints, stats: Any) -> float | None:
+    def shared_for(self, edges: Ints, stats: SegmentStatistics) -> float | None:
         if not self.encoding.model.shared:
             return None
         return self.encoding.shared_estimate(self.cost, stats, self.values, edges)
 
-    def _gain_beside(self, index: Ints, before: Ints, stats: Any, *segments: Ints) -> Floats:
+    def _gain_beside(
+        self, index: Ints, before: Ints, stats: SegmentStatistics, *segments: Ints
+    ) -> Floats:
         """The nats saved by coding these values alone, and not in the best of `segments`."""
         values = self.encoding.values[index]
         times = self.encoding.times(index)
@@ -102,11 +107,12 @@ class Problem:
         single = self.cost.single(values - self.encoding.slope * times, times, previous)
         added = []
         for segment in segments:
-            host = stats._make(field[segment] for field in stats)
+            host = type(stats)(*(field[segment] for field in stats))
             added.append(self.search.price(host.merged(single)) - self.search.price(host))
-        return np.min(added, axis=0) + self._base(values) - self._alone(values)
+        gains: Floats = np.min(added, axis=0) + self._base(values) - self._alone(values)
+        return gains
 
-    def _suspects(self, edges: Ints, stats: Any) -> tuple[Ints, Floats]:
+    def _suspects(self, edges: Ints, stats: SegmentStatistics) -> tuple[Ints, Floats]:
         """A spike can hide in a short segment of its own, or as the head of an AR(1) segment."""
         sizes, last = np.diff(edges), len(edges) - 2
         short = np.flatnonzero(sizes <= self.encoding.model.min_size(None, True) + 1)
@@ -131,7 +137,9 @@ class Problem:
         index = self.index(kept)
         return index, self._gain_beside(index, before, stats, left, right)
 
-    def outliers_for(self, edges: Ints, stats: Any, savings: Floats) -> tuple[Ints, float]:
+    def outliers_for(
+        self, edges: Ints, stats: SegmentStatistics, savings: Floats
+    ) -> tuple[Ints, float]:
         """The isolated values that these segments are shorter without, and the nats at stake."""
         savings += self._base(self.values)
         odd = np.flatnonzero(savings > math.log(2 * self.span) + 1)

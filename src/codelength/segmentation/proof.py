@@ -9,7 +9,7 @@ import math
 from bisect import bisect
 from collections.abc import Iterator, Mapping
 from itertools import combinations, islice
-from typing import NamedTuple
+from typing import NamedTuple, overload
 
 import numpy as np
 
@@ -25,9 +25,16 @@ def choice_length(places: int, chosen: float) -> float:
     return math.log((chosen + 1) * (chosen + 2)) + ways
 
 
-def next_price(places: int, chosen: Floats) -> Floats:
+@overload
+def next_price(places: int, chosen: float) -> float: ...
+@overload
+def next_price(places: int, chosen: Ints) -> Floats: ...
+def next_price(places: int, chosen: Ints | float) -> Floats | float:
     """What one more choice adds to `choice_length`."""
-    return np.log(np.maximum(places - chosen, 1) * (chosen + 3) / (chosen + 1) ** 2)
+    price: Floats | float = np.log(
+        np.maximum(places - chosen, 1) * (chosen + 3) / (chosen + 1) ** 2
+    )
+    return price
 
 
 class Cut(NamedTuple):

@@ -1,5 +1,6 @@
 """Where a series changed, how sure that is, and what each segment is like."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -8,9 +9,12 @@ import numpy as np
 from codelength.formatting import counted, distinct_numbers, number, omission, percent
 from codelength.numerics.arrays import Floats, Ints
 from codelength.results.report import MAX_ROWS, Report, Result
-from codelength.series.times import written
+from codelength.series.costs.statistics import Products, SegmentStatistics
+from codelength.series.times import in_order, written
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
     from codelength.segmentation.choice import Solution
 
 LEVEL = 0.95
@@ -71,7 +75,7 @@ class Segmentation(Result):
         return starts
 
     @cached_property
-    def _stats(self) -> Any:
+    def _stats(self) -> SegmentStatistics:
         return self._problem.search.survey(self._edges)[0]
 
     @cached_property
@@ -110,7 +114,7 @@ class Segmentation(Result):
         low, high = self._problem.index(low - 1) + 1, self._problem.index(high)
         return list(zip(*self._series.row(np.array([low, high])).tolist(), strict=True))
 
-    def _times(self, rows: Any) -> list[Any] | None:
+    def _times(self, rows: Sequence[int] | Ints) -> list[Any] | None:
         if self._series.times is None:
             return None
         return self._series.times_at(np.array(rows, dtype=np.int64))
@@ -149,7 +153,7 @@ class Segmentation(Result):
             }
         return found | ({"unit": series.unit} if series.unit else {})
 
-    def places(self, rows: Any) -> list[str]:
+    def places(self, rows: Sequence[int] | Ints) -> list[str]:
         """Indices as a person reads them: as times, if the data has those."""
         times = self._times(rows)
         return written(list(rows) if times is None else times)
@@ -195,7 +199,8 @@ class Segmentation(Result):
 
     def _from_logs(self, logs: Floats) -> Floats:
         if "ceiling" in self._params:
-            return self._params["ceiling"][0] - np.exp(logs)
+            ceiling: float = self._params["ceiling"][0]
+            return ceiling - np.exp(logs)
         return np.exp(logs) + (self._params["floor"][0] if "floor" in self._params else 0)
 
     def _sentences(self) -> list[str]:
@@ -236,31 +241,32 @@ class Segmentation(Result):
         if "p" in params:
             return params["p"] if law == "bernoulli" else 1 / params["p"] - 1
         level = params["meanlog" if encoding.model.takes_logs else "mean"]
-        if "slope" in params:
+        if "slope" in params and isinstance(self._stats, Products):
             level = level + params["slope"] * (rows - self._stats.t[segment])
         if encoding.season:
             level = level + encoding.season.at(rows)
         return self._from_logs(level) if encoding.model.takes_logs else level
 
-    def plot(self, ax: Any = None, *, label: str | None = None) -> Any:
+    def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
         """Draw the series, each segment's level, the changes with intervals, and the outliers."""
         from codelength.plots.segments import draw_segments
 
         series, index = self._series, np.arange(self.n)
-        rows, times = series.row(index), series.times
-        dated = times is not None and times.dtype.kind in "Mfiu"
-        dated = dated and bool((np.diff(times[rows]).astype(float) >= 0).all())  # type: ignore[index]
+        rows = series.row(index)
+        times = None if series.times is None else series.times[rows]
+        if times is not None and not in_order(times):
+            times = None
         levels = self._levels(np.searchsorted(self._starts, index, side="right") - 1, rows)
         if series.is_event_log:
             label = f"{series.unit} to the next event"
         return draw_segments(
             ax,
-            times[rows] if times is not None and dated else rows,
+            rows if times is None else times,
             series.values,
             levels,
             changes=self._starts[1:],
             intervals=np.searchsorted(rows, np.reshape(self.intervals, (-1, 2))),
             outliers=self._problem.outliers,
             title=self.report().title,
-            labels=("" if dated else "index", label or "value"),
+            labels=("index" if times is None else "", label or "value"),
         )

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any
+from typing import Generic
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from codelength.numerics.arrays import Floats, Ints
 from codelength.numerics.lanes import WIDTH
 from codelength.numerics.parallel import in_parallel, threads
 from codelength.segmentation import loops
-from codelength.segmentation.loops import NEVER, PAD
+from codelength.segmentation.loops import NEVER, PAD, PaddedColumns, Rules, Work
 from codelength.segmentation.proof import (
     Cut,
     choice_length,
@@ -21,6 +21,7 @@ from codelength.segmentation.proof import (
     within_reach,
 )
 from codelength.series.costs import Cost
+from codelength.series.costs.statistics import Stats
 
 Progress = Callable[[float], None]
 # Between batches Python can show progress and notice Ctrl-C.
@@ -66,14 +67,14 @@ class _Pass:
         gaps[chunks * size :], bounds[chunks * WIDTH :] = 0.0, NEVER
         tree = gaps, bounds, np.array(levels), np.empty(len(levels) * WIDTH), np.array(levels)
         near, spare, leader = np.empty(2 * WIDTH**2), np.zeros(2 * size), np.array([2 * n + PAD])
-        self.work = self.best, self.last, *tree, near, spare, leader
+        self.work: Work = self.best, self.last, *tree, near, spare, leader
 
     def cut(self, head: int) -> Cut:
         edges = self.last[-loops.backtrack(self.last, self.n, head) :].astype(np.int64)
         return Cut(edges, self.best.item(PAD + self.n) - self.penalty * (len(edges) - 2))
 
 
-class Search:
+class Search(Generic[Stats]):
     """One series under one cost.
 
     `columns` are the padded values, times and previous values. With `coded` a segment costs its
@@ -84,8 +85,8 @@ class Search:
 
     def __init__(
         self,
-        cost: Cost,
-        columns: tuple[Floats, Floats, Floats],
+        cost: Cost[Stats],
+        columns: PaddedColumns,
         *,
         coded: bool,
         min_size: int,
@@ -102,7 +103,7 @@ class Search:
     def overhead(self, counts: Floats) -> Floats:
         return self.cost.overhead(counts) + self.head_cost if self.coded else 0.0 * counts
 
-    def price(self, stats: Any) -> Floats:
+    def price(self, stats: Stats) -> Floats:
         return self.cost.price(stats, float(self.coded)) + self.overhead(stats.n)
 
     @cached_property
@@ -117,15 +118,15 @@ class Search:
         """Free the table that a later pass can make again."""
         vars(self).pop("_overheads", None)
 
-    def _rules(self, penalty: float) -> tuple[Any, ...]:
+    def _rules(self, penalty: float) -> Rules:
         lag = min(3 * (self.parameters - 1), WIDTH - 1)
         proper = float(min(self.parameters, 3))
         fewest = max(self.min_size - self.head, 1)
         return self._overheads, float(penalty), float(self.coded), fewest, self.head, lag, proper
 
-    @cached_property
-    def _kind(self) -> Any:
-        return type(self.cost.single(0.0, 0.0, 0.0))
+    @property
+    def _fields(self) -> int:
+        return len(self.cost.statistics.__annotations__)
 
     @cached_property
     def _most_changes(self) -> int:
@@ -136,11 +137,11 @@ class Search:
         # No segment codes its values more briefly than a parameter for each of them would.
         values, fitted = unpadded(self.columns[0]), 0.0
         for part in np.array_split(values, 1 + self.n // _BLOCK):
-            fitted += self.cost.price(self.cost.single(part, 0.0, 0.0), 0.0).sum()
+            fitted += self.cost.price(self.cost.single(part, part, part), 0.0).sum()
         each = self._overheads[PAD + self.min_size : PAD + self.n + 1].min()
         return within_reach(self.n - 1, most, each, self.total(self.uncut()[0]) - fitted)
 
-    def uncut(self) -> tuple[Cut, Any]:
+    def uncut(self) -> tuple[Cut, Stats]:
         """One segment, and its statistics."""
         edges = np.array([0, self.n])
         stats, _ = self.survey(edges)
@@ -149,12 +150,12 @@ class Search:
     @property
     def _two_at_once(self) -> bool:
         # A regression's pass takes 100 bytes a value, so there is no room for two.
-        return self.n >= _THREADS_FROM and len(self._kind._fields) <= 3 and threads() > 1
+        return self.n >= _THREADS_FROM and self._fields <= 3 and threads() > 1
 
     def _solve(self, penalties: list[float], progress: Progress | None) -> None:
         """Run their passes side by side."""
-        fields, chunks = len(self._kind._fields), -(-self.n // WIDTH)
-        passes = [_Pass(self.n, fields, penalty) for penalty in penalties]
+        chunks = -(-self.n // WIDTH)
+        passes = [_Pass(self.n, self._fields, penalty) for penalty in penalties]
         calls = [
             partial(loops.advance, self.cost, self.columns, self._rules(each.penalty), each.work)
             for each in passes
@@ -190,22 +191,22 @@ class Search:
             self._solve(penalties[: 1 + self._two_at_once], progress)
         return min(self.solved.values(), key=self.total)
 
-    def survey(self, edges: Ints, with_savings: bool = False) -> tuple[Any, Floats]:
+    def survey(self, edges: Ints, with_savings: bool = False) -> tuple[Stats, Floats]:
         """Each segment's statistics, and how much its price falls without each of its values."""
-        stats = np.empty((len(self._kind._fields), len(edges) - 1))
+        stats = np.empty((self._fields, len(edges) - 1))
         savings = np.zeros(self.n + PAD if with_savings else 0)
         spare = np.empty(len(stats) * WIDTH)
         loops.survey(self.cost, self.columns, edges, self.head, spare, stats, savings)
         if self.head and with_savings:
             savings[edges[:-1]] = -np.inf
-        return self._kind(*stats), savings[: self.n]
+        return self.cost.statistics(*stats), savings[: self.n]
 
-    def evidence(self, edges: Ints, stats: Any, penalty: float | None) -> list[float]:
+    def evidence(self, edges: Ints, stats: Stats, penalty: float | None) -> list[float]:
         """For each change, how much the total grows without it."""
         if len(edges) == 2:
             return []
         left, right = (
-            stats._make(field[part] for field in stats) for part in (np.s_[:-1], np.s_[1:])
+            type(stats)(*(field[part] for field in stats)) for part in (np.s_[:-1], np.s_[1:])
         )
         joined = left.merged(right)
         if self.head:

@@ -41,7 +41,9 @@ def _prominence(values: Floats) -> Floats:
     bands = list(pairwise(edges))
     levels = [np.partition(power[a:b], (b - a) // 2)[(b - a) // 2] / math.log(2) for a, b in bands]
     middles = np.log([(a + b) / 2 for a, b in bands])
-    return power / np.exp(np.interp(np.log(np.arange(len(power)) + 0.5), middles, np.log(levels)))
+    local = np.exp(np.interp(np.log(np.arange(len(power)) + 0.5), middles, np.log(levels)))
+    prominence: Floats = power / local
+    return prominence
 
 
 def _swings(values: Floats, period: int) -> Floats:
@@ -50,7 +52,8 @@ def _swings(values: Floats, period: int) -> Floats:
     level = (sums[period:] - sums[:-period]) / period
     if period % 2 == 0:
         level = (level[1:] + level[:-1]) / 2
-    return values[period // 2 :][: len(level)] - values[0] - level
+    swings: Floats = values[period // 2 :][: len(level)] - values[0] - level
+    return swings
 
 
 def _sharpened(values: Floats, period: int) -> int:

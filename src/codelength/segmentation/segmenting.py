@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from itertools import pairwise
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypedDict, Unpack, overload
 
 import numpy as np
 
@@ -23,6 +23,24 @@ from codelength.series.values import Series
 from codelength.summary import Summary
 
 
+class _Options(TypedDict, total=False):
+    times: Any
+    penalty: float | None
+    min_size: int | None
+    nan_policy: str
+    step: float | None
+    unit: str | None
+    progress: Callable[[float], None] | None
+
+
+@overload
+def segment(
+    x: Any, family: FamilyLike | None = None, *, by: None = None, **options: Unpack[_Options]
+) -> Segmentation: ...
+@overload
+def segment(
+    x: Any, family: FamilyLike | None = None, *, by: Any, **options: Unpack[_Options]
+) -> Segmentations: ...
 def segment(
     x: Any,
     family: FamilyLike | None = None,
@@ -35,7 +53,7 @@ def segment(
     step: float | None = None,
     unit: str | None = None,
     progress: Callable[[float], None] | None = None,
-) -> Any:
+) -> Segmentation | Segmentations:
     """Find where a series changed, as the segmentation with the shortest code.
 
     Args:

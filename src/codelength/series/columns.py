@@ -10,7 +10,7 @@ from codelength.data.columns import FILL_IN, Column, as_numbers, readable, refus
 from codelength.data.events import in_unit, refuse_unit, unit_named
 from codelength.data.long_batch import least_and_greatest
 from codelength.errors import DataError
-from codelength.numerics.arrays import Floats, Ints
+from codelength.numerics.arrays import Bools, Floats, Ints
 from codelength.series.event_log import event_gaps
 from codelength.series.times import index_of, time_column, zone_of
 from codelength.series.values import LARGEST, Series
@@ -22,7 +22,7 @@ class SeriesColumns:
 
     values: Column
     times: Column | None
-    absent: Column | None
+    absent: Bools | None
     zone: datetime.tzinfo | None
     step: float | None
     unit: str | None
@@ -33,7 +33,7 @@ class SeriesColumns:
         cls, x: Any, times: Any, omit: bool, step: float | None, unit: str | None
     ) -> "SeriesColumns":
         values = as_numbers(x, "x", times=True)
-        absent: Column | None
+        absent: Bools | None
         kind, sorts = values.dtype.kind, times is not None
         if kind in "mM":
             unit, absent = unit_named(unit), np.isnat(values)
@@ -85,7 +85,7 @@ class SeriesColumns:
         return replace(series, values=gaps, is_event_log=True, was_sorted=was_sorted, tied=tied)
 
 
-def _missing_numbers(values: Floats) -> Column | None:
+def _missing_numbers(values: Floats) -> Bools | None:
     if not len(values) or all(abs(end) < LARGEST for end in least_and_greatest(values)):
         return None
     refuse(np.isinf(values), values, "x has the infinite value {}", "Correct or remove it.")

@@ -21,6 +21,6 @@ def _untied(gaps: Floats, tick: float) -> Floats:
     """Spread the events of one time evenly over its tick, which leaves the rate as it was."""
     moment = np.append(0, np.cumsum(gaps > 0))
     rank = np.arange(len(moment)) - np.searchsorted(moment, moment)
-    return gaps + min(tick, gaps[gaps > 0].min()) * np.diff(
-        (rank + 0.5) / np.bincount(moment)[moment]
-    )
+    shifts: Floats = np.diff((rank + 0.5) / np.bincount(moment)[moment])
+    width: float = min(tick, gaps[gaps > 0].min())
+    return gaps + width * shifts

@@ -3,6 +3,8 @@
 import datetime
 from typing import Any
 
+import numpy as np
+
 from codelength.data.columns import Column, as_column, as_numbers, is_missing, readable
 
 
@@ -29,6 +31,11 @@ def time_column(times: Any, length: int) -> Column:
         if isinstance(first, datetime.date | datetime.timedelta | int | float):
             column = as_numbers(column, "times", times=True)
     return readable(column.copy())
+
+
+def in_order(times: Column) -> bool:
+    """Whether they can serve as an axis."""
+    return times.dtype.kind in "Mfiu" and bool((np.diff(times).astype(float) >= 0).all())
 
 
 def written(times: list[Any]) -> list[str]:

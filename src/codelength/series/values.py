@@ -95,7 +95,10 @@ class Series:
     @cached_property
     def percentiles(self) -> Floats:
         """The 5th, 50th and 95th."""
-        return np.sort(self.sample)[(len(self.sample) * np.array([0.05, 0.5, 0.95])).astype(int)]
+        found: Floats = np.sort(self.sample)[
+            (len(self.sample) * np.array([0.05, 0.5, 0.95])).astype(int)
+        ]
+        return found
 
     @property
     def is_skewed(self) -> bool:

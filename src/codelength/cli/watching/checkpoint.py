@@ -4,12 +4,12 @@ import hashlib
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from codelength.atomic import replacing
+from codelength.data.columns import Column
 from codelength.data.events import SECONDS
 from codelength.errors import DataError
 from codelength.monitor import Monitor, storage
@@ -34,9 +34,9 @@ class InputPosition:
     run: int = 0
     last_time: int | None = None
     at_last: int = 0
-    _hash: Any = field(default=None, repr=False)
+    _hash: "hashlib._Hash | None" = field(default=None, repr=False)
 
-    def open_file(self, name: str, values: NDArray[Any]) -> int:
+    def open_file(self, name: str, values: Column) -> int:
         """How many values at the top of this file were taken before."""
         self._hash = hashlib.sha256(os.fsencode(os.path.realpath(name)))
         same = self._hash.copy()
@@ -47,7 +47,7 @@ class InputPosition:
             self.count, self.digest, self.run = 0, "", 0
         return self.count
 
-    def overlap(self, clock: NDArray[Any] | None) -> int:
+    def overlap(self, clock: NDArray[np.datetime64] | None) -> int:
         """How many rows at the top of another file go back over times that were taken before."""
         if clock is None or self.last_time is None:
             return 0
@@ -56,7 +56,7 @@ class InputPosition:
         tied = min(np.count_nonzero(clock == last), self.at_last)
         return int(earlier[-1] + 1 + tied) if len(earlier) else 0
 
-    def advance(self, values: NDArray[Any], clock: NDArray[Any] | None, judged: int) -> None:
+    def advance(self, values: Column, clock: NDArray[np.datetime64] | None, judged: int) -> None:
         self.run = 0 if self._hash is None else self.run + judged
         if clock is not None and len(known := clock[~np.isnat(clock)].astype(np.int64)):
             before = self.at_last if known[-1] == self.last_time else 0
@@ -65,7 +65,7 @@ class InputPosition:
                 self.last_event = self.last_time
         self.pass_over(values)
 
-    def pass_over(self, values: NDArray[Any]) -> None:
+    def pass_over(self, values: Column) -> None:
         if self._hash is not None:
             self._hash.update(values.tobytes())
             self.count, self.digest = self.count + len(values), self._hash.hexdigest()
@@ -88,7 +88,7 @@ def load(path: Path) -> tuple[Monitor, InputPosition]:
         raise DataError(f"Cannot resume from {path}, which is left as it is. {error}") from None
 
 
-def _position(saved: Any) -> InputPosition:
+def _position(saved: object) -> InputPosition:
     if saved is None:
         return InputPosition()
     match {"run": 0, "last_time": None, "at_last": 0} | (saved if isinstance(saved, dict) else {}):

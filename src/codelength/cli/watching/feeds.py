@@ -7,13 +7,15 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from codelength.cli.output import note
+from codelength.data.columns import Column
 from codelength.errors import DataError
+from codelength.numerics.arrays import Bools, Ints
 from codelength.tables import Observation, Request, Source, follow_column, read_series
 from codelength.tables.choice import NoColumn
 
@@ -25,12 +27,12 @@ _TICK = 0.1
 class NumberedValues(NamedTuple):
     """Numbers, durations or the times of events, each with the row that it came from."""
 
-    values: NDArray[Any]
-    times: NDArray[Any] | None
-    positions: NDArray[np.int64]
+    values: Column
+    times: Column | None
+    positions: Ints
     row_number: Callable[[int], int]
 
-    def take(self, which: Any) -> "NumberedValues":
+    def take(self, which: slice | list[int] | Ints | Bools) -> "NumberedValues":
         times = None if self.times is None else self.times[which]
         return NumberedValues(self.values[which], times, self.positions[which], self.row_number)
 
@@ -40,7 +42,7 @@ class NumberedValues(NamedTuple):
     def where(self, index: int) -> str:
         return f"row {self.number(index)}"
 
-    def numbers(self) -> NDArray[np.int64]:
+    def numbers(self) -> Ints:
         return np.array([*map(self.row_number, self.positions.tolist())], np.int64)
 
     def present(self) -> "NumberedValues":
@@ -52,7 +54,7 @@ class NumberedValues(NamedTuple):
         return self.values.dtype.kind == "M"
 
     @property
-    def clock(self) -> NDArray[Any] | None:
+    def clock(self) -> NDArray[np.datetime64] | None:
         """When each row was, if that is known as a date."""
         times = self.values if self.are_events else self.times
         return times if times is not None and times.dtype.kind == "M" else None
@@ -94,7 +96,7 @@ class Pipe:
     def _read(self, name: str, request: Request, source: Source) -> None:
         try:
             # A buffer of its own: Python aborts at exit if a thread is waiting in stdin's.
-            raw: Any = sys.stdin.buffer.raw if name == "-" else io.FileIO(name)  # type: ignore[union-attr]
+            raw = sys.stdin.buffer.raw if name == "-" else io.FileIO(name)  # type: ignore[union-attr]
             for observation in follow_column(io.BufferedReader(raw), request, source):
                 self._waiting.append(observation)
                 if not self._arrived.is_set():

@@ -12,7 +12,7 @@ from codelength.formatting import number, parameters, printable
 from codelength.monitor import Readings
 
 
-def time_text(time: Any) -> Any:
+def time_text(time: object) -> object:
     if not isinstance(time, np.datetime64):
         return time
     if np.isnat(time):
@@ -20,13 +20,13 @@ def time_text(time: Any) -> Any:
     return str(time.astype("datetime64[us]")).removesuffix(".000000").removesuffix("T00:00:00")
 
 
-def _origin(rows: NumberedValues, at: int) -> tuple[int, Any]:
+def _origin(rows: NumberedValues, at: int) -> tuple[int, object]:
     """A value's row number and time."""
     times = rows.values if rows.times is None and rows.are_events else rows.times
     return rows.number(at), None if times is None else time_text(times[at])
 
 
-def _named(row: int, time: Any) -> str:
+def _named(row: int, time: object) -> str:
     when = f"{time:.15g}" if isinstance(time, float) else time
     return f"row {row}" + (f" ({when})" if when else "")
 

@@ -58,9 +58,9 @@ class Session:
         elif plan.train:
             self._train(plan.train)
 
-    def _new(self, family: object) -> Monitor:
+    def _new(self, family: Family | str) -> Monitor:
         every = self.plan.false_alarm_every
-        return Monitor(family, **({} if every is None else {"false_alarm_every": every}))  # type: ignore[arg-type]
+        return Monitor(family) if every is None else Monitor(family, false_alarm_every=every)
 
     def _choose(self, past: Floats, to_come: Floats | None = None) -> Family:
         continuous = self.continuous or bool(self.position.unit)

@@ -23,6 +23,10 @@ class BernoulliCost(NamedTuple):
     trials: float = 1.0
     """How many outcomes each value counts."""
 
+    @property
+    def statistics(self) -> type[Total]:
+        return Total
+
     def single(self, value: Floats, time: Floats, previous: Floats) -> Total:
         return Total(0.0 * value + 1.0, value)
 
@@ -34,7 +38,8 @@ class BernoulliCost(NamedTuple):
 
     def overhead(self, n: Floats) -> Floats:
         root = np.sqrt(np.pi / 2 * self.trials * n)
-        return np.log(root + 2 / 3 + np.pi / (24 * root))
+        regret: Floats = np.log(root + 2 / 3 + np.pi / (24 * root))
+        return regret
 
     def estimate(self, stats: Total) -> dict[str, Floats]:
         return {"p": stats.total / (stats.n * self.trials)}

@@ -1,26 +1,31 @@
 """What every segment cost offers."""
 
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from codelength.numerics.arrays import Floats
+from codelength.series.costs.statistics import Stats
 
 # A prior that is flat in a log scale spans at least this much, or narrow data falls into pieces.
 LEAST_LOG_RANGE = 6.0
 
 
-class Cost(Protocol):
+class Cost(Protocol[Stats]):
     """A NamedTuple of floats. `single` and `price` also run inside compiled loops.
 
     A search may rely on this: lengthening a segment of three or more values adds at least the
     maximum-likelihood cost of the new values to its length.
     """
 
-    def single(self, value: Floats, time: Floats, previous: Floats) -> Any:
+    @property
+    def statistics(self) -> type[Stats]:
+        """The class of what it keeps of a segment."""
+
+    def single(self, value: Floats, time: Floats, previous: Floats) -> Stats:
         """The statistics of one value. Only a regression reads `time` and `previous`."""
 
-    def price(self, stats: Any, coded: float) -> Floats:
+    def price(self, stats: Stats, coded: float) -> Floats:
         """The part of a segment's cost that needs its statistics.
 
         With `coded` 0 it is the minimised negative log-likelihood, less `base`. With 1 it is the
@@ -33,7 +38,7 @@ class Cost(Protocol):
     def overhead(self, n: Floats) -> Floats:
         """The part of the code length that depends on the number of values alone."""
 
-    def estimate(self, stats: Any) -> dict[str, Floats]:
+    def estimate(self, stats: Stats) -> dict[str, Floats]:
         """The maximum-likelihood parameters."""
 
 
@@ -42,6 +47,6 @@ def everywhere(base: float, values: Floats) -> Floats:
     return np.ndarray(np.shape(values), float, np.array(base), strides=(0,) * np.ndim(values))
 
 
-def length(cost: Cost, stats: Any) -> Floats:
+def length(cost: Cost[Stats], stats: Stats) -> Floats:
     """A segment's code length, less the `base` of its values."""
     return cost.price(stats, 1.0) + cost.overhead(stats.n)

@@ -18,6 +18,10 @@ class GammaCost(NamedTuple):
     shape: float = 1.0
     log_range: float = LEAST_LOG_RANGE
 
+    @property
+    def statistics(self) -> type[Total]:
+        return Total
+
     def single(self, value: Floats, time: Floats, previous: Floats) -> Total:
         return Total(0.0 * value + 1.0, value)
 
@@ -28,10 +32,12 @@ class GammaCost(NamedTuple):
         volume = gamma_volume(np.array([self.shape]))[0]
         if self.shape == 1:
             return everywhere(volume, values)
-        return volume - (self.shape - 1) * np.log(values)
+        base: Floats = volume - (self.shape - 1) * np.log(values)
+        return base
 
     def overhead(self, n: Floats) -> Floats:
-        return np.log(self.log_range) - gamma_volume(self.shape * n)
+        overhead: Floats = np.log(self.log_range) - gamma_volume(self.shape * n)
+        return overhead
 
     def estimate(self, stats: Total) -> dict[str, Floats]:
         return {"rate": self.shape * stats.n / stats.total}

@@ -20,6 +20,10 @@ class NegativeBinomialCost(NamedTuple):
     size: float = 1.0
     log_range: float = LEAST_LOG_RANGE
 
+    @property
+    def statistics(self) -> type[Total]:
+        return Total
+
     def single(self, value: Floats, time: Floats, previous: Floats) -> Total:
         return Total(0.0 * value + 1.0, value)
 
@@ -30,7 +34,9 @@ class NegativeBinomialCost(NamedTuple):
         return fit + precision_cost(information) if coded else fit
 
     def base(self, values: Floats) -> Floats:
-        return special.betaln(values + 1, self.size) + np.log(values + self.size)
+        base: Floats = np.log(values + self.size)
+        base += special.betaln(values + 1, self.size)
+        return base
 
     def overhead(self, n: Floats) -> Floats:
         return np.full_like(n, np.log(self.log_range))

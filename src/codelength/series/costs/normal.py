@@ -5,38 +5,53 @@ added to every squared deviation so that ties have a finite cost. The prior is f
 over `span`, and in the log of the sd over `log_range`.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from codelength.numerics.arrays import Floats
 from codelength.numerics.compile import inlined
 from codelength.numerics.special import LOG_2PI, gamma_volume
-from codelength.series.costs.cost import LEAST_LOG_RANGE, everywhere
-from codelength.series.costs.statistics import TINY, Moments, Products
+from codelength.series.costs.cost import LEAST_LOG_RANGE, Cost, everywhere
+from codelength.series.costs.statistics import TINY, Moments, Products, Stats
+
+
+class LeastSquaresCost(Cost[Stats], Protocol[Stats]):
+    @property
+    def variance(self) -> float: ...
+
+    @property
+    def rounding(self) -> float: ...
+
+    def residual(self, stats: Stats) -> Floats:
+        """The sum of squares that the fit leaves."""
 
 
 @inlined
-def _residual_price(cost: Any, n: Floats, squares: Floats, locations: float) -> Floats:
+def _residual_price(
+    cost: "NormalCost | RegressionCost", n: Floats, squares: Floats, locations: float
+) -> Floats:
     if cost.variance > 0:
         return squares * (0.5 / cost.variance)
     variance = np.maximum(squares, 0.0) / (n + TINY) + (cost.rounding + TINY)
     return 0.5 * (n - locations) * np.log(variance)
 
 
-def _base(cost: Any, values: Floats) -> Floats:
+def _base(cost: "NormalCost | RegressionCost", values: Floats) -> Floats:
     known = cost.variance
     spread = np.log(known) + cost.rounding / known if known else 1.0
     return everywhere((LOG_2PI + spread) / 2, values)
 
 
-def _overhead(cost: Any, n: Floats, locations: float) -> Floats:
-    placing = locations * (np.log(cost.span) + 0.5 * (np.log(n) - LOG_2PI))
+def _overhead(cost: "NormalCost | RegressionCost", n: Floats, locations: float) -> Floats:
+    placing: Floats = locations * (np.log(cost.span) + 0.5 * (np.log(n) - LOG_2PI))
     if cost.variance:
-        return placing - locations / 2 * np.log(cost.variance)
+        log_variance: float = np.log(cost.variance)
+        return placing - locations / 2 * log_variance
     half = np.maximum(n - locations, 1) / 2
-    scaling = half * np.log(n / (2 * half)) - locations / 2 - gamma_volume(half)
-    return placing + scaling + np.log(2 * cost.log_range)
+    scaling: Floats = half * np.log(n / (2 * half)) - locations / 2 - gamma_volume(half)
+    prior: float = np.log(2 * cost.log_range)
+    return placing + scaling + prior
 
 
 @inlined
@@ -45,6 +60,10 @@ class NormalCost(NamedTuple):
     rounding: float = 0.0
     span: float = 1.0
     log_range: float = LEAST_LOG_RANGE
+
+    @property
+    def statistics(self) -> type[Moments]:
+        return Moments
 
     def single(self, value: Floats, time: Floats, previous: Floats) -> Moments:
         return Moments(0.0 * value + 1.0, value, 0.0 * value)
@@ -79,6 +98,10 @@ class RegressionCost(NamedTuple):
     log_range: float = LEAST_LOG_RANGE
     trend: float = 1.0
     ar1: float = 1.0
+
+    @property
+    def statistics(self) -> type[Products]:
+        return Products
 
     def single(self, value: Floats, time: Floats, previous: Floats) -> Products:
         o = 0.0 * value

@@ -27,6 +27,10 @@ class PoissonCost(NamedTuple):
     typical: float = 1.0
     log_range: float = LEAST_LOG_RANGE
 
+    @property
+    def statistics(self) -> type[Total]:
+        return Total
+
     def single(self, value: Floats, time: Floats, previous: Floats) -> Total:
         return Total(0.0 * value + 1.0, value)
 

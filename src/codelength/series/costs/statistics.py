@@ -4,13 +4,34 @@ A field is a float, an array (one segment to an element) or compiled lanes. All 
 segment, and merging with `negated()` statistics takes those values away again.
 """
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol, Self, TypeVar
 
 from codelength.numerics.arrays import Floats
 from codelength.numerics.compile import inlined
 
 # Keeps 0/0 and 0·log 0 at 0 without a branch.
 TINY = 1e-100
+
+
+class SegmentStatistics(Protocol):
+    """A NamedTuple whose first field counts the values."""
+
+    def __init__(self, *fields: Floats) -> None: ...
+
+    @property
+    def n(self) -> Floats: ...
+
+    def merged(self, other: Self) -> Self: ...
+
+    def negated(self) -> Self: ...
+
+    def __iter__(self) -> Iterator[Floats]: ...
+
+    def __len__(self) -> int: ...
+
+
+Stats = TypeVar("Stats", bound=SegmentStatistics)
 
 
 @inlined
