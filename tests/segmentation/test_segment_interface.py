@@ -94,6 +94,25 @@ def test_bad_input_is_named(x, options, message):
         cl.segment(x, **options)
 
 
+def test_a_family_is_taken_by_its_series_form_and_not_its_name():
+    class Renamed(cl.families.Exponential):
+        title = "waits"
+
+    class Formless(cl.families.Exponential):
+        series_form = None
+
+    x = np.exp(STEP)
+    assert cl.segment(x, Renamed).segments == cl.segment(x, "exponential").segments
+    assert (
+        cl.Monitor(Renamed).update_many(x).changes
+        == cl.Monitor("exponential").update_many(x).changes
+    )
+    with pytest.raises(ValueError, match="no segment cost"):
+        cl.segment(x, Formless)
+    with pytest.raises(ValueError, match="cannot use exponential"):
+        cl.Monitor(Formless)
+
+
 def test_a_long_search_can_be_interrupted():
     shares = []
 
