@@ -24,7 +24,8 @@ def test_worked_values(family):
 
 
 def assert_length_matches(x, family):
-    assert cl.fit(x, family).length() == pytest.approx(bayes_length(x, family), abs=1e-6, rel=1e-12)
+    length = cl.fit(x, family, step=0).length()
+    assert length == pytest.approx(bayes_length(x, family), abs=1e-6, rel=1e-12)
 
 
 @pytest.mark.parametrize("n", [3, 30, 3000, 10**6])
@@ -66,7 +67,7 @@ def test_a_ranking_of_many_values_shares_one_sketch_without_loss():
 def test_complexity_keeps_its_digits_at_a_trillion_values(family):
     """Past a few million values, only the term (k/2)·log n still changes."""
     x = np.array([1.0, 2, 2, 3, 5, 9, 14, 30])
-    small, huge = (cl.fit(x, family, weights=np.full(8, n / 8)) for n in (4e6, 1e12))
+    small, huge = (cl.fit(x, family, weights=np.full(8, n / 8), step=0) for n in (4e6, 1e12))
     growth = len(small.params) / 2 * np.log(1e12 / 4e6)
     assert huge.complexity() - small.complexity() == pytest.approx(growth, abs=3e-6)
 

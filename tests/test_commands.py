@@ -145,7 +145,7 @@ def test_a_reader_that_has_had_enough_is_no_failure():
 @pytest.mark.parametrize("command", ["rank", "predict"])
 def test_groups_with_zeros_print(command):
     found = codelength(command, "-", "--by", "g", stdin="g,x\na,0\na,1.5\na,4.2\n")
-    assert "read 1 zero as" in found.out
+    assert "allow for the rounding of the values in 1 group" in found.out
 
 
 def test_running_out_of_memory_is_one_message(monkeypatch):

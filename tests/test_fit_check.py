@@ -8,6 +8,7 @@ from scipy import stats
 
 import codelength as cl
 from codelength.data.empirical import Empirical
+from codelength.data.product_limit import product_limit
 from codelength.inference.checking.cuts import cuts_for
 from codelength.inference.checking.life_table import LifeTable, hazards
 
@@ -21,7 +22,7 @@ def two_modes(n):
 
 
 def table_of(fit):
-    data = Empirical.of(fit._coded, 0)
+    data = Empirical.of(fit.batch_fit.batch, 0, None)
     with np.errstate(all="ignore"):
         cuts = cuts_for(fit.law, data)
         return LifeTable.of(data, cuts, fit.law), hazards(fit.law.beyond(cuts.true, True))
@@ -38,9 +39,9 @@ def test_the_distance_is_near_anderson_darling():
 
 def test_kaplan_meier_matches_scipy():
     x, running = rng().integers(1, 30, 200).astype(float), rng(1).random(200) < 0.4
-    data = Empirical.of(cl.fit(x, "weibull", censored=running)._coded, 0)
+    data = Empirical.of(cl.fit(x, "weibull", censored=running, step=0).batch_fit.batch, 0, None)
     oracle = stats.ecdf(stats.CensoredData.right_censored(x, running)).sf
-    assert data.survival() == pytest.approx(oracle.evaluate(data.events.values))
+    assert product_limit(data)[1] == pytest.approx(oracle.evaluate(data.events.values))
 
 
 def test_censoring_within_cells_does_not_bias_the_table():
@@ -134,7 +135,7 @@ def test_scarce_failures_in_long_data_are_all_kept():
     lives, ends = rng().weibull(2, 500_000), rng(1).uniform(0, 0.05, 500_000)
     data = {"x": np.minimum(lives, ends), "censored": lives > ends}
     fit = cl.fit(family="weibull", **data)
-    seen = Empirical.of(fit._coded, 0)
+    seen = Empirical.of(fit.batch_fit.batch, 0, None)
     assert (seen.events.total, seen.n) == pytest.approx(((lives <= ends).sum(), 500_000), rel=1e-5)
     assert not fit.check().rejected
     assert cl.fit(family="exponential", **data).check().rejected
@@ -143,7 +144,7 @@ def test_scarce_failures_in_long_data_are_all_kept():
 def test_long_weighted_data_is_sampled_by_its_weights():
     x = rng().uniform(0, 15, 400_000)
     weights = rng(1).poisson(8 * np.exp(-x))
-    data = Empirical.of(cl.fit(x, "exponential", weights=weights + 1)._coded, 0)
+    data = Empirical.of(cl.fit(x, "exponential", weights=weights + 1).batch_fit.batch, 0, None)
     assert data.sampled
     mean = np.average(data.events.values, weights=data.events.counts)
     assert mean == pytest.approx(np.average(x, weights=weights + 1), rel=0.01)

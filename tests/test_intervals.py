@@ -8,7 +8,6 @@ from scipy import integrate, special, stats
 
 import codelength as cl
 from codelength.families import Gamma, NegativeBinomial, Normal, Weibull
-from codelength.inference import posterior
 from codelength.numerics import scores
 
 X = np.array([3.0, 5.0, 7.0, 18.0, 43.0, 11.0, 26.0, 9.5])
@@ -50,8 +49,7 @@ def test_normal_quantile_limit_is_the_tabled_tolerance_factor():
 @pytest.mark.parametrize("share", [0.01, 0.4, 0.5, 0.9])
 def test_the_grid_reproduces_the_noncentral_t(n, share):
     fit = cl.fit(np.random.default_rng(n).normal(size=n), "normal")
-    family, _, batch, estimate = fit.entry
-    grid = posterior.method(family, estimate)(family, batch, estimate)
+    grid = fit.family.posterior_grid(fit.batch_fit.batch, fit.batch_fit.estimate)
     with np.errstate(all="ignore"):
         found = scores.limits(grid["mean"] + special.ndtri(share) * grid["sd"], 0.025)
     exact = fit.interval(share)

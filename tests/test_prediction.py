@@ -79,9 +79,12 @@ def test_families_are_mixed_by_their_probabilities():
     assert cl.predict(X, names).cdf(30) == pytest.approx(expected)
 
 
-def test_only_the_winners_kind_is_mixed():
+def test_counts_are_predicted_as_counts_by_every_family():
     assert set(cl.predict(X).probabilities) == set(CONTINUOUS)
-    assert set(cl.predict([0, 2, 1, 0, 5, 1]).probabilities) <= set(COUNTS)
+    counts = cl.predict([0, 2, 1, 0, 5, 1])
+    assert set(counts.probabilities) & set(COUNTS)
+    assert counts.pmf(np.arange(4)).sum() == pytest.approx(counts.cdf(3))
+    assert counts.ppf(0.9) % 1 == 0
 
 
 def test_plugin_is_the_fit_with_the_least_aic():

@@ -52,7 +52,7 @@ def test_parameters(rank):
 
 def test_winners(rank):
     assert rank("groundbeef.csv")["ranking"][0]["family"] == "gamma"
-    assert rank("toxocara.csv")["ranking"][0]["family"] == "negative_binomial"
+    assert rank("toxocara.csv", "-f", "counts")["ranking"][0]["family"] == "negative_binomial"
 
 
 def test_groups(rank):

@@ -112,8 +112,8 @@ def test_format_1_still_opens(name):
 
 def test_a_newer_or_oversized_file_is_refused(monkeypatch):
     saved = cl.summarize([1, 2]).to_dict()
-    with pytest.raises(cl.DataError, match=r"version 2.*Upgrade"):
-        cl.Summary.from_json(json.dumps(saved | {"version": 2}))
+    with pytest.raises(cl.DataError, match=r"version 3.*Upgrade"):
+        cl.Summary.from_json(json.dumps(saved | {"version": 3}))
     monkeypatch.setattr(storage, "MOST_BYTES", 100)
     with pytest.raises(cl.DataError, match="past the limit"):
         cl.Summary.from_json(json.dumps(saved))

@@ -1,15 +1,20 @@
 """One family's length under every code."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Unpack
 
 from codelength.codes import CODES, NML, Code
+from codelength.data.columns import UserColumn
+from codelength.data.sample import Options
 from codelength.errors import DataError
-from codelength.families.catalogue import Families, resolve_all
+from codelength.families.base.catalogue import Families, resolve_all
 from codelength.fitting import Fit, Fits, fit
 from codelength.formatting import listing, parameters
-from codelength.ranking import Rankings, rank
-from codelength.results.report import Report, Result
+from codelength.ranking import Ranking, Rankings, rank
+from codelength.results.report import Plain, Report, Result, columns_of
 from codelength.selection.lengths import by_reason
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 class Lengths(Result):
@@ -20,7 +25,12 @@ class Lengths(Result):
         self.complexities: dict[str, float] = {}
         self.skipped: dict[str, str] = {}
         for name, code in codes.items():
-            if obstacle := code.obstacle(fit.family, fit.entry.batch):
+            try:
+                own = fit.fitted_for(code)
+            except DataError:
+                self.skipped[name] = "it takes values as exact, and the family cannot hold them all"
+                continue
+            if obstacle := code.obstacle(own.family, own.batch):
                 self.skipped[name] = obstacle
                 continue
             try:
@@ -32,7 +42,7 @@ class Lengths(Result):
     def lengths(self) -> dict[str, float]:
         return {name: each - self.fit.log_likelihood for name, each in self.complexities.items()}
 
-    def plot(self, ax: Any = None) -> Any:
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw each code's complexity. Returns the axes."""
         from codelength.plots import canvas
 
@@ -45,7 +55,7 @@ class Lengths(Result):
         canvas.axis_for_values(ax, "complexity (nats)", False)
         return ax
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Plain:
         fit = self.fit
         codes = [
             {"code": name, "length": length, "complexity": self.complexities[name]}
@@ -59,6 +69,9 @@ class Lengths(Result):
             "codes": codes,
             "skipped": self.skipped,
         }
+
+    def to_table(self) -> Plain:
+        return columns_of(self.to_dict()["codes"])
 
     def report(self) -> Report:
         fit = self.fit
@@ -80,11 +93,12 @@ class Lengths(Result):
 
 
 def compare_codes(
-    x: Any,
+    x: UserColumn,
     family: Families = None,
     *,
     ranges: dict[str, tuple[float, float]] | None = None,
-    **options: Any,
+    by: None = None,
+    **options: Unpack[Options],
 ) -> Lengths:
     """Every code's length for one family: by default, the one that `rank` puts first.
 
@@ -92,7 +106,15 @@ def compare_codes(
     """
     codes = CODES | {"nml": NML(**ranges or {})}
     named = [] if family is None else resolve_all(family)
-    found = fit(x, named[0], **options) if len(named) == 1 else rank(x, family, **options)
+    found: Fit | Fits | Ranking | Rankings
+    if len(named) != 1:
+        found = rank(x, family, by=by, **options)
+    else:
+        found = fit(x, named[0], by=by, **options)
     if isinstance(found, Fits | Rankings):
         raise ValueError("Codes are compared for one sample. For groups, rank with a code.")
-    return Lengths(found if isinstance(found, Fit) else found[0], codes)
+    best = found if isinstance(found, Fit) else found[0]
+    if best.reading.step and not best.reading.zeros and options.get("step") is None:
+        # Most codes are defined for exact values, and all must share one fit.
+        best = fit(x, best.family, **options | {"step": 0})
+    return Lengths(best, codes)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from codelength.codes import NML
-from codelength.families.catalogue import FamilyLike, resolve
+from codelength.families.base.catalogue import FamilyLike, resolve
 from codelength.numerics.parallel import quiet
 
 

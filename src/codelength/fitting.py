@@ -1,19 +1,27 @@
 """One family, fitted by maximum likelihood."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack, overload
 
 import numpy as np
 
 from codelength import codes
+from codelength.data.columns import UserColumn, Values
+from codelength.data.sample import Options
 from codelength.distributions.law import Law
+from codelength.distributions.scipy_form import Frozen
+from codelength.errors import DataError
 from codelength.families import resolve
-from codelength.families.catalogue import FamilyLike
+from codelength.families.base.catalogue import FamilyLike
+from codelength.families.base.quantity import Quantity, checked_level
 from codelength.formatting import parameters
-from codelength.inference.quantity import Quantity, checked_level
+from codelength.inference.fit import BatchFit
+from codelength.intake.opening import intake
 from codelength.numerics.arrays import Floats
 from codelength.numerics.parallel import quiet
+from codelength.plots import Panels
 from codelength.results.check import Check, check_family
 from codelength.results.data_notes import DataNotes
 from codelength.results.fitted_groups import FittedGroups
@@ -22,47 +30,56 @@ from codelength.results.intervals import (
     Quantiles,
     estimates_by_group,
     intervals_by_group,
-    uncertainty_of,
 )
-from codelength.results.report import Report, Result
-from codelength.selection.lengths import BatchLengths, Entry, code_lengths
-from codelength.summarizing import intake
-
-if TYPE_CHECKING:
-    from codelength.inference.uncertainty import Uncertainty
+from codelength.results.report import Plain, Report, Result
+from codelength.selection.lengths import BatchLengths, code_lengths
+from codelength.summary import Summary
 
 
-def complexities(entry: Entry, code: str | codes.Code) -> Floats:
-    """For each group of the entry; an error that names the other codes if this one is not exact."""
-    code = codes.resolve(code)
-    family, _, batch, estimate = entry
-    code.require(family, batch)
+def _for_code(coded: BatchLengths, fit: BatchFit, code: codes.Code) -> BatchFit:
+    """The fit that the code is defined for: to the values as exact, if they were read as cells."""
+    if not (code.needs_exact and fit.batch.rest.cells):
+        return fit
+    recorded = coded.batch.take(fit.rows)
+    if not fit.family.support.spans(recorded.extent.least, recorded.extent.greatest).all():
+        raise DataError(
+            f"The {code.name} code takes values as exact, and the {fit.family.name} family needs "
+            f"{fit.family.support}. Use bayes or mml87, which read a 0 as below half a step."
+        )
     with quiet():
-        return code.complexity(family, batch, estimate)
+        return BatchFit(fit.family, fit.rows, recorded, fit.lifetimes)
+
+
+def _complexities(coded: BatchLengths, fit: BatchFit, code: str | codes.Code) -> Floats:
+    """For each group of the fit; an error that names the other codes if this one is not exact."""
+    code = codes.resolve(code)
+    own = _for_code(coded, fit, code)
+    code.require(own.family, own.batch)
+    with quiet():
+        return code.complexity(own) + (fit.estimate.log_likelihood - own.estimate.log_likelihood)
 
 
 class Fit(Result):
     """A family's maximum-likelihood fit, and the length of the data under each code, in nats."""
 
     def __init__(self, coded: BatchLengths, name: str, row: int) -> None:
-        self._coded, self._entry, self._row = coded, coded.entries[name], row
-        self._place = int(self._entry.rows.searchsorted(row))
-        self.family = self._entry.family
-        self.log_likelihood = float(self._entry.estimate.log_likelihood[self._place])
+        self._coded, self._fits, self._row = coded, coded.fits[name], row
+        self._place = int(self._fits.rows.searchsorted(row))
+        self.family = self._fits.family
+        self.log_likelihood = float(self._fits.estimate.log_likelihood[self._place])
         self._complexities: dict[codes.Code, float] = {}
         if coded.code is not None:
             self._complexities[coded.code] = float(coded.complexities[name][self._place])
 
     @cached_property
     def reading(self) -> DataNotes:
-        """How the data was read: its size, censoring, zeros and unit."""
+        """How the data was read: its size, censoring, rounding and unit."""
         return DataNotes.of(self._coded, self._row)
 
     @cached_property
-    def entry(self) -> Entry:
-        """The fit for this group alone, with its data."""
+    def batch_fit(self) -> BatchFit:
         with quiet():
-            return self._entry.take(np.array([self._place]))
+            return self._fits.take(np.array([self._place]))
 
     @property
     def n(self) -> int:
@@ -72,14 +89,14 @@ class Fit(Result):
     @property
     def params(self) -> dict[str, Any]:
         """The free parameters, by name. Any known ones are in `family.known`."""
-        params = self._entry.estimate.params
+        params = self._fits.estimate.params
         return {name: value[..., self._place].tolist() for name, value in params.items()}
 
     def complexity(self, code: str | codes.Code = "bayes") -> float:
         """The length plus the log-likelihood: what it costs not to know the parameters."""
         code = codes.resolve(code)
         if code not in self._complexities:
-            found = code.finite(self.family, complexities(self.entry, code))
+            found = code.finite(self.family, _complexities(self._coded, self.batch_fit, code))
             self._complexities[code] = float(found[0])
         return self._complexities[code]
 
@@ -94,30 +111,29 @@ class Fit(Result):
             raise ValueError(f"Only snml and plugin give each value a length, and not {code.name}.")
         return code.lengths(self)
 
-    def to_scipy(self) -> Any:
+    def to_scipy(self) -> Frozen:
         """The fitted distribution, frozen, from `scipy.stats`. For limits, use `predict`."""
         return self.family.to_scipy(**self.params)
 
     @property
     def law(self) -> Law:
-        return self.entry.estimate.law
+        return self.batch_fit.estimate.law
 
-    @cached_property
-    def uncertainty(self) -> "Uncertainty":
-        return uncertainty_of(self.entry)
+    def fitted_for(self, code: codes.Code) -> BatchFit:
+        return _for_code(self._coded, self.batch_fit, code)
 
     def estimate(self, name: str | float) -> float:
         """A parameter, `"mean"`, `"median"`, or a quantile such as `"B10"` or 0.1."""
-        return float(self.uncertainty.estimate(Quantity.of(name, self.family))[0])
+        return float(self.batch_fit.value(Quantity.of(name, self.family))[0])
 
     def interval(self, name: str | float, level: float = 0.95) -> tuple[float, float]:
         """Confidence limits for what `estimate` gives, with equal chances of missing each way."""
-        ends = self.uncertainty.limits(Quantity.of(name, self.family), checked_level(level))
+        ends = self.batch_fit.limits(Quantity.of(name, self.family), checked_level(level))
         return float(ends[0, 0]), float(ends[1, 0])
 
     def intervals(self, quantiles: Quantiles = "B10", level: float = 0.95) -> Intervals:
         """A table of the parameters, the mean and these quantiles, with their limits."""
-        return Intervals([self.uncertainty], self.reading, quantiles, level)
+        return Intervals([self.batch_fit], self.reading, quantiles, level)
 
     @cached_property
     def _check(self) -> Check:
@@ -127,7 +143,7 @@ class Fit(Result):
         """Whether the data could have come from this family. Its simulation is seeded."""
         return self._check
 
-    def plot(self, ax: Any = None, *, label: str | None = None) -> Any:
+    def plot(self, ax: "Panels | None" = None, *, label: str | None = None) -> Panels:
         """Draw the data with the fit, and a probability plot. Returns the axes.
 
         Given one `ax`, only the first panel is drawn. `label` names the values.
@@ -137,7 +153,7 @@ class Fit(Result):
         subject = Subject.of(self._coded, self._row, {self.family.name: self.law}, label)
         return plot_fits(subject, ax, f"{self.family.name} fitted to {self.reading.subject}")
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Plain:
         figures = {
             "params": self.params,
             "log_likelihood": self.log_likelihood,
@@ -146,7 +162,8 @@ class Fit(Result):
         return {"family": self.family.name, **self.reading.to_dict(), **figures}
 
     def report(self) -> Report:
-        lifetimes = self.family.support.low == 0 and not self.family.support.discrete
+        support = self.family.support
+        lifetimes = (support.low == 0 or self._coded.data.lifetimes) and not support.discrete
         table = self.intervals(["B10"] * lifetimes).report()
         if not table.rows:
             table = Report("", ["parameters"], "l", [[parameters(self.params)]])
@@ -171,27 +188,27 @@ class Fits(FittedGroups[Fit]):
     def _one(self, coded: BatchLengths, row: int) -> Fit:
         return Fit(coded, self.family.name, row)
 
-    def _gather(self, figure: Any) -> Floats:
+    def _gather(self, figure: Callable[[BatchLengths, BatchFit], Floats]) -> Floats:
         parts = [
-            (coded.groups[entry.rows], figure(entry))
+            (coded.groups[fit.rows], figure(coded, fit))
             for coded in self.batches
-            for entry in coded.entries.values()
+            for fit in coded.fits.values()
         ]
         return self._column_of(parts)
 
     @property
     def params(self) -> dict[str, Floats]:
-        return {
-            name: self._gather(lambda entry, name=name: entry.estimate.params[name])
-            for name in self.family.parameters
-        }
+        def column(name: str) -> Floats:
+            return self._gather(lambda _, fit: fit.estimate.params[name])
+
+        return {name: column(name) for name in self.family.parameters}
 
     @property
     def log_likelihood(self) -> Floats:
-        return self._gather(lambda entry: entry.estimate.log_likelihood)
+        return self._gather(lambda _, fit: fit.estimate.log_likelihood)
 
     def complexity(self, code: str | codes.Code = "bayes") -> Floats:
-        return self._gather(lambda entry: complexities(entry, code))
+        return self._gather(lambda coded, fit: _complexities(coded, fit, code))
 
     def length(self, code: str | codes.Code = "bayes") -> Floats:
         return self.complexity(code) - self.log_likelihood
@@ -206,7 +223,7 @@ class Fits(FittedGroups[Fit]):
         found = intervals_by_group(self.batches, len(self), [quantity], level, parameters=False)
         return found[quantity.name][1], found[quantity.name][2]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Plain:
         return self._columns(
             family=self.winners(),
             **self.params,
@@ -223,17 +240,36 @@ class Fits(FittedGroups[Fit]):
         return self._report(f"{self.family.name} fitted to", [*columns], "r" * len(columns), cells)
 
 
+@overload
 def fit(
-    x: Any,
+    x: Summary, family: FamilyLike, *, by: None = None, **options: Unpack[Options]
+) -> Fit | Fits: ...
+
+
+@overload
+def fit(x: Values, family: FamilyLike, *, by: None = None, **options: Unpack[Options]) -> Fit: ...
+
+
+@overload
+def fit(
+    x: Values, family: FamilyLike, *, by: Iterable[object], **options: Unpack[Options]
+) -> Fits: ...
+
+
+def fit(
+    x: UserColumn,
     family: FamilyLike,
     *,
-    censored: Any = None,
-    weights: Any = None,
-    by: Any = None,
+    censored: UserColumn = None,
+    upper: UserColumn = None,
+    below: UserColumn = None,
+    entry: UserColumn = None,
+    weights: UserColumn = None,
+    by: UserColumn = None,
     nan_policy: str = "raise",
     step: float | None = None,
     unit: str | None = None,
-) -> Any:
+) -> Fit | Fits:
     """Fit one family by maximum likelihood.
 
     Returns a `Fit` or, with `by`, a `Fits` mapping. The other arguments are as for `rank`.
@@ -242,6 +278,9 @@ def fit(
         x,
         resolve(family),
         censored=censored,
+        upper=upper,
+        below=below,
+        entry=entry,
         weights=weights,
         by=by,
         nan_policy=nan_policy,

@@ -1,24 +1,28 @@
 """Which distribution fits?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any
+from typing import SupportsIndex, Unpack, overload
 
 import numpy as np
 
 from codelength import codes
-from codelength.families.catalogue import Families
+from codelength.data.columns import UserColumn, Values
+from codelength.data.sample import Options
+from codelength.families.base.catalogue import Families
 from codelength.fitting import Fit
 from codelength.formatting import chance, parameters
-from codelength.numerics.arrays import Floats
+from codelength.intake.opening import intake
+from codelength.numerics.arrays import Floats, Ints
+from codelength.plots import Panels
 from codelength.results.check import Check, check_leaders
 from codelength.results.data_notes import DataNotes
 from codelength.results.fitted_groups import FittedGroups
 from codelength.results.intervals import Intervals, Quantiles
-from codelength.results.report import Report, Result
+from codelength.results.report import Plain, Report, Result, columns_of
 from codelength.results.verdicts import skipped_sentences, verdict
 from codelength.selection.lengths import BatchLengths, close_to_best, code_lengths
-from codelength.summarizing import intake
+from codelength.summary import Summary
 
 FITS_DRAWN = 3
 
@@ -32,7 +36,13 @@ class Ranking(Result):
         self._standings = coded.standings(row)
         self._fits = [Fit(coded, name, row) for name in self._standings]
 
-    def __getitem__(self, key: Any) -> Any:
+    @overload
+    def __getitem__(self, key: SupportsIndex | str) -> Fit: ...
+
+    @overload
+    def __getitem__(self, key: slice) -> list[Fit]: ...
+
+    def __getitem__(self, key: SupportsIndex | str | slice) -> Fit | list[Fit]:
         if not isinstance(key, str):
             return self._fits[key]
         for fit in self._fits:
@@ -78,10 +88,10 @@ class Ranking(Result):
 
     def intervals(self, quantiles: Quantiles = "B10", level: float = 0.95) -> Intervals:
         """The parameters, the mean and these quantiles, for each family that is not ruled out."""
-        sources = [self[name].uncertainty for name in close_to_best(self._standings)]
+        sources = [self[name].batch_fit for name in close_to_best(self._standings)]
         return Intervals(sources, self.reading, quantiles, level)
 
-    def plot(self, ax: Any = None, *, label: str | None = None) -> Any:
+    def plot(self, ax: "Panels | None" = None, *, label: str | None = None) -> Panels:
         """Draw the data with the leading fits, and a probability plot. Returns the axes.
 
         Given one `ax`, only the first panel is drawn. `label` names the values.
@@ -93,8 +103,11 @@ class Ranking(Result):
         subject = Subject.of(self._coded, self._row, laws, label)
         return plot_fits(subject, ax, f"The best fits to {self.reading.subject}")
 
-    def to_dict(self) -> dict[str, Any]:
-        ranking = [
+    def to_table(self) -> Plain:
+        return columns_of(self._rows())
+
+    def _rows(self) -> list[Plain]:
+        return [
             {
                 "family": fit.family.name,
                 "length": fit.length(self.code),
@@ -105,10 +118,12 @@ class Ranking(Result):
             }
             for fit, probability in zip(self, self.probabilities.values(), strict=True)
         ]
+
+    def to_dict(self) -> Plain:
         return {
             **self.reading.to_dict(),
             "code": self.code.name,
-            "ranking": ranking,
+            "ranking": self._rows(),
             "skipped": self.skipped,
             "check": self.check().to_dict(),
         }
@@ -144,27 +159,31 @@ class Rankings(FittedGroups[Ranking]):
         columns: dict[str, Floats] = {}
         for coded in self.batches:
             for family, shares in zip(coded.families, coded.probabilities(), strict=True):
-                if family.name in coded.entries:
+                if family.name in coded.fits:
                     columns.setdefault(family.name, np.zeros(len(self)))[coded.groups] = shares
         return columns
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Plain:
         """A row for each group: its best family, with that fit, and every family's probability."""
-        parts: dict[str, list[Any]] = {"probability": [], "length": [], "log_likelihood": []}
+        parts: dict[str, list[tuple[Ints, Floats]]] = {
+            "probability": [],
+            "length": [],
+            "log_likelihood": [],
+        }
         for coded in self.batches:
             winners, shares = coded.lengths.argmin(0), coded.probabilities()
             for index, family in enumerate(coded.families):
-                entry = coded.entries.get(family.name)
-                if entry is None or not (won := winners[entry.rows] == index).any():
+                fit = coded.fits.get(family.name)
+                if fit is None or not (won := winners[fit.rows] == index).any():
                     continue
                 figures = {
-                    "probability": shares[index, entry.rows],
-                    "length": coded.lengths[index, entry.rows],
-                    "log_likelihood": entry.estimate.log_likelihood,
-                    **entry.estimate.params,
+                    "probability": shares[index, fit.rows],
+                    "length": coded.lengths[index, fit.rows],
+                    "log_likelihood": fit.estimate.log_likelihood,
+                    **fit.estimate.params,
                 }
                 for name, values in figures.items():
-                    groups = coded.groups[entry.rows[won]]
+                    groups = coded.groups[fit.rows[won]]
                     parts.setdefault(name, []).append((groups, values[..., won]))
         best = {name: self._column_of(found) for name, found in parts.items()}
         rivals = {f"probability_{name}": shares for name, shares in self.probabilities.items()}
@@ -184,18 +203,54 @@ class Rankings(FittedGroups[Ranking]):
         )
 
 
+@overload
 def rank(
-    x: Any,
+    x: Summary,
+    families: Families = None,
+    *,
+    code: str | codes.Code = ...,
+    by: None = None,
+    **options: Unpack[Options],
+) -> Ranking | Rankings: ...
+
+
+@overload
+def rank(
+    x: Values,
+    families: Families = None,
+    *,
+    code: str | codes.Code = ...,
+    by: None = None,
+    **options: Unpack[Options],
+) -> Ranking: ...
+
+
+@overload
+def rank(
+    x: Values,
+    families: Families = None,
+    *,
+    code: str | codes.Code = ...,
+    by: Iterable[object],
+    **options: Unpack[Options],
+) -> Rankings: ...
+
+
+def rank(
+    x: UserColumn,
     families: Families = None,
     *,
     code: str | codes.Code = "bayes",
-    censored: Any = None,
-    weights: Any = None,
-    by: Any = None,
+    censored: UserColumn = None,
+    upper: UserColumn = None,
+    below: UserColumn = None,
+    entry: UserColumn = None,
+    weights: UserColumn = None,
+    by: UserColumn = None,
     nan_policy: str = "raise",
     step: float | None = None,
     unit: str | None = None,
-) -> Any:
+) -> Ranking | Rankings:
     """Rank families by the length of the data under each, shortest first.
 
     Args:
@@ -203,10 +258,14 @@ def rank(
         families: One, a list, `"continuous"` or `"counts"`. By default, those that suit the data.
         code: The name of a code, or an object from `codelength.codes`.
         censored: True where a unit was still running at `x`.
+        upper: The value lies between `x` and this. Equal ends are exact, and a missing or infinite
+            end is open.
+        below: True where the value is known only to be below `x`, as with a non-detect.
+        entry: The age at which the unit came under observation.
         weights: How many times each row occurred.
         by: A group label for each value.
         nan_policy: `"omit"` skips and counts rows with a missing value, in place of an error.
-        step: The precision that the data was recorded to. It is inferred by default.
+        step: What the values were rounded to; 0 takes them as exact. It is inferred by default.
         unit: The unit of time for dates and durations; days by default.
 
     Returns:
@@ -217,6 +276,9 @@ def rank(
         x,
         families,
         censored=censored,
+        upper=upper,
+        below=below,
+        entry=entry,
         weights=weights,
         by=by,
         nan_policy=nan_policy,

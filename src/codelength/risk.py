@@ -1,10 +1,12 @@
 """Section III of Schmidt and Makalic's paper: how well exponential values can be predicted."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from codelength.families.base.family import scipy_stats
+from codelength.data.columns import Values
+from codelength.data.sample import Options
+from codelength.distributions.scipy_form import Frozen, scipy_stats
 from codelength.fitting import fit
 from codelength.numerics.arrays import Floats
 from codelength.numerics.exponential_integral import e1_shortfall, scaled_e1
@@ -43,13 +45,15 @@ def plugin_risk(n: Any) -> Any:
         return (1 / (n - 1) - digamma_gap(n))[()]
 
 
-def rate_posterior(x: Any, **options: Any) -> Any:
+def rate_posterior(x: Values, *, by: None = None, **options: Unpack[Options]) -> Frozen:
     """The gamma distribution of the rate that the SNML predictive mixes over, from `scipy.stats`.
 
     Its shape is the number of events and its rate is the total time. `options` are as for `fit`.
     """
-    if options.get("by") is not None:
+    if by is not None:
         raise ValueError("The posterior is for one sample, so it takes no by=.")
-    found = fit(x, "exponential", **options)
+    found = fit(x, "exponential", **options | {"step": 0})
+    if found.reading.below or found.reading.intervals:
+        raise ValueError("The posterior is a gamma only where every failure time is exact.")
     events = found.n - found.reading.censored
     return scipy_stats().gamma(events, scale=found.params["rate"] / events)

@@ -2,21 +2,17 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from typing import Any
-
-import numpy as np
 
 from codelength.data.batch import Batch
-from codelength.data.ragged import similar_groups
 from codelength.data.sample import Data
 from codelength.data.summary import storage
 from codelength.data.summary.contents import Contents, pooled
 from codelength.data.summary.stored_batch import StoredBatch
 from codelength.errors import DataError
-from codelength.families.catalogue import Families
+from codelength.families.base.catalogue import Families, resolve_all
 from codelength.formatting import counted, number, omission
-from codelength.numerics.arrays import Ints
-from codelength.results.report import MAX_ROWS, Report, Result
+from codelength.numerics.arrays import Floats, Ints
+from codelength.results.report import MAX_ROWS, Plain, Report, Result
 from codelength.selection.candidates import Candidates
 
 
@@ -27,13 +23,16 @@ class Summary(Data, Result):
         self.contents = contents
         self.labels, self.unit, self.step = contents.labels, contents.unit, contents.step
         self.omitted, self.unstarted = contents.omitted, contents.tally.unstarted
-        self.spread = contents.tally.spread
+        self.rows, self.event_log = contents.rows, contents.event_log
+        self.lifetimes = contents.lifetimes
+        assert isinstance(contents.purpose, Candidates)
+        self.candidates = contents.purpose
 
     @property
     def n(self) -> int:
         """The number of values in all groups, counting weights and units still running."""
         tally = self.contents.tally
-        return int((tally.events + tally.running + tally.unstarted).sum())
+        return int((tally.events + tally.bounded + tally.running + tally.unstarted).sum())
 
     def __add__(self, other: "Summary") -> "Summary":
         return Summary.merged([self, other]) if isinstance(other, Summary) else NotImplemented
@@ -57,7 +56,7 @@ class Summary(Data, Result):
             raise DataError("There are no summaries to merge.")
         return Summary(pooled(waiting) if len(waiting) > 1 else waiting[0])
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Plain:
         return {**storage.encode(self.contents), "n": self.n}
 
     def to_json(self) -> str:
@@ -69,43 +68,52 @@ class Summary(Data, Result):
     @classmethod
     def from_json(cls, text: str | bytes, families: Families = None) -> "Summary":
         """Open a saved summary. If it was made for families of your own, pass them again."""
-        return cls(storage.decode(text, families))
+        own = {family.name: family for family in resolve_all(families)} if families else {}
+
+        def candidates(names: list[str] | None, listed: bool) -> Candidates:
+            if names is None:
+                return Candidates.of(None)
+            return Candidates(resolve_all([own.get(name, name) for name in names]), True, listed)
+
+        return cls(storage.decode(text, candidates))
 
     def candidates_for(self, families: Families) -> Candidates:
         """The candidates: those that it was made for, or any that it can serve."""
-        own = self.contents.candidates
+        own = self.candidates
         candidates = own if families is None else Candidates.of(families)
         lacking = [family.name for family in candidates.families if family not in own.families]
-        if lacking and self.contents.events is None:
+        if lacking and self.contents.statistics:
             raise DataError(
                 f"This summary holds statistics for {', '.join(self.contents.statistics)} only. "
                 f"Summarize the data again with {lacking[0]} among the families."
             )
         return candidates
 
-    def similar_groups(self) -> Iterator[Ints]:
-        none = np.zeros(len(self.unstarted), dtype=np.int64)
-        rows = self.contents.events, self.contents.running
-        return similar_groups(*(none if each is None else each.sizes for each in rows))
+    def spread_ties(self) -> Floats:
+        return self.contents.tally.spread
 
     def batch(self, groups: Ints, needs_values: bool) -> Batch:
-        contents = self.contents
-        tally = contents.tally.take(groups)
+        tally, events = self.contents.tally.take(groups), self.rows.events
+        kept = events.starts[groups[0] + 1] > events.starts[groups[0]] or not tally.events.any()
         return StoredBatch(
             tally,
-            contents.events and contents.events.points(groups),
-            contents.running.points(groups) if contents.running and tally.running.any() else None,
-            {name: statistics.take(groups) for name, statistics in contents.statistics.items()},
-            np.zeros(len(groups)),
+            events.points(groups) if kept else None,
+            self.rows.incomplete(groups),
+            {name: each.take(groups) for name, each in self.contents.statistics.items()},
         )
 
+    def similar_groups(self) -> Iterator[Ints]:
+        for groups in self.rows.similar_groups():
+            exact = self.contents.tally.events[groups] > 0
+            yield from (part for part in (groups[exact], groups[~exact]) if len(part))
+
     def report(self) -> Report:
-        tally, candidates = self.contents.tally, self.contents.candidates
+        tally, candidates = self.contents.tally, self.candidates
         running = tally.running + tally.unstarted
         rows = [
             [
                 str(label),
-                f"{tally.events[at] + running[at]:,.0f}",
+                f"{tally.events[at] + tally.bounded[at] + running[at]:,.0f}",
                 f"{running[at]:,.0f}",
                 *(
                     number(end[at]) if tally.events[at] else "-"
@@ -128,5 +136,4 @@ class Summary(Data, Result):
 
 
 def _points(contents: Contents) -> int:
-    rows = contents.events, contents.running
-    return len(contents.tally.events) + sum(len(each.values) for each in rows if each)
+    return len(contents.tally.events) + sum(each.values.size for each in contents.rows if each)

@@ -71,7 +71,7 @@ def test_version_1_still_opens():
     """The file is of 1, 2, ..., 7 ten times over and a wild 1000, as gamma(shape=2)."""
     monitor = cl.Monitor.from_json(FROZEN.read_bytes())
     assert (monitor.n, monitor.false_alarm_every) == (71, 5000)
-    law = cl.predict(list(range(1, 8)) * 10, "gamma(shape=2)")
+    law = cl.predict(list(range(1, 8)) * 10, "gamma(shape=2)", step=0)
     assert monitor.peek(9).tail == pytest.approx(law.sf(9))
     change = monitor.update(3000).change
     assert (change.start, change.after) == (70, {"rate": 0.001})

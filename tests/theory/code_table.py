@@ -18,21 +18,23 @@ PLACE = re.compile(r"^\| Family \| `bayes`.*?\n\n", re.MULTILINE | re.DOTALL)
 
 def _row(family, params):
     x = draws(family, params, 12)
-    family, _, batch, _ = cl.fit(x, family).entry
-    weighted = cl.fit(x, family, weights=np.full(12, 2)).entry.batch
+    batch = cl.fit(x, family).batch_fit.batch
+    weighted = cl.fit(x, family, weights=np.full(12, 2)).batch_fit.batch
 
     def cell(code):
         if code.obstacle(family, batch):
-            return "range" if code.name == "nml" and family.takes_ranges else "no"
+            return (
+                "range" if code.name == "nml" and getattr(family, "takes_ranges", False) else "no"
+            )
         return "order" if code.obstacle(family, weighted) else "yes"
 
     known = "".join(f", known {name}" for name in family.known if name != "categories")
     title = "your own" if isinstance(family, cl.families.Custom) else f"`{family.title}`{known}"
-    return [title, *map(cell, CODES.values()), "yes" if family.takes_censoring else "no"]
+    return [title, *map(cell, CODES.values())]
 
 
 def table():
-    header = ["Family", *(f"`{name}`" for name in CODES), "Censored"]
+    header = ["Family", *(f"`{name}`" for name in CODES)]
     rows = dict.fromkeys(tuple(_row(*member)) for member in MEMBERS)
     return "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
 

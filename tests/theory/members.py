@@ -5,6 +5,7 @@ import pytest
 from scipy import special
 
 from codelength import families as f
+from codelength.families.base.closed_forms import ClosedForms
 
 
 class Maxwell(f.Custom):
@@ -56,6 +57,20 @@ MEMBERS = [
     (f.Laplace(), {"location": -1.0, "scale": 2.0}),
     (f.Laplace(location=-1), {"scale": 2.0}),
     (f.Beta(), {"a": 2.0, "b": 3.5}),
+    (f.LogLogistic(), {"shape": 3.0, "scale": 2.0}),
+    (f.Logistic(), {"location": -1.0, "scale": 2.0}),
+    (f.Gumbel(), {"location": 1.0, "scale": 2.0}),
+    (f.StudentT(), {"location": 1.0, "scale": 2.0, "df": 4.0}),
+    (f.GEV(), {"location": 1.0, "scale": 2.0, "shape": 0.15}),
+    (f.GeneralizedPareto(threshold=1), {"scale": 2.0, "shape": 0.2}),
+    (f.ShiftedLogNormal(), {"meanlog": 0.3, "sdlog": 0.6, "floor": 5.0}),
+    (f.ShiftedWeibull(), {"shape": 1.7, "scale": 3.0, "floor": -2.0}),
+    (f.ShiftedGamma(), {"shape": 2.5, "rate": 1.5, "floor": 5.0}),
+    (f.Gamma(rate=1.5), {"shape": 2.5}),
+    (f.LogNormal(sdlog=0.6), {"meanlog": 0.3}),
+    (f.StudentT(df=4), {"location": 1.0, "scale": 2.0}),
+    (f.ShiftedWeibull(floor=-2), {"shape": 1.7, "scale": 3.0}),
+    (f.ShiftedGamma(shape=2.5), {"rate": 1.5, "floor": 5.0}),
     (f.Poisson(), {"rate": 3.2}),
     (f.Geometric(), {"p": 0.3}),
     (f.NegativeBinomial(), {"mean": 6.0, "size": 1.5}),
@@ -68,6 +83,7 @@ MEMBERS = [
     (OwnPoisson(), {"eta": 1.1}),
 ]
 EXPONENTIAL_FAMILIES = [m for m in MEMBERS if isinstance(m[0], f.ExponentialFamily)]
+CLOSED_FORMS = [m for m in MEMBERS if isinstance(m[0], ClosedForms)]
 SCALAR_FAMILIES = [m for m in EXPONENTIAL_FAMILIES if m[0].scalar]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy import integrate, optimize, special, stats
-from theory.members import EXPONENTIAL_FAMILIES, MEMBERS, SCALAR_FAMILIES, draws, each
+from theory.members import CLOSED_FORMS, EXPONENTIAL_FAMILIES, MEMBERS, SCALAR_FAMILIES, draws, each
 
 import codelength as cl
 from codelength import families as f
@@ -15,7 +15,9 @@ from codelength.codes import CNML, MML87, NML, SNML, Bayes, Plugin
 from codelength.complexity import parametric_complexity
 
 X = np.array([3.0, 5, 7, 18, 43])
-ORDER_FREE = [member for member in MEMBERS if member[0].order_free]
+# A free floor has a penalised estimate, which moves when every weight is scaled.
+UNPENALISED = [member for member in CLOSED_FORMS if "floor" not in member[0].parameters]
+ORDER_FREE = [member for member in EXPONENTIAL_FAMILIES if member[0].order_free]
 
 
 def of_samples(samples, family):
@@ -201,7 +203,7 @@ def test_average_and_minimum_over_the_choice(family, params):
         assert fit.length(code("minimum")) == approx(min(lengths), abs=1e-8)
 
 
-@each([m for m in MEMBERS if not m[0].proper_prior])
+@each([m for m in UNPENALISED if not m[0].proper_prior])
 def test_plugin_refits_before_each_value(family, params):
     # n copies of the sample weigh n·m/n as much as the artificial values do.
     x, m = draws(family, params, 8, seed=5), family.artificial_values
@@ -286,7 +288,7 @@ def test_censored_mml87():
     for name in ("weibull", "lognormal", "gamma"):
         fit = cl.fit(X, name, censored=X > 20)
         assert abs(fit.length("mml87") - fit.length("bayes")) < 0.5
-        with pytest.raises(ValueError, match=r"still running.*bayes, mml87, aic, bic"):
+        with pytest.raises(ValueError, match=r"censored.*bayes, mml87, aic, bic"):
             fit.length("plugin")
 
 
@@ -374,7 +376,7 @@ def test_parametric_complexity(n, categories):
 @each(
     [
         m
-        for m in MEMBERS
+        for m in UNPENALISED
         if not m[0].unordered and m[0].title not in ("pareto", "laplace", "negative_binomial")
     ]
 )
@@ -389,7 +391,7 @@ def test_complexity_keeps_its_digits_at_a_trillion_values(family, params):
         prior = family.conjugate_prior(2 * family.to_mean(family.to_natural(**params)), 2)
         codes += [Bayes(prior), MML87(prior)] * (not isinstance(family, f.Custom))
     for code in map(cl.codes.resolve, codes):
-        if not code.obstacle(family, large.entry.batch):
+        if not code.obstacle(family, large.batch_fit.batch):
             growth = large.complexity(code) - small.complexity(code)
             # An NML sum over a finite alphabet has a term in 1/√n.
             slack = 3e-5 if family.proper_prior and "nml" in code.name else 1e-8

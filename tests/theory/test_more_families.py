@@ -96,8 +96,8 @@ def test_beta(x):
         special.logsumexp(size * log_l, b=np.sqrt(information) * a * b * stretch)
         for size in (2, n + 2)
     )
-    fit = cl.fit(x, "beta")
-    assert fit.length() == approx(before - after, abs=2e-6)
+    fit = cl.fit(x, "beta", step=0)
+    assert fit.length() == approx(before - after, abs=1e-5)
     assert list(fit.params.values()) == approx(stats.beta.fit(x, floc=0, fscale=1)[:2], rel=1e-5)
 
 

@@ -10,7 +10,7 @@ import typer
 
 from codelength.cli import options
 from codelength.cli.loading import Input
-from codelength.families.catalogue import Families
+from codelength.families.base.catalogue import Families
 from codelength.tables import Request, Source
 
 Family = Annotated[

@@ -18,7 +18,7 @@ from codelength.data.sample import Sample
 from codelength.data.summary import storage
 from codelength.data.summary.contents import of_sample
 from codelength.errors import BadValue, DataError
-from codelength.families.catalogue import Families, resolve_all
+from codelength.families.base.catalogue import Families, resolve_all
 from codelength.intake.partitioned import reduced
 from codelength.numerics.parallel import as_they_come
 from codelength.selection.candidates import Candidates
@@ -58,7 +58,7 @@ class Input:
             self.request != Request(by=self.request.by if grouped else None) or self.unit
         ):
             raise DataError("A summary has no columns or dates. Give those options to summarize.")
-        candidates = parts[0].contents.candidates if parts else Candidates.of(families)
+        candidates = parts[0].candidates if parts else Candidates.of(families)
         if tables and self.scheduler:
             parts.append(self._on_cluster(tables, candidates))
         elif tables:
@@ -136,7 +136,9 @@ class Input:
 
     def _summarize(self, blocks: Iterator[Columns], candidates: Candidates) -> Summary:
         def summary(x: Array, _: Families, **options: Any) -> Summary:
-            return Summary(of_sample(Sample(x, **options, allow_empty=True), candidates))
+            return Summary(
+                of_sample(Sample(x, **options, allow_empty=True, passing=True), candidates)
+            )
 
         first = next(blocks)
         if first.values.dtype.kind == "M":

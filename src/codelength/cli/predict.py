@@ -52,11 +52,5 @@ def predict(
     if check and "group" in figures:
         figures["check"] = result.checks()
     if output:
-        quantiles = figures.get("quantiles")
-        write_table(
-            output,
-            {"level": list(map(float, quantiles)), "limit": list(quantiles.values())}
-            if quantiles
-            else figures,
-        )
+        write_table(output, figures if "group" in figures else result.to_table(levels))
     print(json_line(figures) if json else result.report(levels, horizon).text())

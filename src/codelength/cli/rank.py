@@ -1,6 +1,6 @@
 """`codelength rank`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -49,7 +49,7 @@ def rank(
     if figures and grouped and check:
         figures["check"] = result.checks()
     if output:
-        write_table(output, figures if grouped else _table(figures["ranking"]))
+        write_table(output, figures if grouped else result.to_table())
     print(json_line(figures) if json else result if limits is None else f"{result}\n\n{limits}")
 
 
@@ -58,10 +58,3 @@ def _quantile(text: str) -> str | float:
         return float(text)
     except ValueError:
         return text
-
-
-def _table(ranked: list[dict[str, Any]]) -> dict[str, list[Any]]:
-    """A row for each family, and a column for each figure or parameter."""
-    rows = [{**row, **row["params"]} for row in ranked]
-    names = dict.fromkeys(name for row in rows for name in row if name != "params")
-    return {name: [row.get(name) for row in rows] for name in names}

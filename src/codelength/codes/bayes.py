@@ -2,9 +2,8 @@
 
 import numpy as np
 
+from codelength.codes.code import Fitted
 from codelength.codes.prior import CodeWithPrior
-from codelength.data.batch import Batch
-from codelength.families.base.family import Estimate, Family
 from codelength.numerics.arrays import Floats
 
 _BEFORE_AND_AFTER = np.array([[0.0], [1.0]])
@@ -21,13 +20,13 @@ class Bayes(CodeWithPrior):
 
     name = "bayes"
 
-    def complexity(self, family: Family, batch: Batch, estimate: Estimate) -> Floats:
+    def complexity(self, fit: Fitted) -> Floats:
         if self.prior is None:
-            sizes = _BEFORE_AND_AFTER * batch.n + family.artificial_values
-            volumes = family.model(batch).log_volume(batch, estimate, sizes)
+            sizes = _BEFORE_AND_AFTER * fit.batch.n + fit.family.artificial_values
+            volumes = fit.log_volume(sizes)
             return volumes[0] - volumes[1]
         # Bayes' rule gives the marginal at any η; at the posterior's mode no term is large.
-        update = self._update(batch, estimate)
+        update = self._update(fit)
         eta = update.family.from_mean(update.pooled_mean)
         posterior = update.family.log_conjugate(eta, update.total, update.size)
         return update.misfit(eta) + posterior - self.prior.log_density(eta)

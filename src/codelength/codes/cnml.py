@@ -5,10 +5,11 @@ from numbers import Integral
 import numpy as np
 
 from codelength.codes.bayes import Bayes
-from codelength.codes.code import CENSORED, Code
-from codelength.data.batch import Batch, Points
+from codelength.codes.code import CENSORED, Code, Fitted
+from codelength.data.batch import Batch
+from codelength.data.points import Points
 from codelength.families.base.exponential_family import ExponentialFamily
-from codelength.families.base.family import Estimate, Family
+from codelength.families.base.family import Family
 from codelength.families.base.running import fitted
 from codelength.numerics.arrays import Floats
 
@@ -41,7 +42,7 @@ class Conditional(Code):
         return 0 if self.given is None else family.dimension
 
     def obstacle(self, family: Family, batch: Batch) -> str | None:
-        if batch.running is not None:
+        if not batch.complete:
             return CENSORED
         if not isinstance(family, ExponentialFamily):
             return NO_STATISTIC
@@ -90,15 +91,17 @@ class CNML(Conditional):
 
     def obstacle(self, family: Family, batch: Batch) -> str | None:
         found = super().obstacle(family, batch)
-        if found is None and family.regret_reach < np.inf:
+        if found is None and isinstance(family, ExponentialFamily) and family.regret_reach < np.inf:
             return "its normaliser, an integral over all n values, has no exact reduction"
         return found
 
-    def complexity(self, family: Family, batch: Batch, estimate: Estimate) -> Floats:
+    def complexity(self, fit: Fitted) -> Floats:
+        family, batch = fit.family, fit.batch
+        assert isinstance(family, ExponentialFamily)
         if self.given is None:
             if not family.order_free:
                 return family.regret(family.artificial(batch.statistics(family)), batch.n)
-            return Bayes().complexity(family, batch, estimate)
+            return Bayes().complexity(fit)
         points = batch.original()
         assert points is not None
         if self.given in ("average", "minimum"):
@@ -107,17 +110,18 @@ class CNML(Conditional):
         return _after(family, points.values[rows], batch.n) + lacking
 
 
-def _after(family: Family, first: Floats, n: Floats) -> Floats:
+def _after(family: ExponentialFamily, first: Floats, n: Floats) -> Floats:
     """The complexity of n values, of which `first`, of shape (k, groups), are conditioned on."""
     given = family.statistics(Points(first))
     batch, estimate = fitted(family, given)
     if not family.order_free:
         return estimate.log_likelihood + family.regret(given, np.maximum(n - given.n, 1.0))
-    before, after = family.log_volume(batch, estimate, np.array([0 * n + len(first), n]))
-    return estimate.log_likelihood + (before - after)
+    volumes = family.log_volume(batch, estimate, np.array([0 * n + len(first), n]))
+    assert volumes is not None
+    return estimate.log_likelihood + (volumes[0] - volumes[1])
 
 
-def _after_each(family: Family, points: Points) -> Floats:
+def _after_each(family: ExponentialFamily, points: Points) -> Floats:
     def fill(found: Floats, values: Floats, n: Floats, block: int) -> Floats:
         for at in range(0, len(values), block):
             found[at : at + block] = _after(family, values[None, at : at + block], n)

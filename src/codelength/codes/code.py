@@ -1,22 +1,49 @@
 """What every code provides."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 
 from codelength.data.batch import Batch
 from codelength.errors import DataError
-from codelength.families.base.family import Estimate, Family
+from codelength.families.base.closed_forms import Estimate
+from codelength.families.base.family import Family
 from codelength.numerics.arrays import Floats
 
-CENSORED = "it is not defined while units are still running"
+CENSORED = "it is defined only for exact values, and not for censored or truncated ones"
+
+
+class Fitted(Protocol):
+    """A family's fit to a batch, as far as a code needs to know it."""
+
+    @property
+    def family(self) -> Family: ...
+
+    @property
+    def batch(self) -> Batch: ...
+
+    @property
+    def estimate(self) -> Estimate: ...
+
+    def log_volume(self, size: Floats) -> Floats: ...
+
+
+class OneFit(Protocol):
+    """What `fit(x, family)` returns."""
+
+    def fitted_for(self, code: "Code") -> Fitted: ...
 
 
 class Code(ABC):
     """A way to give data a length, in nats, with a family but no parameters."""
 
     name: str
+
+    @property
+    def needs_exact(self) -> bool:
+        """Whether it is defined for exact values alone, so that rounded ones are taken as exact."""
+        return True
 
     def obstacle(self, family: Family, batch: Batch) -> str | None:
         """Why this code cannot be computed exactly here, if it cannot."""
@@ -27,7 +54,7 @@ class Code(ABC):
         return 0
 
     @abstractmethod
-    def complexity(self, family: Family, batch: Batch, estimate: Estimate) -> Floats:
+    def complexity(self, fit: Fitted) -> Floats:
         """The length plus the maximised log-likelihood, computed without cancellation."""
 
     def require(self, family: Family, batch: Batch) -> None:
@@ -39,12 +66,12 @@ class Code(ABC):
                 f"These codes can be computed: {', '.join(usable)}."
             )
 
-    def _opened(self, fit: Any) -> tuple[Family, Batch, Estimate]:
-        if not hasattr(fit, "entry"):
+    def _opened(self, fit: OneFit) -> Fitted:
+        if not hasattr(fit, "fitted_for"):
             raise TypeError(f"Give one fit, from fit(x, family), not {type(fit).__name__}.")
-        family, _, batch, estimate = fit.entry
-        self.require(family, batch)
-        return family, batch, estimate
+        fitted = fit.fitted_for(self)
+        self.require(fitted.family, fitted.batch)
+        return fitted
 
     def finite(self, family: Family, lengths: Floats) -> Floats:
         if not np.isfinite(lengths).all():

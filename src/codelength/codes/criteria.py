@@ -2,23 +2,23 @@
 
 import numpy as np
 
-from codelength.codes.code import Code
-from codelength.data.batch import Batch
-from codelength.families.base.family import Estimate, Family
+from codelength.codes.code import Code, Fitted
 from codelength.numerics.arrays import Floats
 
 
 class AIC(Code):
     name = "aic"
+    needs_exact = False
 
-    def complexity(self, family: Family, batch: Batch, estimate: Estimate) -> Floats:
-        return np.full_like(batch.n, family.dimension)
+    def complexity(self, fit: Fitted) -> Floats:
+        return np.full_like(fit.batch.n, fit.family.dimension)
 
 
 class BIC(Code):
-    """Under censoring, n is the number of failures."""
+    """Under censoring, n is the number of rows with an upper end."""
 
     name = "bic"
+    needs_exact = False
 
-    def complexity(self, family: Family, batch: Batch, estimate: Estimate) -> Floats:
-        return family.dimension / 2 * np.log(batch.n)
+    def complexity(self, fit: Fitted) -> Floats:
+        return fit.family.dimension / 2 * np.log(fit.batch.n)

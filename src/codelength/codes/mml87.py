@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from codelength.codes.code import Fitted, OneFit
 from codelength.codes.prior import CodeWithPrior, Update
 from codelength.data.batch import Batch
 from codelength.families.base.exponential_family import ExponentialFamily
-from codelength.families.base.family import Estimate, Family
+from codelength.families.base.family import Family
 from codelength.numerics.arrays import Floats
 from codelength.numerics.domain import Domain
 from codelength.numerics.parallel import quiet
@@ -53,32 +54,33 @@ class MML87(CodeWithPrior):
             return f"with a given prior it takes up to {MOST_SEARCHED_PARAMETERS} parameters"
         return family.not_jeffreys or super().obstacle(family, batch)
 
-    def _parts(
-        self, family: Family, batch: Batch, estimate: Estimate
-    ) -> tuple[dict[str, Floats], Floats, Floats]:
+    def _parts(self, fit: Fitted) -> tuple[dict[str, Floats], Floats, Floats]:
         """The estimate; the first part; and the second part plus the maximised log-likelihood."""
+        family, batch, estimate = fit.family, fit.batch, fit.estimate
         k = family.dimension
         precision = k / 2 * np.log(batch.n) + _lattice_term(k)
         if self.prior is None:
             size = np.full((1, len(batch.n)), float(family.artificial_values))
-            volume = family.model(batch).log_volume(batch, estimate, size)[0]
+            volume = fit.log_volume(size)[0]
             params = {name: np.moveaxis(v, -1, 0) for name, v in estimate.params.items()}
             return params, volume + precision, np.full_like(volume, k / 2)
-        update = self._update(batch, estimate)
+        update = self._update(fit)
         eta = _single_estimate(update) if update.family.scalar else _vector_estimate(update)
         stating = precision + _log_information(update.family, eta) - self.prior.log_density(eta)
         return update.family.from_natural(eta), stating, update.misfit(eta) + k / 2
 
-    def complexity(self, family: Family, batch: Batch, estimate: Estimate) -> Floats:
-        _, first, second = self._parts(family, batch, estimate)
+    def complexity(self, fit: Fitted) -> Floats:
+        _, first, second = self._parts(fit)
         return first + second
 
-    def message(self, fit: Any) -> Message:
+    def message(self, fit: OneFit) -> Message:
         """The estimate and the two parts of the message, for the data of a `Fit`."""
-        family, batch, estimate = self._opened(fit)
+        fitted = self._opened(fit)
         with quiet():
-            params, first, second = self._parts(family, batch, estimate)
-        parts = self.finite(family, np.append(first, second - estimate.log_likelihood))
+            params, first, second = self._parts(fitted)
+        parts = self.finite(
+            fitted.family, np.append(first, second - fitted.estimate.log_likelihood)
+        )
         return Message({name: v[0].tolist() for name, v in params.items()}, *parts.tolist())
 
 
@@ -112,11 +114,13 @@ def _vector_estimate(update: Update) -> Floats:
         # In these axes the posterior is about a standard normal.
         axes = np.linalg.inv(np.linalg.cholesky(size * family.fisher(mode)))
 
-        def length(z: Floats, mode: Floats = mode, axes: Floats = axes, size: float = size) -> Any:
+        def length(
+            z: Floats, mode: Floats = mode, axes: Floats = axes, size: float = size
+        ) -> float:
             eta = mode + z @ axes
             if not family.in_domain(eta):
                 return 1e100
-            return size * family.kl(mode, eta) + _log_information(family, eta)
+            return float(size * family.kl(mode, eta) + _log_information(family, eta))
 
         best = minimize(length, np.zeros_like(mode), jac="3-point", options={"gtol": 1e-7})
         settled = np.abs(best.jac).max() < 1e-3 and np.abs(best.x).max() < 10

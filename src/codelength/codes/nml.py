@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from codelength.codes.code import CENSORED, Code
-from codelength.data.batch import Batch, Statistics
-from codelength.families.base.exponential_family import ExponentialFamily
-from codelength.families.base.family import Estimate, Family, Ranges
+from codelength.codes.code import CENSORED, Code, Fitted
+from codelength.data.batch import Batch
+from codelength.data.statistics import Statistics
+from codelength.families.base.closed_forms import Estimate
+from codelength.families.base.exponential_family import ExponentialFamily, Ranges
+from codelength.families.base.family import Family
 from codelength.numerics.arrays import Bools, Floats
 from codelength.numerics.parallel import quiet
 
@@ -43,15 +45,14 @@ class NML(Code):
 
     def family_obstacle(self, family: Family) -> str | None:
         """What stands in the way whatever the data."""
-        if family.proper_prior and not self.ranges:
+        if isinstance(family, ExponentialFamily) and family.proper_prior and not self.ranges:
             return None
-        if not family.takes_ranges:
+        if not (isinstance(family, ExponentialFamily) and family.takes_ranges):
             return "its normaliser has no exact form over any range of the parameters"
         ranges = self._ranges_for(family)
         if ranges is None:
             example = ", ".join(f"{name}=(a, b)" for name in family.parameters)
             return f"it needs a range for each parameter, as in NML({example}) or with --range"
-        assert isinstance(family, ExponentialFamily)
         with quiet():
             eta = family.to_natural(**ranges)
             back = family.from_natural(eta)
@@ -62,10 +63,11 @@ class NML(Code):
         return None
 
     def obstacle(self, family: Family, batch: Batch) -> str | None:
-        if batch.running is not None:
+        if not batch.complete:
             return CENSORED
         found = self.family_obstacle(family)
         if found is None and self.ranges and len(batch.n) == 1:
+            assert isinstance(family, ExponentialFamily)
             with quiet():
                 estimate = family.estimate(batch)
             if self._outside(family, estimate)[0]:
@@ -83,10 +85,13 @@ class NML(Code):
 
     def regret(self, family: Family, n: Floats) -> Floats:
         """The parametric complexity at these sample sizes."""
+        assert isinstance(family, ExponentialFamily)
         ranges = self._ranges_for(family) if self.ranges else None
         if ranges is None:
             return family.regret(Statistics(0 * n, 0 * n), n)
         return family.range_regret(n, ranges)
 
-    def complexity(self, family: Family, batch: Batch, estimate: Estimate) -> Floats:
-        return np.where(self._outside(family, estimate), np.inf, self.regret(family, batch.n))
+    def complexity(self, fit: Fitted) -> Floats:
+        return np.where(
+            self._outside(fit.family, fit.estimate), np.inf, self.regret(fit.family, fit.batch.n)
+        )

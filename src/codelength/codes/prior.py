@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from codelength.codes.code import Code
+from codelength.codes.code import Code, Fitted
 from codelength.data.batch import Batch
 from codelength.families.base.conjugate import ConjugatePrior
 from codelength.families.base.exponential_family import ExponentialFamily
-from codelength.families.base.family import Estimate, Family, known_value
+from codelength.families.base.family import Family, known_value
 from codelength.families.exponential import Exponential
 from codelength.numerics.arrays import Floats
 
@@ -54,16 +54,21 @@ class CodeWithPrior(Code):
             raise ValueError("A code takes one prior, not an array of them.")
         self.prior = prior
 
+    @property
+    def needs_exact(self) -> bool:
+        return self.prior is not None
+
     def obstacle(self, family: Family, batch: Batch) -> str | None:
         if self.prior is None:
             return None
         if self.prior.family.name != family.name or self.prior.family.dimension != family.dimension:
             return f"the prior is for {self.prior.family.name}"
-        if batch.running is not None and family.dimension > 1:
-            return "the prior is not conjugate while units are still running"
+        if not (isinstance(family, ExponentialFamily) and family.serves(batch)):
+            return "the prior is not conjugate to censored or truncated values"
         return None
 
-    def _update(self, batch: Batch, estimate: Estimate) -> Update:
+    def _update(self, fit: Fitted) -> Update:
         assert self.prior is not None
         family = self.prior.family
-        return Update(family, self.prior, batch.n, family.fitted_mean(estimate))
+        assert isinstance(family, ExponentialFamily)
+        return Update(family, self.prior, fit.batch.n, family.fitted_mean(fit.estimate))

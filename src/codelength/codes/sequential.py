@@ -1,15 +1,16 @@
 """The codes that send one value at a time."""
 
 from abc import abstractmethod
-from typing import Any
 
 import numpy as np
 
 from codelength.codes.cnml import CNML, Conditional, no_order
-from codelength.codes.code import CENSORED, Code
-from codelength.data.batch import Batch, Points
+from codelength.codes.code import CENSORED, Code, Fitted, OneFit
+from codelength.data.batch import Batch
+from codelength.data.points import Points
+from codelength.families.base.closed_forms import ClosedForms
 from codelength.families.base.exponential_family import ExponentialFamily
-from codelength.families.base.family import Estimate, Family
+from codelength.families.base.family import Family
 from codelength.numerics.arrays import Floats
 from codelength.numerics.parallel import quiet
 
@@ -22,14 +23,16 @@ class Sequential(Code):
     def _each(self, family: Family, batch: Batch, points: Points) -> Floats:
         """Each value's length, of shape (size, groups)."""
 
-    def complexity(self, family: Family, batch: Batch, estimate: Estimate) -> Floats:
+    def complexity(self, fit: Fitted) -> Floats:
+        family, batch, estimate = fit.family, fit.batch, fit.estimate
         points = batch.original()
         assert points is not None
         return self._each(family, batch, points).sum(0) + estimate.log_likelihood
 
-    def lengths(self, fit: Any) -> Floats:
+    def lengths(self, fit: OneFit) -> Floats:
         """The length of each value of a `Fit`, in order. One that is conditioned on has 0."""
-        family, batch, _ = self._opened(fit)
+        fitted = self._opened(fit)
+        family, batch = fitted.family, fitted.batch
         if why := no_order(batch):
             raise ValueError(f"There is no {self.name} length for each value: {why}.")
         points = batch.original()
@@ -48,13 +51,16 @@ class Plugin(Sequential):
     name = "plugin"
 
     def obstacle(self, family: Family, batch: Batch) -> str | None:
-        if batch.running is not None:
+        if not batch.complete:
             return CENSORED
+        if not isinstance(family, ClosedForms):
+            return "it refits at every value, which needs an estimate in closed form"
         if not isinstance(family, ExponentialFamily) and batch.n.max() > MOST_REFITTED_STEPS:
             return f"it refits at every value, so it takes up to {MOST_REFITTED_STEPS:,} of them"
         return no_order(batch)
 
     def _each(self, family: Family, batch: Batch, points: Points) -> Floats:
+        assert isinstance(family, ClosedForms)
         return family.value_lengths(batch, points, True)
 
 
@@ -70,7 +76,9 @@ class SNML(Conditional, Sequential):
 
     def obstacle(self, family: Family, batch: Batch) -> str | None:
         found = super().obstacle(family, batch)
-        if found or family.order_free or (found := no_order(batch)):
+        if found or not isinstance(family, ExponentialFamily):
+            return found
+        if family.order_free or (found := no_order(batch)):
             return found
         points, steps = batch.original(), batch.n.max()
         if points is not None and self.given in ("average", "minimum"):
@@ -82,25 +90,26 @@ class SNML(Conditional, Sequential):
             )
         return None
 
-    def complexity(self, family: Family, batch: Batch, estimate: Estimate) -> Floats:
+    def complexity(self, fit: Fitted) -> Floats:
+        family, batch, estimate = fit.family, fit.batch, fit.estimate
+        assert isinstance(family, ExponentialFamily)
         if family.order_free:
             # The steps telescope.
-            return CNML(self.given).complexity(family, batch, estimate)
+            return CNML(self.given).complexity(fit)
         points = batch.original()
         if points is None or self.given not in ("average", "minimum"):
-            return super().complexity(family, batch, estimate)
-        assert isinstance(family, ExponentialFamily)
+            return super().complexity(fit)
         each = np.zeros(points.values.shape)
         for group, n in enumerate(points.n.astype(int)):
             each[:n, group] = _after_each(family, points.values[:n, group])
         return self._over_choices(each, points) + estimate.log_likelihood
 
     def _each(self, family: Family, batch: Batch, points: Points) -> Floats:
+        assert isinstance(family, ExponentialFamily)
         if self.given is None:
             return family.value_lengths(batch, points, False)
         if self.given in ("average", "minimum"):
             raise ValueError("For the length of each value, condition on one: give its index.")
-        assert isinstance(family, ExponentialFamily)
         rows, lacking = self._chosen(family, points)
         weights = None if points.weights is None else np.delete(points.weights, rows, 0)
         rest = Points(np.delete(points.values, rows, 0), weights)

@@ -1,170 +1,102 @@
 """What a family sees of the data: many groups at once, with the group always on the last axis."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from codelength.data.incomplete import COMPLETE, Cells, Incomplete
+from codelength.data.points import Points
+from codelength.data.statistics import Statistics, Summarises
 from codelength.data.step import Recording, recording_step
-from codelength.numerics.arrays import Bools, Floats, Ints
-from codelength.numerics.special import exp_gap, log_ratio
-
-# Work arrays of this many values stay in the processor's cache.
-CACHE_BLOCK = 1 << 16
-
-
-class Points:
-    """Values of shape (size, groups) with their frequencies.
-
-    A short group is padded with copies of one of its values, at weight 0. What several families
-    need is worked out once. (`functools.cached_property` takes a global lock in Python 3.11.)
-    """
-
-    def __init__(self, values: Floats, weights: Floats | None = None) -> None:
-        self.values, self.weights = values, weights
-        self.n: Floats = (
-            np.full(values.shape[-1], float(values.shape[-2]))
-            if weights is None
-            else weights.sum(0)
-        )
-        self._mean: Floats | None = None
-        self._logs: Floats | None = None
-        self._log_gap: Floats | None = None
-
-    def total(self, terms: Floats) -> Floats:
-        """The weighted sum of terms of shape (..., size, groups)."""
-        return np.add.reduce(terms if self.weights is None else terms * self.weights, -2)
-
-    def average(self, terms: Floats) -> Floats:
-        return self.total(terms) / self.n
-
-    def total_at(self, term: Callable[..., Floats], *nodes: Floats) -> Floats:
-        """The weighted sum of `term(*nodes)`, for nodes of shape (..., groups), in small blocks.
-
-        `term` gets nodes of shape (..., 1, groups), to broadcast against the values.
-        """
-        if len(nodes) == 1 and nodes[0].size * len(self.values) <= CACHE_BLOCK:
-            return self.total(term(nodes[0][..., None, :]))
-        shaped = np.broadcast_arrays(*nodes) if len(nodes) > 1 else nodes
-        flat = [array.reshape(-1, 1, array.shape[-1]) for array in shaped]
-        block = max(1, CACHE_BLOCK // self.values.size)
-        totals = np.empty((len(flat[0]), self.values.shape[-1]))
-        for start in range(0, len(totals), block):
-            part = slice(start, start + block)
-            totals[part] = self.total(term(*[array[part] for array in flat]))
-        return totals.reshape(shaped[0].shape)
-
-    @property
-    def mean(self) -> Floats:
-        if self._mean is None:
-            self._mean = self.average(self.values)
-        return self._mean
-
-    @property
-    def logs(self) -> Floats:
-        """log(value/mean)."""
-        if self._logs is None:
-            self._logs = log_ratio(self.values, self.mean)
-        return self._logs
-
-    @property
-    def log_gap(self) -> Floats:
-        """log(mean) − mean(log)."""
-        if self._log_gap is None:
-            self._log_gap = self.average(exp_gap(self.logs))
-        return self._log_gap
-
-    def with_values(self, values: Floats) -> "Points":
-        return Points(values, self.weights)
-
-    def take(self, groups: Ints) -> "Points":
-        return Points(
-            self.values[..., groups], None if self.weights is None else self.weights[:, groups]
-        )
-
-    def frequencies(self) -> Floats:
-        return np.ones(self.values.shape) if self.weights is None else self.weights
-
-    def joined(self, other: "Points") -> "Points":
-        weights = np.concatenate([self.frequencies(), other.frequencies()])
-        return Points(np.concatenate([self.values, other.values]), weights)
-
-
-class Statistics(NamedTuple):
-    """Sufficient statistics, centred so that nothing cancels.
-
-    `centre` is a mean, on the scale of the data. Each gap is mean(f(x)) − f(centre) for some f,
-    such as the variance. So the gap of pooled parts is their mean gap plus that of their centres.
-    """
-
-    n: Floats
-    centre: Floats
-    gaps: tuple[Floats, ...] = ()
-
-    def take(self, groups: Ints) -> "Statistics":
-        gaps = tuple(gap[..., groups] for gap in self.gaps)
-        return Statistics(self.n[groups], self.centre[..., groups], gaps)
-
-
-class Summarises(Protocol):
-    """A family, as far as a batch needs to know it."""
-
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def smooth(self) -> bool: ...
-
-    def statistics(self, points: Points) -> Statistics: ...
-
-    def merge(self, parts: Sequence[Statistics]) -> Statistics: ...
+from codelength.data.support import Support
+from codelength.errors import DataError
+from codelength.numerics.arrays import Bools, Floats, Ints, anywhere
 
 
 @dataclass
 class Extent:
-    """For each group: how many events and units still running, and where the events lie."""
+    """For each group: how many rows of each kind it has, and where its exact values lie."""
 
     n: Floats
+    """The rows with a finite upper end, such as failures."""
+    exact: Floats
     running: Floats
     least: Floats
     greatest: Floats
     lowest: Floats
-    """The least of the events and the running ages together."""
+    """The least of the exact values, upper ends and running ages together."""
+
+    @classmethod
+    def of(cls, exact: Floats, least: Floats, greatest: Floats, rest: Incomplete) -> "Extent":
+        if rest is COMPLETE:
+            return cls(exact, exact, 0 * exact, least, greatest, least)
+        running, lowest = 0 * exact, np.where(exact > 0, least, np.inf)
+        if rest.running:
+            running, lowest = (
+                np.rint(rest.running.n),
+                np.minimum(lowest, rest.running.values.min(0)),
+            )
+        lowest = np.minimum(lowest, rest.least_upper())
+        return cls(exact + rest.count_bounded(), exact, running, least, greatest, lowest)
 
     def take(self, groups: Ints) -> "Extent":
         return Extent(*(array[groups] for array in vars(self).values()))
 
 
 class Batch:
-    """Groups that are fitted together. Either all have units still running, or none has."""
+    """Groups that are fitted together. They all have the same kinds of row."""
 
-    def __init__(self, extent: Extent, events: Points | None, running: Points | None) -> None:
-        self.extent, self.n, self.running = extent, extent.n, running
+    def __init__(self, extent: Extent, events: Points | None, rest: Incomplete = COMPLETE) -> None:
+        self.extent, self.n, self.rest, self.running = extent, extent.n, rest, rest.running
+        self.complete = not any(rest)
         self._events = events
         self.known: dict[str, Statistics] = {}
+        self._distinct: Incomplete | None = None
 
     @classmethod
-    def of(cls, events: Points, running: Points | None = None) -> "Batch":
+    def of(cls, events: Points, rest: Incomplete = COMPLETE) -> "Batch":
         least, greatest = np.minimum.reduce(events.values), np.maximum.reduce(events.values)
-        if running is None:
-            return cls(Extent(events.n, 0 * events.n, least, greatest, least), events, None)
-        extent = Extent(
-            events.n, running.n, least, greatest, np.minimum(least, running.values.min(0))
-        )
-        return cls(extent, events, running)
+        return cls(Extent.of(events.n, least, greatest, rest), events, rest)
+
+    @classmethod
+    def of_statistics(cls, family: Summarises, statistics: Statistics) -> "Batch":
+        """Groups that are known by their statistics alone."""
+        unknown, n = np.full(1, np.nan), statistics.n
+        batch = cls(Extent(n, n, unknown, unknown, unknown, unknown), None)
+        batch.known[family.name] = statistics
+        return batch
+
+    @property
+    def has_exact(self) -> bool:
+        return anywhere(self.extent.exact > 0)
+
+    @property
+    def has_values(self) -> bool:
+        """Whether `events` is there, as it is not in a summary of statistics alone."""
+        return self._events is not None
+
+    @property
+    def right_censored(self) -> bool:
+        """Whether every row is exact or still running, and was watched from the start."""
+        return not (self.rest.bounded or self.rest.entries)
 
     @property
     def events(self) -> Points:
-        """The observed values, or a sketch of them that serves any smooth sum."""
-        assert self._events is not None
+        """The exact values, or a sketch of them that serves any smooth sum."""
+        if self._events is None:
+            raise DataError("This needs the values, and the summary holds only statistics of them.")
         return self._events
 
     def original(self) -> Points | None:
-        """The observed values themselves, in their order. A summary no longer has them."""
+        """The exact values themselves, in their order. A summary no longer has them."""
         return self.events
 
+    def every_interval(self) -> Points | None:
+        """The rows that `rest.between` is a sketch of, if they are at hand."""
+        return None
+
     def statistics(self, family: Summarises) -> Statistics:
+        """Those of the exact values."""
         if family.name not in self.known:
             self.known[family.name] = self._statistics(family)
         return self.known[family.name]
@@ -173,26 +105,94 @@ class Batch:
         return family.statistics(self.events)
 
     def take(self, groups: Ints) -> "Batch":
-        running = self.running and self.running.take(groups)
-        return Batch(self.extent.take(groups), self.events.take(groups), running)
+        rest = COMPLETE if self.complete else self.rest.take(groups)
+        taken = Batch(self.extent.take(groups), self._events and self._events.take(groups), rest)
+        if not self.has_values:
+            taken.known = {name: each.take(groups) for name, each in self.known.items()}
+        return taken
+
+    def distinct_rest(self) -> Incomplete:
+        """`rest`, sorted and with equal rows joined."""
+        if self._distinct is None:
+            self._distinct = self.rest.distinct()
+        return self._distinct
+
+    def least_upper(self) -> Floats:
+        """No distribution that fits can lie wholly above this."""
+        least = np.where(self.extent.exact > 0, self.extent.least, np.inf)
+        return np.minimum(least, self.rest.least_upper())
+
+    def greatest_lower(self) -> Floats:
+        """No distribution that fits can lie wholly below this."""
+        greatest = np.where(self.extent.exact > 0, self.extent.greatest, -np.inf)
+        return np.maximum(greatest, self.rest.greatest_lower())
+
+    def stand_ins(self, support: Support) -> Points | None:
+        """A value for each row that is not exact, from which a search can start."""
+        rest, parts = self.rest, []
+
+        def middles(rows: Points, lower: Floats | float, upper: Floats | float) -> None:
+            low, high = np.maximum(lower, support.low), np.minimum(upper, support.high)
+            middle = np.where(np.isinf(low), high, low / 2 + high / 2)
+            parts.append(rows.with_values(middle))
+
+        if rest.running:
+            ages = rest.running.values
+            parts.append(
+                rest.running.with_values(np.where(ages > support.low, ages, self.least_upper()))
+            )
+        if rest.below:
+            middles(rest.below, -np.inf, rest.below.values)
+        if rest.between:
+            middles(rest.between, *rest.between.values)
+        if rest.cells:
+            recorded, step, _ = rest.cells
+            middles(recorded, recorded.values - step / 2, recorded.values + step / 2)
+        for part in parts[1:]:
+            parts[0] = parts[0].joined(part)
+        return parts[0] if parts else None
+
+    def representative(self, support: Support) -> Points:
+        """Every row as one value. Without the exact values, their two ends stand for them."""
+        others, extent = self.stand_ins(support), self.extent
+        if others and not self.has_exact:
+            return others
+        own = self.events if self.has_values else Points(np.array([extent.least, extent.greatest]))
+        return own.joined(others) if others else own
 
     def whole(self) -> Bools:
-        """Whether each group's events are all whole numbers."""
+        """Whether each group's exact values are all whole numbers."""
         values = self.events.values
         result: Bools = np.logical_and.reduce(values == np.floor(values))
         return result
 
     def zeros(self) -> Floats:
-        """How many events in each group are 0."""
+        """How many exact values in each group are 0."""
         return self.events.total((self.events.values == 0).astype(float))
 
     def recording(self) -> Recording:
         """The precision that each group was recorded to."""
-        values = self.events.values
-        if self.running is not None:
-            values = np.concatenate([values, self.running.values])
-        return recording_step(values)
+        return recording_step(self.events.values)
 
-    def reading_zeros_as(self, value: Floats) -> "Batch":
-        values = self.events.values
-        return Batch.of(self.events.with_values(np.where(values == 0, value, values)), self.running)
+    def tied(self) -> Bools:
+        """Whether a group may have a value twice. This is quick, unlike `recording`."""
+        values, weights = self.events.values, self.events.weights
+        if weights is not None:
+            values = np.where(weights > 0, values, np.nan)
+        ordered = np.sort(values, 0)
+        tied: Bools = np.logical_or.reduce(ordered[1:] == ordered[:-1])
+        return tied if weights is None else tied | (weights.max(0) > 1)
+
+    def coarsest_step(self) -> Floats:
+        """The recording step or, if that would take a long pass, a multiple of it."""
+        return self.recording().divisor
+
+    def with_cells(self, step: Floats, reach: Floats, gaps: bool) -> "Batch":
+        """With the values below `reach` as cells. Either every group keeps others, or none does."""
+        events = self.events
+        rounded = events.values < reach
+        rest = self.rest._replace(cells=Cells(events.where(rounded).distinct(), step, gaps))
+        if not rounded.all():
+            return Batch.of(events.where(~rounded), rest)
+        extent = self.extent
+        return Batch(Extent.of(0 * extent.n, extent.least, extent.greatest, rest), None, rest)

@@ -1,10 +1,10 @@
 """Anything array-like into a NumPy column, or a clear error."""
 
 import datetime
-from collections.abc import Iterator, KeysView, Mapping, Set, ValuesView
+from collections.abc import Iterable, Iterator, KeysView, Mapping, Set, ValuesView
 from decimal import Decimal
 from numbers import Real
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,17 @@ from numpy.typing import NDArray
 from codelength.errors import BadValue, DataError
 from codelength.numerics.arrays import Bools, Floats
 
-Column = NDArray[Any] | Any
+
+class SupportsArray(Protocol):
+    def __array__(self) -> NDArray[Any]: ...
+
+
+UserColumn = Any
+"""Whatever a user passes as a column."""
+Values = Iterable[object] | SupportsArray
+"""A column of values, as opposed to a summary."""
+Column = NDArray[Any]
+"""A user's column as an array, of whatever type it came in."""
 FILL_IN = 'Fill it in, or pass nan_policy="omit" to leave such rows out.'
 
 
@@ -115,13 +125,11 @@ def refuse(bad: Bools, column: Column, what: str, cure: str) -> None:
         raise BadValue(what.format(shown), index, more + cure)
 
 
-def as_flags(data: Any, length: int) -> Column:
-    flags = as_numbers(data, "censored", length)
+def as_flags(data: Any, name: str, length: int, meaning: str) -> Column:
+    flags = as_numbers(data, name, length)
     if flags.dtype.kind != "b":
         bad = (flags != 0) & (flags != 1) & (flags == flags)
-        refuse(
-            bad, flags, "censored is {}", "Use true or 1 for a unit still running, else false or 0."
-        )
+        refuse(bad, flags, name + " is {}", f"Use true or 1 for {meaning}, else false or 0.")
     return flags
 
 

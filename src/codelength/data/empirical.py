@@ -1,22 +1,21 @@
-"""One group's data as a frequency table of bounded size, for checks and pictures."""
+"""One group's data as frequency tables of bounded size, for checks and pictures."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from codelength.data.batch import Points
+from codelength.data.batch import Batch
 from codelength.data.long_batch import LongBatch
-from codelength.data.step import recording_step
-from codelength.errors import DataError
+from codelength.data.points import Points
+from codelength.data.step import spacing
 from codelength.numerics.arrays import Floats
-from codelength.selection.lengths import BatchLengths
 
 # Longer data is sampled. This many values show a misfit of half a percentage point.
 MOST_ROWS = 1 << 17
 _FEWEST_FAILURES = 4000
 _SKETCH_WORTH = 1000
 
-Rows = tuple[Floats, Floats | None]
+_Weighted = tuple[Floats, Floats | None]
 
 
 class Frequencies(NamedTuple):
@@ -38,17 +37,45 @@ class Frequencies(NamedTuple):
     def total(self) -> float:
         return float(self.counts.sum())
 
+    def times(self, factor: float) -> "Frequencies":
+        kept = slice(None if factor else 0)
+        return Frequencies(self.values[kept], self.counts[kept] * factor)
+
     def up_to(self, x: Floats, *, inclusive: bool = True) -> Floats:
         """How many are at most `x`, or below it."""
         places = self.values.searchsorted(x, "right" if inclusive else "left")
         return np.append(0.0, np.cumsum(self.counts))[places]
 
 
+class Spans(NamedTuple):
+    """Rows that lie above `lower`, which may be −∞, and at or below `upper`."""
+
+    lower: Floats
+    upper: Floats
+    counts: Floats
+
+    @classmethod
+    def of(cls, below: _Weighted, between: _Weighted) -> "Spans":
+        open_below = np.array([np.full_like(below[0], -np.inf), below[0]])
+        ends = np.concatenate([open_below, between[0].reshape(2, -1)], 1)
+        counts = np.concatenate([_counts(*below), _counts(*between)])
+        if not len(counts):
+            return cls(counts, counts, counts)
+        rows = Points(ends[..., None], counts[:, None]).distinct()
+        return cls(rows.values[0, :, 0], rows.values[1, :, 0], rows.frequencies()[:, 0])
+
+    @property
+    def total(self) -> float:
+        return float(self.counts.sum())
+
+
 class Empirical(NamedTuple):
-    """Failures (or plain values) and the ages of units still running. Zeros are as recorded."""
+    """The rows of each kind. Rounded values, and zeros, are as they were recorded."""
 
     events: Frequencies
     running: Frequencies
+    spans: Spans
+    entries: Frequencies
     sampled: bool
     """Whether these are a random part of longer data."""
     sketched: bool
@@ -56,89 +83,102 @@ class Empirical(NamedTuple):
     given_step: float | None
 
     @classmethod
-    def of(cls, coded: BatchLengths, row: int) -> "Empirical | None":
+    def of(cls, batch: Batch, row: int, step: float | None) -> "Empirical | None":
         """None for a summary that kept only statistics."""
-        batch, nothing = coded.batch, (np.empty(0), None)
+        if not batch.has_values:
+            return None
+        nothing = np.empty(0), None
         if isinstance(batch, LongBatch):
-            parts: list[Rows] = [batch.rows, batch.running_rows or nothing]
+            parts = [each or nothing for each in (batch.rows, *batch.other_rows)]
         else:
-            try:
-                parts = [_column(batch.events, row)]
-            except DataError:
-                return None
-            parts.append(nothing if batch.running is None else _column(batch.running, row))
-        if sum(len(values) for values, _ in parts) > MOST_ROWS:
+            kinds = batch.events, *batch.rest.plain
+            parts = [_column(each, row) if each else nothing for each in kinds]
+        events, running, below, between, entries = parts
+        share = rest = 1.0
+        if sampled := sum(values.shape[-1] for values, _ in parts[:4]) > MOST_ROWS:
             n, censored = float(batch.extent.n[row]), float(batch.extent.running[row])
             # Scarce failures carry all the information, so they are thinned less than the rest.
             rest = MOST_ROWS / (n + censored)
             share = min(1.0, max(rest, _FEWEST_FAILURES / n))
-            events, running = _thinned(*parts[0], share), _thinned(*parts[1], rest)
-            running = running._replace(counts=running.counts * (share / rest))
-            return cls(events, running, True, False, coded.data.step)
-        events, running = (Frequencies.of(*part) for part in parts)
-        counts = np.append(events.counts, running.counts)
-        sketched = bool((np.abs(counts - np.rint(counts)) > 1e-6).any())
-        return cls(events, running, False, sketched, coded.data.step)
+            events, below, between = (_thinned(*each, share) for each in (events, below, between))
+            running = _thinned(*running, rest)
+        found = cls(
+            Frequencies.of(*events),
+            Frequencies.of(*running).times(share / rest),
+            Spans.of(below, between),
+            Frequencies.of(*entries).times(share),
+            sampled,
+            False,
+            step,
+        )
+        counts = np.concatenate([found.events.counts, found.running.counts, found.spans.counts])
+        fractional = bool((np.abs(counts - np.rint(counts)) > 1e-6).any())
+        return found._replace(sketched=fractional and not sampled)
+
+    @property
+    def failures(self) -> float:
+        """The rows with an upper end."""
+        return self.events.total + self.spans.total
 
     @property
     def n(self) -> float:
-        return self.events.total + self.running.total
+        return self.failures + self.running.total
+
+    @property
+    def complete(self) -> bool:
+        return not (self.running.total or self.spans.total or self.entries.total)
+
+    @property
+    def first_entry(self) -> float:
+        """The age from which any unit was watched; −∞ if one was from the start."""
+        return float(self.entries.values[0]) if self.entries.total > self.n - 0.5 else -np.inf
 
     def spread_out(self) -> "Empirical":
         """Evenly spaced quantiles of a sketch: as many as it gives reliably, without its lumps."""
-        size = min(_SKETCH_WORTH, round(self.events.total))
-        share = size / self.events.total
+        share = min(_SKETCH_WORTH / self.failures, 1.0)
 
         def quantiles(part: Frequencies, count: int) -> Frequencies:
-            if not part.total:
-                return part
+            if not (part.total and count):
+                return part.times(0.0)
             middles = (np.cumsum(part.counts) - part.counts / 2) / part.total
             values = np.interp((np.arange(count) + 0.5) / count, middles, part.values)
             return Frequencies.of(values, np.full(count, part.total * share / count))
 
-        events = quantiles(self.events, size)
-        events = events._replace(counts=np.rint(events.counts))
-        return self._replace(events=events, running=quantiles(self.running, _SKETCH_WORTH))
+        events = quantiles(self.events, round(self.events.total * share))
+        whole_spans = np.diff(np.rint(np.cumsum(self.spans.counts) * share), prepend=0.0)
+        return self._replace(
+            events=events._replace(counts=np.rint(events.counts)),
+            running=quantiles(self.running, _SKETCH_WORTH),
+            spans=self.spans._replace(counts=whole_spans),
+            entries=quantiles(self.entries, _SKETCH_WORTH),
+        )
 
     def step(self) -> float:
-        """The spacing that the values were rounded to; 0 if no tie shows any rounding."""
+        """The spacing that the exact values were rounded to; 0 if no tie shows any rounding."""
         values = self.events.values
-        if self.given_step or self.events.counts.max() < 2 or self.sketched:
+        if self.given_step is not None or self.events.counts.max(initial=0) < 2 or self.sketched:
             return self.given_step or 0.0
-        if len(values) == 1 and not self.running.total:
+        if len(values) == 1 and self.complete:
             return 0.0
-        if len(values) > 4:
-            # This also finds steps that single precision or a change of unit has blurred.
-            gaps = np.diff(values)
-            multiples = gaps / gaps.min()
-            whole = np.rint(multiples)
-            if (np.abs(multiples - whole) < 0.01).all():
-                return float((values[-1] - values[0]) / whole.sum())
-        return float(np.nan_to_num(recording_step(values[:, None]).divisor[0], posinf=0.0))
-
-    def survival(self) -> Floats:
-        """Kaplan and Meier's estimate of the share that outlasts each distinct event."""
-        values, counts = self.events
-        gone = np.cumsum(counts) - counts + self.running.up_to(values, inclusive=False)
-        return np.cumprod(np.maximum(1 - counts / (self.n - gone), 0.0))
+        # Any two values lie on some lattice, so fewer than three are taken with 0.
+        step = spacing((values if len(values) > 2 else np.append(values, 0.0))[:, None])[0]
+        return float(step) if step < np.inf else 0.0
 
 
-def single_numbers(coded: BatchLengths) -> bool:
-    """Whether the values lie on one axis, as labels and vectors do not: their fits have arrays."""
-    estimates = (entry.estimate for entry in coded.entries.values())
-    return all(value.ndim == 1 for each in estimates for value in each.params.values())
+def _column(points: Points, row: int) -> _Weighted:
+    return points.values[..., row], None if points.weights is None else points.weights[:, row]
 
 
-def _column(points: Points, row: int) -> Rows:
-    return points.values[:, row], None if points.weights is None else points.weights[:, row]
+def _counts(values: Floats, weights: Floats | None) -> Floats:
+    return np.ones(values.shape[-1]) if weights is None else weights
 
 
-def _thinned(values: Floats, weights: Floats | None, share: float) -> Frequencies:
+def _thinned(values: Floats, weights: Floats | None, share: float) -> _Weighted:
     """One unit at random from each run of 1/share, so that no order or period misleads."""
+    if not values.size:
+        return values, None
     reach = None if weights is None else np.cumsum(weights)
-    total = len(values) if reach is None else int(reach[-1])
+    total = values.shape[-1] if reach is None else int(reach[-1])
     starts = np.linspace(0, total, round(total * share) + 1).astype(np.int64)
     units = np.random.default_rng(0).integers(starts[:-1], starts[1:])
-    return Frequencies.of(
-        values[units if reach is None else reach.searchsorted(units, "right")], None
-    )
+    return values[..., units if reach is None else reach.searchsorted(units, "right")], None

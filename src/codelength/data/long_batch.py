@@ -1,16 +1,18 @@
 """One long group, read in blocks so that no full-size work array is made."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
-from codelength.data.batch import Batch, Extent, Points, Statistics, Summarises
-from codelength.data.ragged import column_points
-from codelength.data.step import Recording, recording_step
+from codelength.data.batch import Batch, Extent
+from codelength.data.incomplete import COMPLETE, Incomplete
+from codelength.data.points import Points
+from codelength.data.ragged import RowsByKind, column_points, sketch_of
+from codelength.data.statistics import Statistics, Summarises
+from codelength.data.step import Recording, recording_step, sample_of, spacing
 from codelength.numerics.arrays import Bools, Floats, Ints
 from codelength.numerics.parallel import in_parallel
-from codelength.numerics.sketch import sketch
+from codelength.numerics.sketch import EXACT_UP_TO, sketch
 
 BLOCK = 1 << 17
 # A pass over fewer values than this is over before a second thread has started.
@@ -21,38 +23,46 @@ def blocks(length: int) -> Iterator[slice]:
     return (slice(start, start + BLOCK) for start in range(0, length, BLOCK))
 
 
-def least_and_greatest(values: Floats) -> tuple[float, float]:
-    """Both in one pass over memory; NaN if any value is."""
+def least_and_greatest(values: Floats, copy: Floats | None = None) -> tuple[float, float]:
+    """Both in one pass over memory, which also fills `copy`; NaN if any value is."""
+
+    def ends_of(part: slice) -> tuple[float, float]:
+        block = values[part]
+        if copy is not None:
+            copy[part] = block
+            block = copy[part]
+        return float(block.min()), float(block.max())
+
     if len(values) <= BLOCK:
-        return float(values.min()), float(values.max())
-
-    def ends_of(piece: Floats) -> list[tuple[float, float]]:
-        return [(piece[part].min(), piece[part].max()) for part in blocks(len(piece))]
-
-    ends = np.concatenate(in_parallel(ends_of, np.array_split(values, 1 + len(values) // _PIECE)))
+        return ends_of(slice(None))
+    parts, count = list(blocks(len(values))), _PIECE // BLOCK
+    pieces = [parts[at : at + count] for at in range(0, len(parts), count)]
+    ends = np.concatenate(in_parallel(lambda piece: list(map(ends_of, piece)), pieces))
     return float(ends.min()), float(ends.max())
 
 
 class LongBatch(Batch):
     """With `shared_sketch`, some family needs the sketch, and so all take their sums from it."""
 
-    def __init__(
-        self,
-        extent: Extent,
-        rows: tuple[Floats, Floats | None],
-        running: Points | None,
-        running_rows: tuple[Floats, Floats | None] | None,
-        shared_sketch: bool,
-        zero: float = 0.0,
-    ) -> None:
-        super().__init__(extent, None, running)
-        self.rows, self.running_rows = rows, running_rows
-        self.shared_sketch, self.zero = shared_sketch, zero
+    _coarsest_step: Floats | None = None
 
-    def _points(self, values: Floats, weights: Floats | None) -> Points:
-        return column_points(
-            np.where(values == 0, self.zero, values) if self.zero else values, weights
-        )
+    def __init__(
+        self, rows: RowsByKind, group: int, ends: tuple[float, float] | None, shared_sketch: bool
+    ) -> None:
+        self.rows, self.shared_sketch = rows.events.rows(group), shared_sketch
+        self.other_rows = [each and each.rows(group) for each in rows[1:]]
+        """In the order of `Incomplete`."""
+        running, below, between, entries = parts = [
+            column_points(*sketch_of(*each)) if each and each[0].size else None
+            for each in self.other_rows
+        ]
+        rest = Incomplete(running, below, between, entries) if any(parts) else COMPLETE
+        values, weights = self.rows
+        ends = (ends or least_and_greatest(values)) if len(values) else (0.0, 0.0)
+        exact = len(values) if weights is None else weights.sum()
+        count, least, greatest = np.array([[exact, *ends]], dtype=float).T
+        events = None if len(values) else rows.events.points(np.array([group]))
+        super().__init__(Extent.of(count, least, greatest, rest), events, rest)
 
     def _parts(self) -> Iterator[tuple[Floats, Floats | None]]:
         values, weights = self.rows
@@ -60,13 +70,21 @@ class LongBatch(Batch):
             yield values[part], None if weights is None else weights[part]
 
     @property
+    def has_values(self) -> bool:
+        return True
+
+    @property
     def events(self) -> Points:
         if self._events is None:
-            self._events = self._points(*sketch(*self.rows))
+            self._events = column_points(*sketch(*self.rows))
         return self._events
 
     def original(self) -> Points:
-        return self._points(*self.rows)
+        return column_points(*self.rows)
+
+    def every_interval(self) -> Points | None:
+        between = self.other_rows[2]
+        return column_points(*between) if between and self.rest.between else None
 
     def _statistics(self, family: Summarises) -> Statistics:
         extent = self.extent
@@ -74,9 +92,9 @@ class LongBatch(Batch):
         at_hand = self.shared_sketch and extent.lowest[0] >= 0
         # Far from zero, blocks merge through centres that have lost the digits that matter.
         tight = (extent.greatest - extent.least < 1e-6 * np.abs(extent.greatest))[0]
-        if family.smooth and (at_hand or tight):
-            return family.statistics(self.events)._replace(n=self.n)
-        return family.merge([family.statistics(self._points(*part)) for part in self._parts()])
+        if not len(self.rows[0]) or (family.smooth and (at_hand or tight)):
+            return family.statistics(self.events)._replace(n=extent.exact)
+        return family.merge([family.statistics(column_points(*part)) for part in self._parts()])
 
     def take(self, groups: Ints) -> Batch:
         return self
@@ -94,19 +112,17 @@ class LongBatch(Batch):
         return np.array([float(sum(counts))])
 
     def recording(self) -> Recording:
-        found = recording_step(self.rows[0][:, None])
-        if self.running_rows is None:
-            return found
-        return found.joined(recording_step(self.running_rows[0][:, None]))
+        table = self._events
+        if table and len(table.values) <= EXACT_UP_TO and table.is_counted():
+            return recording_step(table.values)
+        return recording_step(self.rows[0][:, None])
 
-    def reading_zeros_as(self, value: Floats) -> Batch:
-        others = (values[values != 0] for values, _ in self._parts())
-        least = np.array([min([value[0], *(part.min() for part in others if len(part))])])
-        lowest = (
-            least if self.running_rows is None else np.minimum(least, self.running_rows[0].min())
-        )
-        greatest = np.maximum(value, self.extent.greatest)
-        extent = replace(self.extent, least=least, greatest=greatest, lowest=lowest)
-        return LongBatch(
-            extent, self.rows, self.running, self.running_rows, self.shared_sketch, value[0]
-        )
+    def tied(self) -> Bools:
+        # So many values on a step that matters must have ties.
+        return self.coarsest_step() > 0
+
+    def coarsest_step(self) -> Floats:
+        if self._coarsest_step is None:
+            ends = [self.extent.least, self.extent.greatest]
+            self._coarsest_step = spacing(np.concatenate([sample_of(self.rows[0]), ends]))
+        return self._coarsest_step

@@ -1,24 +1,26 @@
-"""Groups of unequal size, laid end to end."""
+"""Groups of unequal size, laid end to end, and how they are cut into batches."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from codelength.data.batch import Points
 from codelength.data.groups import Groups
-from codelength.numerics.arrays import Floats, Ints
+from codelength.data.incomplete import COMPLETE, Incomplete
+from codelength.data.points import Points
+from codelength.numerics.arrays import Bools, Floats, Ints
+from codelength.numerics.interval_sketch import sketch_intervals
 from codelength.numerics.sketch import sketch
 
 # A longer group is sketched, and fitted on its own.
 LONG = 2048
 _VALUES_PER_BATCH = 1 << 15
 # Every group in a batch pays for the finest rule that any of them needs.
-_CENSORED_GROUPS_PER_BATCH = 32
+INCOMPLETE_GROUPS_PER_BATCH = 64
 
 
 class Ragged(NamedTuple):
-    """Group g has the rows from `starts[g]` up to `starts[g + 1]`."""
+    """Group g has the rows from `starts[g]` up to `starts[g + 1]`, on the last axis."""
 
     values: Floats
     weights: Floats | None
@@ -27,10 +29,10 @@ class Ragged(NamedTuple):
     @classmethod
     def of(cls, values: Floats, weights: Floats | None, groups: Groups | None) -> "Ragged":
         if groups is None:
-            return cls(values, weights, np.array([0, len(values)]))
+            return cls(values, weights, np.array([0, values.shape[-1]]))
         order = groups.order()
         if order is not None:
-            values, weights = values[order], None if weights is None else weights[order]
+            values, weights = values[..., order], None if weights is None else weights[order]
         sizes = np.bincount(groups.codes, minlength=len(groups.labels))
         return cls(values, weights, np.append(0, np.cumsum(sizes)))
 
@@ -39,24 +41,27 @@ class Ragged(NamedTuple):
         return self.starts[1:] - self.starts[:-1]
 
     def frequencies(self) -> Floats:
-        return np.ones(len(self.values)) if self.weights is None else self.weights
+        return np.ones(self.starts[-1]) if self.weights is None else self.weights
 
     def rows(self, group: int) -> tuple[Floats, Floats | None]:
         part = slice(self.starts[group], self.starts[group + 1])
-        return self.values[part], None if self.weights is None else self.weights[part]
+        return self.values[..., part], None if self.weights is None else self.weights[part]
 
-    def without_zeros(self) -> "Ragged":
-        kept = self.values != 0
+    def where(self, kept: Bools) -> "Ragged":
         starts = np.append(0, np.cumsum(kept))[self.starts]
-        return Ragged(
-            self.values[kept], None if self.weights is None else self.weights[kept], starts
-        )
+        weights = None if self.weights is None else self.weights[kept]
+        return Ragged(self.values[..., kept], weights, starts)
+
+    def totals(self) -> Floats:
+        """The weight of each group."""
+        sizes = self.sizes
+        return np.bincount(np.repeat(np.arange(len(sizes)), sizes), self.frequencies(), len(sizes))
 
     def points(self, groups: Ints) -> Points:
         """A padded copy of these groups. An empty one holds a 0 at no weight."""
         if len(groups) == 1:
             values, weights = self.rows(groups[0])
-            if len(values):
+            if values.size:
                 return column_points(
                     values.astype(float), weights if weights is None else weights.copy()
                 )
@@ -66,8 +71,8 @@ class Ragged(NamedTuple):
             return Points(np.zeros((1, len(groups))), np.zeros((1, len(groups))))
         rank = np.arange(sizes.max())[:, None]
         rows = np.minimum(rank, sizes - 1) + starts
-        values = self.values[rows].astype(float, copy=False)
-        values[:, sizes == 0] = 0.0
+        values = self.values[..., rows].astype(float, copy=False)
+        values[..., sizes == 0] = 0.0
         if self.weights is None:
             return Points(
                 values, None if sizes.min() == len(rank) else (rank < sizes).astype(float)
@@ -78,21 +83,21 @@ class Ragged(NamedTuple):
         """With each long group replaced by its sketch."""
         sizes, parts, done = self.sizes, [], 0
         for group in np.flatnonzero(sizes > longer_than).tolist():
-            parts += [self._span(done, self.starts[group]), sketch(*self.rows(group))]
-            sizes[group], done = len(parts[-1][0]), self.starts[group + 1]
-        parts.append(self._span(done, len(self.values)))
-        values, weights = map(np.concatenate, zip(*parts, strict=True))
+            parts += [self._span(done, self.starts[group]), sketch_of(*self.rows(group))]
+            sizes[group], done = len(parts[-1][1]), self.starts[group + 1]
+        parts.append(self._span(done, self.starts[-1]))
+        values, weights = (np.concatenate(each, -1) for each in zip(*parts, strict=True))
         return Ragged(values, weights, np.append(0, np.cumsum(sizes)))
 
     def _span(self, start: int, stop: int) -> tuple[Floats, Floats]:
         weights = np.ones(stop - start) if self.weights is None else self.weights[start:stop]
-        return self.values[start:stop].astype(float), weights
+        return self.values[..., start:stop].astype(float), weights
 
     @classmethod
     def pooled(cls, placed: Sequence[tuple["Ragged", Ints]], labels: list[Any]) -> "Ragged":
         """Join parts, each given with the places of its groups among `labels`."""
         codes = np.concatenate([np.repeat(places, part.sizes) for part, places in placed])
-        values = np.concatenate([part.values for part, _ in placed])
+        values = np.concatenate([part.values for part, _ in placed], -1)
         weights = np.concatenate([part.frequencies() for part, _ in placed])
         return cls.of(values, weights, Groups(labels, codes))
 
@@ -100,20 +105,47 @@ class Ragged(NamedTuple):
 def column_points(values: Floats, weights: Floats | None) -> Points:
     """One group."""
     values = values.astype(float, copy=False)
-    return Points(values[:, None], None if weights is None else weights[:, None])
+    return Points(values[..., None], None if weights is None else weights[:, None])
 
 
-def similar_groups(events: Ints, running: Ints) -> Iterator[Ints]:
-    """Sets of groups to fit together, given how many rows of each kind they have."""
-    if len(events) <= 1:
-        yield from np.zeros((len(events), 1), dtype=np.int64)
-        return
-    sizes = events + running
-    kinds = 2 * np.ceil(np.log(np.maximum(sizes, 1)) / np.log(1.3)).astype(np.int64) + (running > 0)
-    order = np.argsort(kinds, kind="stable")
-    for alike in np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1):
-        largest = int(sizes[alike].max())
-        limit = 1 if largest > LONG else _VALUES_PER_BATCH // max(largest, 32)
-        if running[alike[0]]:
-            limit = min(limit, _CENSORED_GROUPS_PER_BATCH)
-        yield from np.array_split(alike, -(-len(alike) // limit))
+def sketch_of(values: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
+    """Of values, or of intervals."""
+    return sketch(values, weights) if values.ndim == 1 else sketch_intervals(values, weights)
+
+
+class RowsByKind(NamedTuple):
+    """The exact values, and then the kinds of `Incomplete`, of every group."""
+
+    events: Ragged
+    running: Ragged | None = None
+    below: Ragged | None = None
+    between: Ragged | None = None
+    entries: Ragged | None = None
+
+    def incomplete(self, groups: Ints) -> Incomplete:
+        """For groups that have the same kinds of row."""
+        first = groups[0]
+        running, below, between, entries = parts = [
+            rows.points(groups) if rows and rows.starts[first + 1] > rows.starts[first] else None
+            for rows in self[1:]
+        ]
+        return Incomplete(running, below, between, entries) if any(parts) else COMPLETE
+
+    def similar_groups(self) -> Iterator[Ints]:
+        """Sets of groups to fit together: of like size, and with the same kinds of row."""
+        events = self.events.sizes
+        if len(events) <= 1:
+            yield from np.zeros((len(events), 1), dtype=np.int64)
+            return
+        parts = [rows.sizes for rows in self if rows]
+        sizes = np.sum(parts, 0)
+        kinds = np.ceil(np.log(np.maximum(sizes, 1)) / np.log(1.3)).astype(np.int64)
+        for part in parts:
+            kinds = 2 * kinds + (part > 0)
+        order = np.lexsort((events, kinds)) if len(parts) > 1 else np.argsort(kinds, kind="stable")
+        for alike in np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1):
+            largest = int(sizes[alike].max())
+            limit = 1 if largest > LONG else _VALUES_PER_BATCH // max(largest, 32)
+            if sizes[alike[0]] > events[alike[0]]:
+                limit = min(limit, INCOMPLETE_GROUPS_PER_BATCH)
+            yield from np.array_split(alike, -(-len(alike) // limit))

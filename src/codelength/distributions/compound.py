@@ -5,16 +5,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
-from codelength.data.batch import CACHE_BLOCK
-from codelength.data.support import Support
+from codelength.data.points import CACHE_BLOCK
+from codelength.data.support import COUNTS, NON_NEGATIVE, Support
 from codelength.distributions.law import Law
 from codelength.numerics.arrays import Floats, Ints
-from codelength.numerics.quadrature import Grid, integrate
 from codelength.numerics.special import log_sum_exp
-
-# Tails of a predictive rest on far nodes of the posterior, so these are spaced almost evenly.
-POSTERIOR_GRID = Grid(step=0.6, left=12, right=11, stretch=6.0, tolerance=1e-3, most_nodes=400)
 
 
 @dataclass
@@ -62,13 +59,10 @@ class Mixture(Law):
         chosen = draw_rows(rng, self.weights, shape)
         groups = np.arange(self.weights.shape[1])
 
-        def picked(value: object) -> object:
-            if isinstance(value, np.ndarray) and value.shape == self.weights.shape:
-                return value[chosen, groups]
-            return value
+        def picked(value: Floats) -> Floats:
+            return value[chosen, groups] if value.shape == self.weights.shape else value
 
-        fields = {name: picked(value) for name, value in vars(self.components).items()}
-        return type(self.components)(**fields).sample(rng, shape)
+        return self.components.indexed(picked).sample(rng, shape)
 
 
 def draw_rows(rng: np.random.Generator, weights: Floats, shape: tuple[int, ...]) -> Ints:
@@ -184,22 +178,80 @@ class Remaining(Law):
         centre, spread = self.law.bulk()
         return np.maximum(centre - self.age, spread / 2), spread
 
-    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
-        share = self.survived * (1 - rng.random(shape))
-        return np.maximum(self.law.inverse(share, True) - self.age, self.support.low)
-
     def mean(self) -> Floats:
         whole = self.law.mean()
         if not np.isfinite(whole).any():
             return np.full(np.broadcast_shapes(whole.shape, self.survived.shape), np.inf)
 
-        # Integrating the quantile function serves counts and any scale alike.
-        def log_term(logit: Floats) -> Floats:
-            share = 1 / (1 + np.exp(logit))
-            life = self.law.inverse(self.survived * share, True) - self.age
-            term: Floats = np.log(life * share / (1 + np.exp(-logit)))
-            return np.where(np.isfinite(life), term, -np.inf)
+        return np.where(np.isfinite(whole), mean_by_quantiles(self, self.survived.shape), np.inf)
 
-        ones = np.ones_like(self.survived)
-        rule = integrate(log_term, 0 * ones, ones, Grid(most_nodes=2000))
-        return np.where(np.isfinite(whole), np.exp(rule.log_total), np.inf)
+    def quantile(self, p: Floats, upper: bool) -> Floats:
+        if not upper:
+            return super().quantile(p, upper)
+        return np.maximum(self.law.inverse(self.survived * p, True) - self.age, self.support.low)
+
+
+@dataclass
+class AtLeastZero(Law):
+    """A value, or 0 if it would be less: a unit that has failed from the start."""
+
+    law: Law
+    support = NON_NEGATIVE
+
+    def log_density(self, x: Floats) -> Floats:
+        return self.law.log_density(x)
+
+    def tail(self, x: Floats, upper: bool) -> Floats:
+        return self.law.tail(x, upper)
+
+    def quantile(self, p: Floats, upper: bool) -> Floats:
+        return np.maximum(self.law.quantile(p, upper), 0.0)
+
+    def mean(self) -> Floats:
+        whole = self.law.mean()
+        return np.where(np.isfinite(whole), mean_by_quantiles(self, whole.shape), np.inf)
+
+    def bulk(self) -> tuple[Floats, Floats]:
+        centre, spread = self.law.bulk()
+        return np.maximum(centre, spread / 2), spread
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+        return np.maximum(self.law.sample(rng, shape), 0.0)
+
+
+@dataclass
+class Rounded(Law):
+    """The whole number nearest to a value that is not negative."""
+
+    law: Law
+    support = COUNTS
+
+    def log_density(self, x: Floats) -> Floats:
+        below, above = (self.law.log_mass(x - 0.5, x + 0.5, side) for side in (False, True))
+        return np.where(x < self.law.bulk()[0], below, above)
+
+    def tail(self, x: Floats, upper: bool) -> Floats:
+        return self.law.beyond(x + 0.5, upper)
+
+    def mean(self) -> Floats:
+        return self.law.mean()
+
+    def bulk(self) -> tuple[Floats, Floats]:
+        return self.law.bulk()
+
+    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+        return np.rint(self.law.sample(rng, shape))
+
+
+def mean_by_quantiles(law: Law, shape: tuple[int, ...]) -> Floats:
+    """The integral of the quantile function, which serves counts and any scale alike.
+
+    It is infinite if the terms have not died away in the far upper tail, and NaN in the lower.
+    """
+    steps = np.arange(-100, 101).reshape((-1,) + (1,) * len(shape)) * 0.05
+    logits = 2 * np.sinh(steps)
+    shares = special.expit(-np.abs(logits)) + np.zeros(shape)
+    values = np.concatenate([law.inverse(shares[:100], False), law.inverse(shares[100:], True)])
+    terms = values * shares * (1 - shares) * np.cosh(steps) * 0.1
+    light = np.abs(terms[[0, -1]]) < 1e-6 * np.abs(terms[40:-40]).sum(0) + 1e-300
+    return np.where(light[0], np.where(light[1], terms.sum(0), np.inf), np.nan)

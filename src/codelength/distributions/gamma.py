@@ -50,6 +50,15 @@ class GammaLaw(Law):
         far = self.log_density(x) + np.log(x / (excess + 1 + (shape - 1) / (excess + 3)))
         return np.where(tail > 1e-290, np.log(tail), far)
 
+    def log_cdf(self, x: Floats) -> Floats:
+        tail = self.tail(x, False)
+        if tail.min(initial=1.0) > 1e-290:
+            return np.log(tail)
+        # The series is nearly geometric this far in.
+        rest = 1 + self.shape - self.shape * np.exp(self._log_ratio(x))
+        far = self.log_density(x) + np.log(x * (1 + 1 / self.shape) / rest)
+        return np.where(tail > 1e-290, np.log(tail), far)
+
     def quantile(self, p: Floats, upper: bool) -> Floats:
         if np.any(self.shape > NEAR_NORMAL):
             return super().quantile(p, upper)

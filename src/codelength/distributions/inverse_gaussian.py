@@ -8,7 +8,7 @@ from scipy import special
 
 from codelength.data.support import POSITIVE
 from codelength.distributions.law import Law
-from codelength.numerics.arrays import Floats
+from codelength.numerics.arrays import Bools, Floats
 from codelength.numerics.gauss import NODES, gauss_rule
 from codelength.numerics.quadrature import Grid, integrate
 from codelength.numerics.special import LOG_2PI, exp_gap, gamma_volume, half_gamma_volume
@@ -35,17 +35,23 @@ class InverseGaussianLaw(Law):
         log_height = np.log(self.precision * self.unit) - LOG_2PI - 3 * np.log(x)
         return 0.5 * log_height - self.scores(x)[0] ** 2
 
-    def tail(self, x: Floats, upper: bool) -> Floats:
+    def _outer_tail(self, x: Floats) -> tuple[Bools, Floats]:
+        """Whether x is above the mean, and the log of the tail on its side of the mean."""
         near, far = self.scores(x)
-        reflected = np.exp(-near * near) * special.erfcx(far)
-        if upper:
-            return np.maximum(special.erfc(near) - reflected, 0.0) / 2
-        return (special.erfc(-near) + reflected) / 2
+        scaled = special.erfcx(np.abs(near)) - np.copysign(special.erfcx(far), near)
+        return ~np.signbit(near), np.log(np.maximum(scaled, 0.0) / 2) - near * near
+
+    def tail(self, x: Floats, upper: bool) -> Floats:
+        above, logs = self._outer_tail(x)
+        return np.where(above == upper, np.exp(logs), -np.expm1(logs))
 
     def log_survival(self, x: Floats) -> Floats:
-        near, far = self.scores(x)
-        reflected = special.erfcx(far) / special.erfcx(near)
-        return special.log_ndtr(-np.sqrt(2) * near) + np.log1p(-reflected)
+        above, logs = self._outer_tail(x)
+        return np.where(above, logs, np.log(-np.expm1(logs)))
+
+    def log_cdf(self, x: Floats) -> Floats:
+        above, logs = self._outer_tail(x)
+        return np.where(above, np.log(-np.expm1(logs)), logs)
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
         # Michael, Schucany and Haas's two roots, written to allow an infinite mean.

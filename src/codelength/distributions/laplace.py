@@ -24,6 +24,16 @@ class TwoSidedLaw(Law):
         outer = self.size.tail(np.abs(x - self.centre), True) / 2
         return np.where((x > self.centre) == upper, outer, 1 - outer)
 
+    def log_survival(self, x: Floats) -> Floats:
+        return self._log_tail(x - self.centre)
+
+    def log_cdf(self, x: Floats) -> Floats:
+        return self._log_tail(self.centre - x)
+
+    def _log_tail(self, distance: Floats) -> Floats:
+        outer = self.size.log_survival(np.abs(distance)) - np.log(2)
+        return np.where(distance > 0, outer, np.log1p(-np.exp(outer)))
+
     def quantile(self, p: Floats, upper: bool) -> Floats:
         distance = self.size.quantile(2 * np.minimum(p, 1 - p), True)
         return self.centre + np.where((p < 0.5) == upper, distance, -distance)

@@ -1,13 +1,18 @@
 """One distribution for each group: a family at given parameters, or a predictive."""
 
+import copy
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Self
 
 import numpy as np
 from scipy import special
 
 from codelength.data.support import Support
-from codelength.numerics.arrays import Floats
+from codelength.distributions.transforms import Transform
+from codelength.numerics.arrays import Bools, Floats
 from codelength.numerics.search import first_whole, root
+from codelength.numerics.special import log_difference
 
 # Past this a ratio to the data may overflow, so a limit is reported as infinite.
 _LARGEST = 1e300
@@ -43,6 +48,9 @@ class Law(ABC):
 
     def log_survival(self, x: Floats) -> Floats:
         return np.log(self.tail(x, True))
+
+    def log_cdf(self, x: Floats) -> Floats:
+        return np.log(self.tail(x, False))
 
     def quantile(self, p: Floats, upper: bool) -> Floats:
         """The value that leaves probability `p` in the given tail."""
@@ -87,15 +95,49 @@ class Law(ABC):
 
     def beyond(self, x: Floats, upper: bool) -> Floats:
         """`tail` for any `x`."""
+        x, inside, above = self._placed(x)
+        tail = np.minimum(self.tail(x, upper), 1.0)
+        return tail if above is None else np.where(inside, tail, 1 - above if upper else above)
+
+    def log_beyond(self, x: Floats, upper: bool) -> Floats:
+        """Its log, which does not underflow."""
+        x, inside, above = self._placed(x)
+        logs = self.log_survival(x) if upper else self.log_cdf(x)
+        if above is None:
+            return logs
+        return np.where(inside, logs, np.log(1 - above if upper else above))
+
+    def log_mass(self, lower: Floats, upper: Floats, from_above: bool) -> Floats:
+        """log P(lower < X ≤ upper), as a difference of upper tails or of lower ones."""
+        near, far = (lower, upper) if from_above else (upper, lower)
+        return log_difference(self.log_beyond(near, from_above), self.log_beyond(far, from_above))
+
+    def _placed(self, x: Floats) -> tuple[Floats, Bools, Floats | None]:
+        """Points at which the tails' formulas hold, where those are `x`, and elsewhere its cdf."""
         support = self.support
         if support.discrete:
             x = np.floor(x)
         above = x >= support.low if support.discrete else x > support.low
         inside = above & (x < support.high)
         if inside.all():
-            return np.minimum(self.tail(x, upper), 1.0)
-        inner = np.minimum(self.tail(np.where(inside, x, support.inner_point), upper), 1.0)
-        return np.where(inside, inner, np.where(np.isnan(x), np.nan, above != upper))
+            return x, inside, None
+        return np.where(inside, x, support.inner_point), inside, np.where(np.isnan(x), x, above)
+
+    def indexed(self, pick: Callable[[Floats], Floats]) -> Self:
+        """The same kind of law, with `pick` applied to each array of parameters."""
+
+        def picked(value: object) -> object:
+            if isinstance(value, dict):
+                return {name: picked(each) for name, each in value.items()}
+            if isinstance(value, Law | Transform):
+                inner = copy.copy(value)
+                vars(inner).update({name: picked(each) for name, each in vars(value).items()})
+                return inner
+            return pick(value) if isinstance(value, np.ndarray) else value
+
+        result = picked(self)
+        assert isinstance(result, type(self))
+        return result
 
     def inverse(self, p: Floats, upper: bool) -> Floats:
         """`quantile` for any `p` in [0, 1], each from its smaller tail."""

@@ -32,6 +32,9 @@ class NormalLaw(Law):
     def log_survival(self, x: Floats) -> Floats:
         return special.log_ndtr(-self._score(x))
 
+    def log_cdf(self, x: Floats) -> Floats:
+        return special.log_ndtr(self._score(x))
+
     def quantile(self, p: Floats, upper: bool) -> Floats:
         return self.mean() + (-self.sd if upper else self.sd) * special.ndtri(p)
 

@@ -1,16 +1,19 @@
 """The binomial family, with its number of trials known."""
 
-from typing import Any
-
 import numpy as np
 
-from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.batch import Batch
+from codelength.data.points import Points
+from codelength.data.statistics import Statistics
 from codelength.data.support import Support
+from codelength.distributions.binomial import BinomialLaw
 from codelength.distributions.compound import Mixture
 from codelength.distributions.law import Law
+from codelength.distributions.scipy_form import Frozen, scipy_stats
+from codelength.families.base.closed_forms import Estimate
 from codelength.families.base.counting import density_gap
-from codelength.families.base.family import Estimate, known_value, scipy_stats
-from codelength.families.bernoulli import BinomialLaw, Trials
+from codelength.families.base.family import known_value
+from codelength.families.base.trials import Trials
 from codelength.numerics.arrays import Floats
 from codelength.numerics.quadrature import Grid, heaviest, integrate
 from codelength.numerics.special import softplus
@@ -33,7 +36,7 @@ class Binomial(Trials):
     def law(self, **params: Floats) -> Law:
         return BinomialLaw(self.trials, self.trials * params["p"])
 
-    def to_scipy(self, **params: float) -> Any:
+    def to_scipy(self, **params: float) -> Frozen:
         return scipy_stats().binom(int(self.trials), params["p"])
 
     def statistics(self, points: Points) -> Statistics:

@@ -1,59 +1,30 @@
 """The categorical family: labels, each with its own chance."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
 import numpy as np
 from scipy import special
 
-from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.batch import Batch
+from codelength.data.points import Points
+from codelength.data.statistics import Statistics
 from codelength.data.support import COUNTS, Support
-from codelength.distributions.compound import draw_rows
+from codelength.distributions.categorical import CategoricalLaw
 from codelength.distributions.law import Law
+from codelength.distributions.scipy_form import Frozen, scipy_stats
 from codelength.errors import DataError
+from codelength.families.base.closed_forms import Estimate
 from codelength.families.base.exponential_family import ExponentialFamily
-from codelength.families.base.family import Estimate, scipy_stats
+from codelength.families.base.family import Family
+from codelength.families.base.parameters import Parameter
 from codelength.numerics.alphabet import alphabet_regret
 from codelength.numerics.arrays import Floats, Ints
 from codelength.numerics.special import count_divergence, gamma_volume, half_gamma_volume
 from codelength.numerics.volumes import shifted_volume
 
 MOST_CATEGORIES = 100_000
-
-
-@dataclass
-class CategoricalLaw(Law):
-    """`p`, of shape (categories, groups), holds the chances of the rising `levels`."""
-
-    p: Floats
-    levels: Floats
-
-    @property
-    def support(self) -> Support:
-        return Support(self.levels[0], self.levels[-1], discrete=True)
-
-    def _entry(self, table: Floats, rows: Ints) -> Floats:
-        return table[rows, np.arange(table.shape[1])]
-
-    def log_density(self, x: Floats) -> Floats:
-        rows = np.minimum(self.levels.searchsorted(x), len(self.levels) - 1)
-        return np.log(self._entry(self.p, rows) * (self.levels[rows] == x))
-
-    def tail(self, x: Floats, upper: bool) -> Floats:
-        padded = np.pad(self.p, [(0, 1) if upper else (1, 0), (0, 0)])
-        table = np.cumsum(padded[::-1], 0)[::-1] if upper else np.cumsum(padded, 0)
-        return self._entry(table, self.levels.searchsorted(x, "right"))
-
-    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
-        return self.levels[draw_rows(rng, self.p, shape)]
-
-    def mean(self) -> Floats:
-        return self.levels @ self.p
-
-    def bulk(self) -> tuple[Floats, Floats]:
-        return self.mean(), np.full(self.p.shape[1], np.ptp(self.levels) / 4)
 
 
 def _is_whole(label: Any) -> bool:
@@ -68,7 +39,8 @@ class Categorical(ExponentialFamily):
     """
 
     title = "categorical"
-    parameters = ("p",)
+    p = Parameter(0.0, 1.0)
+    takes = "labels"
     support = COUNTS
     proper_prior = vector_valued = predicts_by_snml = True
     smooth = False
@@ -111,6 +83,12 @@ class Categorical(ExponentialFamily):
     @property
     def needs_spread(self) -> bool:
         return False
+
+    def bound_to(self, names: list[Hashable]) -> Family:
+        return self if self.labels else Categorical(names)
+
+    def log_prior(self, p: Floats, *, predictive: bool) -> Floats:
+        return -np.log(p).sum(0) / 2
 
     def holds(self, x: Floats) -> Floats:
         return np.isin(x, self.levels)
@@ -157,7 +135,7 @@ class Categorical(ExponentialFamily):
     def law(self, **params: Floats) -> Law:
         return CategoricalLaw(np.reshape(params["p"], (len(self.levels), -1)), self.levels)
 
-    def to_scipy(self, **params: float) -> Any:
+    def to_scipy(self, **params: float) -> Frozen:
         return scipy_stats().rv_discrete(values=(self.levels.astype(int), params["p"]))()
 
     def _places(self, values: Floats) -> Ints:

@@ -1,30 +1,36 @@
 """The gamma family, with its shape free or known."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 from scipy import special
 
-from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.batch import Batch
+from codelength.data.points import Points
+from codelength.data.statistics import Statistics
 from codelength.data.support import POSITIVE
-from codelength.distributions.compound import POSTERIOR_GRID, Mixture
+from codelength.distributions.compound import Mixture
 from codelength.distributions.gamma import BetaPrimeLaw, GammaLaw
 from codelength.distributions.law import Law
-from codelength.families.base.censoring import Censored
+from codelength.distributions.scipy_form import Frozen, scipy_stats
+from codelength.families.base.closed_forms import Estimate, log_statistics
 from codelength.families.base.exponential_family import ExponentialFamily, symmetric, vector
-from codelength.families.base.family import (
-    Estimate,
-    Family,
-    Model,
-    known_value,
-    log_statistics,
-    scipy_stats,
-)
+from codelength.families.base.family import Family, Known
+from codelength.families.base.parameters import Positive
+from codelength.families.base.parametrisation import Parametrisation, Params
 from codelength.families.base.scale import ScaleFamily
 from codelength.families.base.series_form import SeriesForm
-from codelength.families.base.surface import Chart
 from codelength.numerics.arrays import Floats, anywhere
-from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest, integrate, tempered
+from codelength.numerics.quadrature import (
+    GAUSSIAN_SIZE,
+    POSTERIOR_GRID,
+    Grid,
+    Rule,
+    heaviest,
+    integrate,
+    tempered,
+)
+from codelength.numerics.scores import SCORES_GRID, gamma_quantiles, posterior_quantiles
 from codelength.numerics.special import (
     digamma_gap,
     gamma_volume,
@@ -54,66 +60,67 @@ def _log_shape_prior(shape: Floats, predictive: bool) -> Floats:
     return 0.5 * np.log(information if predictive else information * shape)
 
 
-class GammaChart(Chart):
-    """Outer is the log of the shape, and inner moves the log of the mean."""
+class ShapeAndMean(Parametrisation):
+    """The logs of both. At a small shape, the rate itself would underflow."""
 
-    def __init__(self, events: Statistics, pooled: Statistics) -> None:
-        super().__init__(events, pooled)
-        self._pooled_shape = matching_shape(pooled.gaps[0])
+    def __init__(self, pooled: Statistics) -> None:
+        self.mean, self.shape = pooled.centre, matching_shape(pooled.gaps[0])
 
     def _shape_and_stride(self, outer: Floats) -> tuple[Floats, Floats]:
-        shape = self._pooled_shape * np.exp(outer)
-        return shape, (1 / shape + 1 / np.sqrt(shape) + 1 / np.sqrt(self._pooled_shape)) / 2
+        shape = self.shape * np.exp(outer)
+        return shape, (1 / shape + 1 / np.sqrt(shape) + 1 / np.sqrt(self.shape)) / 2
 
-    def law(self, outer: Floats, inner: Floats) -> GammaLaw:
-        shape, stride = self._shape_and_stride(outer)
-        return GammaLaw(shape, self.pooled.centre, stride * inner)
+    def member(self, *at: Floats) -> tuple[Params, Law]:
+        shape, stride = self._shape_and_stride(at[0])
+        law = GammaLaw(shape, self.mean, stride * at[1])
+        return {"shape": shape, "rate": shape / law.mean()}, law
 
-    def params(self, outer: Floats, inner: Floats) -> dict[str, Floats]:
-        law = self.law(outer, inner)
-        return {"shape": law.shape, "rate": law.shape / law.mean()}
-
-    def spread_cost(self, outer: Floats, inner: Floats) -> Floats:
-        return (self._pooled_shape * np.exp(outer) - 1) * self.events.gaps[0]
-
-    def log_prior(self, outer: Floats, inner: Floats, predictive: bool) -> Floats:
-        shape, stride = self._shape_and_stride(outer)
+    def log_prior(self, *at: Floats, predictive: bool) -> Floats:
+        shape, stride = self._shape_and_stride(at[0])
         return _log_shape_prior(shape, predictive) + np.log(stride)
 
 
-class _GammaBase(Family):
-    title = "gamma"
-    support = POSITIVE
-
-    def law(self, **params: Floats) -> Law:
-        shape = np.asarray(params.get("shape", self.known.get("shape")))
-        return GammaLaw(shape, shape / params["rate"])
-
-    def to_scipy(self, **params: float) -> Any:
-        return scipy_stats().gamma((self.known | params)["shape"], scale=1 / params["rate"])
-
-    def statistics(self, points: Points) -> Statistics:
-        return log_statistics(points)
-
-    def _log_likelihood(self, batch: Batch, shape: Floats) -> Floats:
-        n, mean, (log_gap,) = batch.statistics(self)
-        return -n * (gamma_volume(shape) + np.log(mean) + (shape - 1) * log_gap)
+def _log_likelihood(statistics: Statistics, shape: Floats) -> Floats:
+    """At the best rate."""
+    n, mean, (log_gap,) = statistics
+    return -n * (gamma_volume(shape) + np.log(mean) + (shape - 1) * log_gap)
 
 
-class Gamma(_GammaBase, ExponentialFamily):
+class Gamma(ExponentialFamily):
     """The gamma family, by shape and rate. `Gamma(shape=2)` fixes the shape.
 
     h = 1, T = (log x, x) and η = (shape − 1, −rate).
     """
 
-    parameters = ("shape", "rate")
+    title, support = "gamma", POSITIVE
+    shape, rate = Positive(), Positive()
     series_form = SeriesForm("gamma")
-    takes_censoring = True
     domain = ((-1.0, -np.inf), (np.inf, 0.0))
     regret_reach = 1
 
-    def __new__(cls, shape: float | None = None) -> Any:
-        return super().__new__(cls) if shape is None else KnownShapeGamma(shape)
+    def fixing(self, **known: float) -> Family:
+        return KnownShapeGamma(**known) if "shape" in known else super().fixing(**known)
+
+    def law(self, **params: Floats) -> Law:
+        return GammaLaw(params["shape"], params["shape"] / params["rate"])
+
+    def to_scipy(self, **params: float) -> Frozen:
+        return scipy_stats().gamma(params["shape"], scale=1 / params["rate"])
+
+    def log_prior(self, shape: Floats, rate: Floats, *, predictive: bool) -> Floats:
+        return _log_shape_prior(shape, predictive) - np.log(shape * rate)
+
+    def strides(self, **params: Floats) -> Params:
+        return {"rate": 1 / np.sqrt(params["shape"])}
+
+    def parametrisation(self, batch: Batch, data: Points) -> Parametrisation:
+        return ShapeAndMean(self.pooled(batch))
+
+    def statistics(self, points: Points) -> Statistics:
+        return log_statistics(points)
+
+    def spread_cost(self, gaps: Sequence[Floats], params: Params) -> Floats:
+        return (params["shape"] - 1) * gaps[0]
 
     def log_base(self, x: Floats) -> Floats:
         return np.zeros_like(x)
@@ -164,14 +171,13 @@ class Gamma(_GammaBase, ExponentialFamily):
         scale = np.sqrt(2 * np.minimum(log_gap, 1.0))
         return integrate(log_integrand, np.zeros(1), scale, STEP_GRID).log_total
 
-    def model(self, batch: Batch) -> Model:
-        return self if batch.running is None else Censored(self, GammaChart)
-
     def estimate(self, batch: Batch) -> Estimate:
         _, mean, (log_gap,) = batch.statistics(self)
         shape = matching_shape(log_gap)
         params = {"shape": shape, "rate": shape / mean}
-        return Estimate(params, self._log_likelihood(batch, shape), GammaLaw(shape, mean))
+        return Estimate(
+            params, _log_likelihood(batch.statistics(self), shape), GammaLaw(shape, mean)
+        )
 
     def shape_rule(
         self, batch: Batch, estimate: Estimate, size: Floats, grid: Grid, predictive: bool = False
@@ -201,26 +207,37 @@ class Gamma(_GammaBase, ExponentialFamily):
         components = BetaPrimeLaw(shapes, batch.n, batch.statistics(self).centre)
         return Mixture(components, weights, estimate.law)
 
+    def posterior_grid(self, batch: Batch, estimate: Estimate) -> Params:
+        n = batch.n
+        rule = self.shape_rule(batch, estimate, np.minimum(n, GAUSSIAN_SIZE), SCORES_GRID, True)
+        shape = estimate.params["shape"] * np.exp(posterior_quantiles(rule, n))
+        rate = shape / batch.statistics(self).centre
+        return {"shape": shape, "rate": rate * gamma_quantiles(n * shape)}
 
-class KnownShapeGamma(_GammaBase, ScaleFamily):
+
+class KnownShapeGamma(ScaleFamily, Known):
     """h = x^(shape − 1)/Γ(shape), T = x and η = −rate."""
 
-    parameters = ("rate",)
-
     def __init__(self, shape: float) -> None:
-        self.shape = known_value("shape", shape)
-        self.known = {"shape": self.shape}
+        super().__init__(Gamma(), shape=shape)
+        self.shape = shape
         self.series_form = SeriesForm("gamma", self.shape)
 
     def log_base(self, x: Floats) -> Floats:
         return (self.shape - 1) * np.log(x) - special.gammaln(self.shape)
+
+    def statistics(self, points: Points) -> Statistics:
+        return log_statistics(points)
+
+    def spread_cost(self, gaps: Sequence[Floats], params: Params) -> Floats:
+        return (self.shape - 1) * gaps[0]
 
     def mean_log_base(self, eta: Floats) -> Floats:
         return (self.shape - 1) * self.mean_log(eta) - special.gammaln(self.shape)
 
     def estimate(self, batch: Batch) -> Estimate:
         shape, mean = np.full(1, self.known["shape"]), batch.statistics(self).centre
-        log_likelihood = self._log_likelihood(batch, shape)
+        log_likelihood = _log_likelihood(batch.statistics(self), shape)
         return Estimate({"rate": shape / mean}, log_likelihood, GammaLaw(shape, mean))
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:

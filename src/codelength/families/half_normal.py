@@ -1,9 +1,7 @@
 """The half-normal family: the size of a normal value of mean 0."""
 
-from typing import Any
-
-from codelength.families.base.family import scipy_stats
-from codelength.families.base.transformed import PowerOfGamma
+from codelength.distributions.scipy_form import Frozen, scipy_stats
+from codelength.families.base.power_of_gamma import PowerOfGamma
 from codelength.families.gamma import KnownShapeGamma
 
 
@@ -14,5 +12,5 @@ class HalfNormal(PowerOfGamma):
     base = KnownShapeGamma(0.5)
     power, shape, unit_rate = 2.0, 0.5, 0.5
 
-    def to_scipy(self, **params: float) -> Any:
+    def to_scipy(self, **params: float) -> Frozen:
         return scipy_stats().halfnorm(scale=params["scale"])

@@ -1,28 +1,38 @@
 """The inverse Gaussian family: the time that a drifting random walk takes to reach a level."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
+from scipy import special
 
-from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.batch import Batch
+from codelength.data.points import Points
+from codelength.data.statistics import Statistics
 from codelength.data.support import POSITIVE
 from codelength.distributions.compound import Mixture
 from codelength.distributions.inverse_gaussian import InverseGaussianLaw, UnknownShapeLaw
 from codelength.distributions.law import Law
-from codelength.families.base.censoring import Censored
-from codelength.families.base.exponential_family import ExponentialFamily, symmetric, vector
-from codelength.families.base.family import Estimate, Model, Ranges, scipy_stats
-from codelength.families.base.surface import Chart
+from codelength.distributions.scipy_form import Frozen, scipy_stats
+from codelength.families.base.closed_forms import Estimate
+from codelength.families.base.exponential_family import ExponentialFamily, Ranges, symmetric, vector
+from codelength.families.base.limits import chi_square_limits
+from codelength.families.base.parameters import Positive
+from codelength.families.base.parametrisation import Parametrisation, Params
+from codelength.families.base.quantity import Quantity
 from codelength.numerics.arrays import Floats, anywhere
 from codelength.numerics.exponential_integral import scaled_e1
 from codelength.numerics.quadrature import Grid, Rule, heaviest, integrate
-from codelength.numerics.special import LOG_2PI, gamma_volume, half_gamma_volume
+from codelength.numerics.scores import OUTER, SCORES_GRID, gamma_quantiles, quantiles
+from codelength.numerics.special import LOG_2PI, gamma_volume, half_gamma_volume, softplus
 from codelength.numerics.volumes import chi_square_regret
 
 # Towards an infinite mean the integrand falls only as the square root of 1/mean.
 _DRIFT_GRID = Grid(step=0.25, left=35, right=25, stretch=1.5)
 _FIRST_DRIFT_GRID = _DRIFT_GRID._replace(refine=False)
 _PREDICTIVE_GRID = Grid(step=0.4, left=23, right=12, stretch=2.0, tolerance=3e-3)
+# Where the start lies on the softplus of `_DriftAndShape`, and how soon its tail is shortened.
+_ORIGIN, _BEND = 3.0, 0.025
+_ROOT = np.log1p(np.exp(_ORIGIN))
 
 
 def _dispersion(statistics: Statistics) -> Floats:
@@ -37,31 +47,36 @@ def _law_at(statistics: Statistics, drift: Floats, surplus: Floats) -> InverseGa
     return InverseGaussianLaw(statistics.centre, excess, precision)
 
 
-class InverseGaussianChart(Chart):
-    """Outer is the log of 1/mean, and inner the log of the shape."""
+class _DriftAndShape(Parametrisation):
+    """√(1/mean), in which the prior is flat, and the log of the shape.
 
-    def __init__(self, events: Statistics, pooled: Statistics) -> None:
-        super().__init__(events, pooled)
-        self._stride = np.minimum(np.sqrt(_dispersion(pooled)), 1.0)
-        self.floor = -12 / self._stride
+    The first is bent away from 0, so that an infinite mean lies at the end of a short tail.
+    """
 
-    def law(self, outer: Floats, inner: Floats) -> InverseGaussianLaw:
-        return _law_at(self.pooled, self._stride * outer, inner)
+    def __init__(self, pooled: Statistics) -> None:
+        self.pooled = pooled
+        self.stride = np.minimum(np.sqrt(_dispersion(pooled)), 1.0) * _ORIGIN / 2
 
-    def params(self, outer: Floats, inner: Floats) -> dict[str, Floats]:
-        law = self.law(outer, inner)
-        return {"mean": law.mean(), "shape": law.precision * law.unit}
+    def _shift(self, outer: Floats) -> Floats:
+        """√(1/mean) is in proportion to the softplus of `_ORIGIN` plus this."""
+        move = self.stride * outer
+        return move - _BEND * np.expm1(-move)
 
-    def spread_cost(self, outer: Floats, inner: Floats) -> Floats:
-        reciprocal_gap, log_gap = self.events.gaps
-        shape = self.law(outer, inner).precision * self.pooled.centre
-        return shape * reciprocal_gap / 2 - 1.5 * log_gap
+    def _drift(self, shift: Floats) -> Floats:
+        near = np.log1p(np.log1p(special.expit(_ORIGIN) * np.expm1(shift)) / _ROOT)
+        return 2 * np.where(np.abs(shift) < 1, near, np.log(softplus(_ORIGIN + shift) / _ROOT))
 
-    def log_prior(self, outer: Floats, inner: Floats, predictive: bool) -> Floats:
-        over_drift = self._stride * outer / 2 + np.log(self._stride)
+    def member(self, *at: Floats) -> tuple[Params, Law]:
+        law = _law_at(self.pooled, self._drift(self._shift(at[0])), at[1])
+        return {"mean": law.mean(), "shape": law.precision * law.unit}, law
+
+    def log_prior(self, *at: Floats, predictive: bool) -> Floats:
+        shift, bend = self._shift(at[0]), _BEND * np.exp(-self.stride * at[0])
+        over_drift = np.log(2 * self.stride / _ROOT * (1 + bend)) - softplus(-_ORIGIN - shift)
         if predictive:
             return over_drift
-        return over_drift + 0.5 * np.log(self.law(outer, inner).precision / 2)
+        best = _law_at(self.pooled, self._drift(shift), np.zeros(1)).precision
+        return over_drift + (np.log(best / 2) + at[1]) / 2
 
 
 class InverseGaussian(ExponentialFamily):
@@ -71,9 +86,8 @@ class InverseGaussian(ExponentialFamily):
     """
 
     title = "inverse_gaussian"
-    parameters = ("mean", "shape")
+    mean, shape = Positive(), Positive()
     support = POSITIVE
-    takes_censoring = True
     unbounded_reason = "it has no finite fit: the likelihood keeps rising as its mean grows"
     domain = (-np.inf, 0.0)
     regret_reach = np.inf
@@ -131,7 +145,7 @@ class InverseGaussian(ExponentialFamily):
     def law(self, **params: Floats) -> Law:
         return InverseGaussianLaw(params["mean"], np.zeros(()), params["shape"] / params["mean"])
 
-    def to_scipy(self, **params: float) -> Any:
+    def to_scipy(self, **params: float) -> Frozen:
         return scipy_stats().invgauss(params["mean"] / params["shape"], scale=params["shape"])
 
     def statistics(self, points: Points) -> Statistics:
@@ -140,8 +154,14 @@ class InverseGaussian(ExponentialFamily):
         reciprocal_gap = points.average(deviations / mean * (deviations / points.values)) / mean
         return Statistics(points.n, mean, (reciprocal_gap, points.log_gap))
 
-    def model(self, batch: Batch) -> Model:
-        return self if batch.running is None else Censored(self, InverseGaussianChart)
+    def spread_cost(self, gaps: Sequence[Floats], params: Params) -> Floats:
+        return params["shape"] * gaps[0] / 2 - 1.5 * gaps[1]
+
+    def log_prior(self, mean: Floats, shape: Floats, *, predictive: bool) -> Floats:
+        return -1.5 * np.log(mean) - (np.log(shape) if predictive else np.log(2 * shape) / 2)
+
+    def parametrisation(self, batch: Batch, data: Points) -> Parametrisation:
+        return _DriftAndShape(self.pooled(batch))
 
     def estimate(self, batch: Batch) -> Estimate:
         n, mean, (reciprocal_gap, log_gap) = batch.statistics(self)
@@ -178,3 +198,20 @@ class InverseGaussian(ExponentialFamily):
         weights, drift = heaviest(rule.weights, rule.nodes)
         components = UnknownShapeLaw(**vars(_law_at(statistics, drift, 0.0)), evidence=batch.n / 2)
         return Mixture(components, weights, estimate.law)
+
+    def limits(
+        self, batch: Batch, estimate: Estimate, quantity: Quantity, tail: float
+    ) -> Floats | None:
+        """Chhikara and Folks's. The mean has no upper limit if the values are too dispersed."""
+        n, (mean, shape) = batch.n, estimate.params.values()
+        if quantity.name == "shape":
+            return shape * chi_square_limits((n - 1) / 2, tail) * (n - 1) / n
+        reach = -special.stdtrit(n - 1, tail) * np.sqrt(mean / shape / (n - 1))
+        return None if quantity.share else mean / np.array([1 + reach, np.maximum(1 - reach, 0.0)])
+
+    def posterior_grid(self, batch: Batch, estimate: Estimate) -> Params:
+        n, mean = batch.n, estimate.params["mean"]
+        dispersion = mean / estimate.params["shape"]
+        drift = quantiles(self.drift_rule(dispersion, n - 1, SCORES_GRID), OUTER)
+        shape = mean / (dispersion + np.expm1(drift) ** 2) * gamma_quantiles(n / 2)
+        return {"mean": mean * np.exp(-drift), "shape": shape}

@@ -1,19 +1,27 @@
 """The Laplace family, which is an exponential family only once its location is fixed."""
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.batch import Batch
+from codelength.data.points import Points
+from codelength.data.statistics import Statistics
 from codelength.data.support import REAL
 from codelength.distributions.compound import Mixture
+from codelength.distributions.exponential import ExponentialLaw, LomaxLaw
 from codelength.distributions.laplace import StretchLaw, TwoSidedLaw, power_integral
 from codelength.distributions.law import Law
-from codelength.families.base.family import Estimate, Family, known_value, scipy_stats
+from codelength.distributions.scipy_form import Frozen, scipy_stats
+from codelength.families.base.closed_forms import ClosedForms, Estimate
+from codelength.families.base.family import Family, Known
+from codelength.families.base.parameters import Positive, Real
+from codelength.families.base.parametrisation import Params
 from codelength.families.base.scale import ScaleFamily
-from codelength.families.exponential import ExponentialLaw, LomaxLaw
 from codelength.numerics.arrays import Floats
-from codelength.numerics.quadrature import heaviest
+from codelength.numerics.quadrature import Grid, heaviest, integrate
+from codelength.numerics.scores import OUTER, gamma_quantiles, quantiles
 from codelength.numerics.special import gamma_volume
 
 # In a long sample, a run of values is pooled if it is this many times shorter than its distance in
@@ -80,41 +88,46 @@ class Distances:
         return [self._at_inner_end(self.values), unit, self.widths / total, slopes]
 
 
-class _LaplaceBase(Family):
-    title = "laplace"
-    support = REAL
-    smooth = False
-
-    def law(self, **params: Floats) -> Law:
-        location = np.asarray(params.get("location", self.known.get("location")))
-        return TwoSidedLaw(location, ExponentialLaw(1 / params["scale"]))
-
-    def to_scipy(self, **params: float) -> Any:
-        return scipy_stats().laplace((self.known | params)["location"], params["scale"])
+@dataclass(kw_only=True)
+class _LaplaceEstimate(Estimate):
+    distances: Distances
 
 
-class Laplace(_LaplaceBase):
+class Laplace(ClosedForms):
     """Density exp(−|x − location|/scale)/2·scale. `Laplace(location=0)` fixes the location."""
 
-    parameters = ("location", "scale")
-    needs_values = True
+    title, support = "laplace", REAL
+    location, scale = Real(), Positive()
+    needs_values = has_corners = predictive_has_mean = True
+    smooth = False
 
-    def __new__(cls, *, location: float | None = None) -> Any:
-        return super().__new__(cls) if location is None else KnownLocationLaplace(location)
+    def fixing(self, **known: float) -> Family:
+        return KnownLocationLaplace(**known) if "location" in known else super().fixing(**known)
+
+    def law(self, **params: Floats) -> Law:
+        return TwoSidedLaw(params["location"], ExponentialLaw(1 / params["scale"]))
+
+    def to_scipy(self, **params: float) -> Frozen:
+        return scipy_stats().laplace(params["location"], params["scale"])
+
+    def log_prior(self, location: Floats, scale: Floats, *, predictive: bool) -> Floats:
+        return -np.log(scale) * (1 if predictive else 2)
 
     def estimate(self, batch: Batch) -> Estimate:
         distances = Distances(batch.original() or batch.events)
         params = {"location": distances.median, "scale": distances.least / batch.n}
         log_likelihood = -batch.n * (np.log(2 * params["scale"]) + 1)
-        return Estimate(params, log_likelihood, self.law(**params), None, distances)
+        return _LaplaceEstimate(params, log_likelihood, self.law(**params), distances=distances)
 
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
-        over_location = estimate.workings.masses(size[:, None] + 1).sum(1)
+        assert isinstance(estimate, _LaplaceEstimate)
+        over_location = estimate.distances.masses(size[:, None] + 1).sum(1)
         return gamma_volume(size) + np.log(batch.n * over_location)
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         # The prior is 1/scale, under which the limits are exact.
-        distances, n = estimate.workings, batch.n
+        assert isinstance(estimate, _LaplaceEstimate)
+        distances, n = estimate.distances, batch.n
         masses = distances.masses(n)
         weights, *fields = heaviest(masses / masses.sum(0), *distances.stretches(), loss=1e-14)
         origin, unit, width, slope = fields
@@ -123,15 +136,40 @@ class Laplace(_LaplaceBase):
         mean = np.where(n > 2, distances.median + means.sum(0), np.nan)
         return Mixture(components, weights, estimate.law, mean)
 
+    def posterior_grid(self, batch: Batch, estimate: Estimate) -> Params:
+        assert isinstance(estimate, _LaplaceEstimate)
+        n, distances = batch.n, estimate.distances
+        points, best = (
+            Points(distances.values, np.diff(distances.slopes, axis=0) / 2),
+            distances.median,
+        )
 
-class KnownLocationLaplace(_LaplaceBase, ScaleFamily):
+        def excess(location: Floats) -> Floats:
+            """The total distance from a location, over the least total, less 1."""
+            gaps = np.abs(points.values - best)
+            return (
+                points.total_at(lambda at: np.abs(points.values - at) - gaps, location)
+                / distances.least
+            )
+
+        # The density has a corner at each value, so the rule is fine and evenly spaced.
+        grid = Grid(step=0.06, left=110, right=110, stretch=3.0, tolerance=1e-2, most_nodes=500)
+        scale = estimate.params["scale"]
+        rule = integrate(lambda at: -n * np.log1p(excess(at)), best, scale / np.sqrt(n), grid)
+        location = quantiles(rule, OUTER)
+        return {"location": location, "scale": scale * (1 + excess(location)) / gamma_quantiles(n)}
+
+
+class KnownLocationLaplace(ScaleFamily, Known):
     """h = ½, T = |x − location| and η = −1/scale."""
 
-    parameters = ("scale",)
+    power = -1.0
+    smooth = False
     unbounded_reason = "every value equals the known location, so the scale would be 0"
 
     def __init__(self, location: float) -> None:
-        self.known = {"location": known_value("location", location, positive=False)}
+        super().__init__(Laplace(), location=location)
+        self.has_corners = False
 
     def log_base(self, x: Floats) -> Floats:
         return np.full_like(x, -np.log(2))
@@ -148,6 +186,9 @@ class KnownLocationLaplace(_LaplaceBase, ScaleFamily):
     def statistics(self, points: Points) -> Statistics:
         gap = points.average(self.sufficient(points.values)) - self.sufficient(points.mean)
         return Statistics(points.n, points.mean, (gap,))
+
+    def spread_cost(self, gaps: Sequence[Floats], params: Params) -> Floats:
+        return gaps[0] / params["scale"]
 
     def estimate(self, batch: Batch) -> Estimate:
         n, centre, (gap,) = batch.statistics(self)

@@ -1,73 +1,28 @@
 """The multivariate normal family, for rows of numbers."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 
-from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.batch import Batch
+from codelength.data.points import Points
+from codelength.data.statistics import Statistics
 from codelength.data.support import REAL
+from codelength.distributions.elliptical import EllipticalLaw, matrix_times, whitening
 from codelength.distributions.law import Law
+from codelength.distributions.scipy_form import Frozen, scipy_stats
 from codelength.errors import DataError
+from codelength.families.base.closed_forms import Estimate
 from codelength.families.base.exponential_family import ExponentialFamily
-from codelength.families.base.family import Estimate, known_value, scipy_stats
-from codelength.families.base.formulas import on_arrays
+from codelength.families.base.family import Family, known_value
+from codelength.families.base.guards import on_arrays
+from codelength.families.base.parameters import Real
 from codelength.numerics.arrays import Bools, Floats
 from codelength.numerics.special import LOG_2PI
 from codelength.numerics.volumes import shifted_volume, wishart_volume
 
 MOST_COLUMNS = 1_000
-_NO_ORDER = "Rows of several numbers have no order, so they have no tails or quantiles."
-
-
-def _times(matrix: Floats, column: Floats) -> Floats:
-    return (matrix @ column[..., None])[..., 0]
-
-
-def _whitening(covariance: Floats) -> tuple[Floats, Floats, Floats]:
-    """The sds, and the eigenvalues and eigenvectors of the correlations, so that units cancel."""
-    sd = np.sqrt(np.diagonal(covariance, 0, -2, -1))
-    correlation = covariance / sd[..., None] / sd[..., None, :]
-    return sd, *np.linalg.eigh(np.nan_to_num(correlation, posinf=0.0, neginf=0.0))
-
-
-@dataclass
-class EllipticalLaw(Law):
-    """A normal or, with `degrees`, Student's t. Values have the shape (columns, ..., groups)."""
-
-    centre: Floats
-    spread: Floats
-    degrees: Floats | None = None
-    support = REAL
-
-    def log_density(self, x: Floats) -> Floats:
-        sd, values, vectors = _whitening(np.moveaxis(self.spread, -1, 0))
-        scores = _times(vectors.swapaxes(-1, -2), (np.moveaxis(x, 0, -1) - self.centre.T) / sd)
-        squared, columns = (scores * scores / values).sum(-1), len(self.centre)
-        peak = -np.log(sd * np.sqrt(values)).sum(-1) - columns / 2 * LOG_2PI
-        if self.degrees is None:
-            return peak - squared / 2
-        half = self.degrees / 2
-        peak = peak + shifted_volume(half, columns / 2) - shifted_volume(half, 0.0)
-        return (
-            peak - columns / 2 * np.log(half) - (half + columns / 2) * np.log1p(squared / 2 / half)
-        )
-
-    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
-        sd, values, vectors = _whitening(np.moveaxis(self.spread, -1, 0))
-        steps = sd * _times(vectors, np.sqrt(values) * rng.standard_normal((*shape, sd.shape[-1])))
-        if self.degrees is not None:
-            steps *= np.sqrt(self.degrees / rng.chisquare(self.degrees, shape))[..., None]
-        return np.moveaxis(self.centre.T + steps, -1, 0)
-
-    def mean(self) -> Floats:
-        return np.where(self.degrees is None or self.degrees > 1, self.centre, np.nan)
-
-    def tail(self, x: Floats, upper: bool) -> Floats:
-        raise ValueError(_NO_ORDER)
-
-    def bulk(self) -> tuple[Floats, Floats]:
-        raise ValueError(_NO_ORDER)
 
 
 class MultivariateNormal(ExponentialFamily):
@@ -77,7 +32,8 @@ class MultivariateNormal(ExponentialFamily):
     """
 
     title = "multivariate_normal"
-    parameters = ("mean", "covariance")
+    mean, covariance = Real(), Real()
+    takes = "rows"
     support = REAL
     vector_valued = unordered = order_free = True
     regret_reach = np.inf
@@ -102,6 +58,15 @@ class MultivariateNormal(ExponentialFamily):
     def needs_spread(self) -> bool:
         return False
 
+    def bound_to(self, names: list[Hashable]) -> Family:
+        if self.columns not in (0, len(names)):
+            raise DataError(f"x has {len(names)} columns, which is not what the family was given.")
+        return MultivariateNormal(len(names))
+
+    def log_prior(self, mean: Floats, covariance: Floats, *, predictive: bool) -> Floats:
+        power = (self.columns + (1 if predictive else 2)) / 2
+        return -power * np.linalg.slogdet(np.moveaxis(covariance, -1, 0))[1]
+
     def _packed(self, first: Floats, matrix: Floats, factors: Floats = 1.0) -> Floats:
         rest = matrix[..., *self._pairs] * factors
         shape = np.broadcast_shapes(first.shape[:-1], rest.shape[:-1])
@@ -123,7 +88,7 @@ class MultivariateNormal(ExponentialFamily):
     @on_arrays
     def in_domain(self, eta: Floats) -> Any:
         """Whether the precision matrix is positive definite."""
-        least = _whitening(self._unpacked(eta, self._factors)[1])[1].min(-1)
+        least = whitening(self._unpacked(eta, self._factors)[1])[1].min(-1)
         return (least > 0) & np.isfinite(eta).all(-1)
 
     def log_base(self, x: Floats) -> Floats:
@@ -135,17 +100,17 @@ class MultivariateNormal(ExponentialFamily):
     def log_partition(self, eta: Floats) -> Floats:
         pull, precision = self._unpacked(eta, self._factors)
         precision[~self.in_domain(eta)] = np.eye(self.columns)
-        quadratic = (pull * _times(np.linalg.inv(precision), pull)).sum(-1)
+        quadratic = (pull * matrix_times(np.linalg.inv(precision), pull)).sum(-1)
         return (quadratic - np.linalg.slogdet(precision)[1]) / 2
 
     def to_natural(self, **params: Floats) -> Floats:
         precision = np.linalg.inv(params["covariance"])
-        return self._packed(_times(precision, params["mean"]), precision, self._factors)
+        return self._packed(matrix_times(precision, params["mean"]), precision, self._factors)
 
     def from_natural(self, eta: Floats) -> dict[str, Floats]:
         pull, precision = self._unpacked(eta, self._factors)
         covariance = np.linalg.inv(precision)
-        return {"mean": _times(covariance, pull), "covariance": covariance}
+        return {"mean": matrix_times(covariance, pull), "covariance": covariance}
 
     def to_mean(self, eta: Floats) -> Floats:
         mean, covariance = self.from_natural(eta).values()
@@ -184,14 +149,14 @@ class MultivariateNormal(ExponentialFamily):
     def draw(self, eta: Floats, shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
         mean, covariance = self.from_natural(eta).values()
         scores = rng.standard_normal((*shape, self.columns))
-        return mean + _times(np.linalg.cholesky(covariance), scores)
+        return mean + matrix_times(np.linalg.cholesky(covariance), scores)
 
     def law(self, **params: Floats) -> Law:
         d = self.columns
         mean, covariance = params["mean"], params["covariance"]
         return EllipticalLaw(np.reshape(mean, (d, -1)), np.reshape(covariance, (d, d, -1)))
 
-    def to_scipy(self, **params: float) -> Any:
+    def to_scipy(self, **params: float) -> Frozen:
         return scipy_stats().multivariate_normal(params["mean"], params["covariance"])
 
     def statistics(self, points: Points) -> Statistics:
@@ -204,7 +169,7 @@ class MultivariateNormal(ExponentialFamily):
 
     def estimate(self, batch: Batch) -> Estimate:
         n, mean, (covariance,) = batch.statistics(self)
-        sd, values, _ = _whitening(np.moveaxis(covariance, -1, 0))
+        sd, values, _ = whitening(np.moveaxis(covariance, -1, 0))
         singular = (n <= self.columns) | ~(values.min(-1) > 1e-13 * self.columns)
         singular |= (sd <= 1e-15 * np.abs(mean.T)).any(-1)
         cost = np.log(sd * np.sqrt(values)).sum(-1) + self.columns * (LOG_2PI + 1) / 2

@@ -1,21 +1,30 @@
 """The negative binomial family, which is an exponential family only once its size is fixed."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
-from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.batch import Batch
+from codelength.data.points import Points
+from codelength.data.statistics import Statistics
 from codelength.data.support import COUNTS
-from codelength.distributions.compound import POSTERIOR_GRID, Mixture
+from codelength.distributions.compound import Mixture
 from codelength.distributions.counts import NegativeBinomialLaw, negative_binomial_peak
 from codelength.distributions.law import Law
+from codelength.distributions.scipy_form import Frozen, scipy_stats
+from codelength.families.base.closed_forms import ClosedForms, Estimate
 from codelength.families.base.counting import CountFamily, density_gap
-from codelength.families.base.family import Estimate, Family, known_value, scipy_stats
+from codelength.families.base.family import Family, Known
+from codelength.families.base.limits import chance_limits
+from codelength.families.base.parameters import Positive
+from codelength.families.base.parametrisation import Parametrisation, Params
 from codelength.families.base.series_form import SeriesForm
 from codelength.numerics.arrays import Floats
 from codelength.numerics.quadrature import (
+    ALONE,
     GAUSSIAN_SIZE,
+    POSTERIOR_GRID,
     Grid,
     Rule,
     flattened,
@@ -23,13 +32,9 @@ from codelength.numerics.quadrature import (
     integrate,
     scaled_up,
 )
+from codelength.numerics.scores import INNER, SCORES_GRID, posterior_quantiles
 from codelength.numerics.search import peak
-from codelength.numerics.special import (
-    exp_gap,
-    gamma_volume,
-    half_gamma_volume,
-    joining_gap,
-)
+from codelength.numerics.special import exp_gap, gamma_volume, half_gamma_volume, joining_gap
 
 # The integrand over the log of the size has a plateau, and then tails as slow as e^(t/2).
 _SIZE_GRID = Grid(step=0.26, left=31, right=32, stretch=2.5)
@@ -55,38 +60,81 @@ def _mean_rule(
         return log_height - b * joining_gap(a / b, log_mean - centre)
 
     scale = np.minimum(np.sqrt(1 / a + 1 / b), 2.0)
-    return integrate(log_posterior, centre, scale, grid, nested=log_weights is not None)
+    return integrate(
+        log_posterior, centre, scale, grid, whole=None if log_weights is None else ALONE
+    )
 
 
-class _NegativeBinomialBase(Family):
-    title = "negative_binomial"
-    support = COUNTS
-
-    def law(self, **params: Floats) -> Law:
-        size = np.asarray(params.get("size", self.known.get("size")))
-        return NegativeBinomialLaw(params["mean"], size)
-
-    def to_scipy(self, **params: float) -> Any:
-        size = (self.known | params)["size"]
-        return scipy_stats().nbinom(size, size / (size + params["mean"]))
+def _log_size_prior(size: Floats, sample_mean: Floats, predictive: bool) -> Floats:
+    """Over log(size)."""
+    prior = -np.log1p(1 / size) - np.log1p(size / sample_mean)
+    # As for the gamma, limits hold better without the √size of the mean's prior.
+    return prior + 0.5 * np.log(1 / size + 1 / sample_mean) if predictive else prior
 
 
-class NegativeBinomial(_NegativeBinomialBase):
+def _log_mean_prior(mean: Floats, size: Floats) -> Floats:
+    return -0.5 * np.log(mean * (1 + mean / size))
+
+
+class _SizeAndMean(Parametrisation):
+    """The logs of both."""
+
+    def __init__(self, data: Points) -> None:
+        self.mean = data.mean
+        excess = np.maximum(data.sd**2 / self.mean - 1, 0.2)
+        self.size = self.mean / excess
+
+    def _stride(self, outer: Floats) -> Floats:
+        return np.sqrt(1 / (1 + self.mean) + np.exp(-outer) / self.size)
+
+    def member(self, *at: Floats) -> tuple[Params, Law]:
+        mean, size = self.mean * np.exp(at[1] * self._stride(at[0])), self.size * np.exp(at[0])
+        return {"mean": mean, "size": size}, NegativeBinomialLaw(mean, size)
+
+    def log_prior(self, *at: Floats, predictive: bool) -> Floats:
+        mean, size = self.params(*at).values()
+        over_mean = _log_mean_prior(mean, size) + np.log(mean * self._stride(at[0]))
+        return over_mean + _log_size_prior(size, self.mean, predictive)
+
+
+@dataclass(kw_only=True)
+class _SizeEstimate(Estimate):
+    width: Floats
+    """That of the profile likelihood over log(size), for one value."""
+
+
+class NegativeBinomial(ClosedForms):
     """Counts with variance mean + mean²/size. `NegativeBinomial(size=3)` fixes the size.
 
     The prior is Jeffreys' for the mean at each size. For the size it is flat in log(size) between
     1 and the sample mean, as the gamma's is for its shape: x̄/((1 + size)·(x̄ + size)).
     """
 
-    parameters = ("mean", "size")
+    title, support = "negative_binomial", COUNTS
+    mean, size = Positive(), Positive()
     series_form = SeriesForm("negative_binomial")
     needs_values = True
     unbounded_reason = "it has no finite fit: the counts vary no more than a Poisson's would"
     predicts_unbounded = True
     not_jeffreys = "its prior on the size is not Jeffreys', which has no closed form"
 
-    def __new__(cls, size: float | None = None) -> Any:
-        return super().__new__(cls) if size is None else KnownSizeNegativeBinomial(size)
+    def fixing(self, **known: float) -> Family:
+        return KnownSizeNegativeBinomial(**known) if "size" in known else super().fixing(**known)
+
+    def law(self, **params: Floats) -> Law:
+        return NegativeBinomialLaw(params["mean"], params["size"])
+
+    def to_scipy(self, **params: float) -> Frozen:
+        return scipy_stats().nbinom(params["size"], 1 / (1 + params["mean"] / params["size"]))
+
+    def start(self, data: Points) -> Params:
+        return _SizeAndMean(data).params(np.zeros(1), np.zeros(1))
+
+    def log_prior(self, mean: Floats, size: Floats, *, predictive: bool) -> Floats:
+        return _log_mean_prior(mean, size) + _log_size_prior(size, mean, False) - np.log(size)
+
+    def parametrisation(self, batch: Batch, data: Points) -> Parametrisation:
+        return _SizeAndMean(data)
 
     @staticmethod
     def _profile(events: Points, log_size: Floats) -> Floats:
@@ -112,7 +160,7 @@ class NegativeBinomial(_NegativeBinomialBase):
         height = self._profile(events, found.at) if flat.any() else found.height
         params = {"mean": mean, "size": np.exp(found.at)}
         width = np.where(flat, 1 / np.maximum(excess, 1e-9), found.width)
-        return Estimate(params, batch.n * height, self.law(**params), unbounded, width)
+        return _SizeEstimate(params, batch.n * height, self.law(**params), unbounded, width=width)
 
     def size_rule(
         self, batch: Batch, estimate: Estimate, count: Floats, grid: Grid, predictive: bool = False
@@ -122,16 +170,14 @@ class NegativeBinomial(_NegativeBinomialBase):
 
         def log_integrand(log_size: Floats) -> Floats:
             size = np.exp(log_size)
-            prior = -np.log1p(1 / size) - np.log1p(size / mean)
-            if predictive:
-                # As for the gamma, limits hold better without the √size of the mean's prior.
-                prior = prior + 0.5 * np.log(1 / size + 1 / mean)
+            prior = _log_size_prior(size, mean, predictive)
             fit = count * (self._profile(batch.events, log_size) - height)
             return fit + volume_at_size(size, mean, count) + prior
 
         # Near the Poisson limit the mass lies where an excess variance could just be seen.
         centre = np.log(np.minimum(estimate.params["size"], mean * np.sqrt(count / 2)))
-        scale = np.minimum(estimate.workings / np.sqrt(count), 1.0)
+        assert isinstance(estimate, _SizeEstimate)
+        scale = np.minimum(estimate.width / np.sqrt(count), 1.0)
         return integrate(log_integrand, centre, scale, grid)
 
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
@@ -147,6 +193,16 @@ class NegativeBinomial(_NegativeBinomialBase):
         weights, log_size, log_mean = flattened(sizes, means)
         components = NegativeBinomialLaw(np.exp(log_mean), np.exp(log_size))
         return Mixture(components, weights, estimate.law)
+
+    def posterior_grid(self, batch: Batch, estimate: Estimate) -> Params:
+        n = batch.n
+        rule = self.size_rule(batch, estimate, np.minimum(n, GAUSSIAN_SIZE), SCORES_GRID, True)
+        size = np.exp(posterior_quantiles(rule, n))
+        events, stops = n * estimate.params["mean"] + 0.5, n * size
+        # mean/(size + mean) is beta. Its complement is found apart, since either may be near 1.
+        low, high = special.ndtr(INNER), special.ndtr(-INNER)
+        odds = special.betaincinv(events, stops, low) / special.betaincinv(stops, events, high)
+        return {"mean": size * odds, "size": size}
 
 
 class AtKnownSize(CountFamily):
@@ -186,12 +242,10 @@ class AtKnownSize(CountFamily):
         return negative_binomial_peak(count * self.size, total)
 
 
-class KnownSizeNegativeBinomial(_NegativeBinomialBase, AtKnownSize):
-    parameters = ("mean",)
-
+class KnownSizeNegativeBinomial(AtKnownSize, Known):
     def __init__(self, size: float) -> None:
-        self.size = known_value("size", size)
-        self.known, self.curvature = {"size": self.size}, 1 / self.size
+        super().__init__(NegativeBinomial(), size=size)
+        self.size, self.curvature = size, 1 / size
         self.series_form = SeriesForm("negative_binomial", self.size)
 
     def to_natural(self, **params: Floats) -> Floats:
@@ -199,6 +253,13 @@ class KnownSizeNegativeBinomial(_NegativeBinomialBase, AtKnownSize):
 
     def from_natural(self, eta: Floats) -> dict[str, Floats]:
         return {"mean": self.to_mean(eta)}
+
+    def log_prior(self, mean: Floats, *, predictive: bool) -> Floats:
+        return _log_mean_prior(mean, np.asarray(self.size))
+
+    def parameter_limits(self, n: Floats, best: Floats, tail: float) -> Floats:
+        chances = chance_limits(n * self.size, np.rint(n * best), tail, True)
+        return self.size * (1 - chances[::-1]) / chances[::-1]
 
     def statistics(self, points: Points) -> Statistics:
         return density_gap(self.law(mean=points.mean), points)

@@ -1,68 +1,40 @@
 """The normal family, with both parameters free or one of them known."""
 
-from typing import Any
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
+from scipy import special
 
-from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.batch import Batch
+from codelength.data.points import Points
+from codelength.data.statistics import Statistics
 from codelength.data.support import REAL
 from codelength.distributions.law import Law
 from codelength.distributions.normal import NormalLaw, StudentLaw
-from codelength.families.base.censoring import Censored
-from codelength.families.base.exponential_family import ExponentialFamily, symmetric, vector
-from codelength.families.base.family import (
-    Estimate,
-    Family,
-    Model,
-    Ranges,
-    known_value,
-    scipy_stats,
-)
+from codelength.distributions.scipy_form import Frozen, scipy_stats
+from codelength.families.base.closed_forms import Estimate
+from codelength.families.base.exponential_family import ExponentialFamily, Ranges, symmetric, vector
+from codelength.families.base.family import Family, Known
+from codelength.families.base.limits import chi_square_limits
+from codelength.families.base.parameters import Positive, Real
+from codelength.families.base.parametrisation import Parametrisation, Params, SpreadAndShift
+from codelength.families.base.quantity import Quantity
 from codelength.families.base.scale import ScaleFamily
 from codelength.families.base.series_form import SeriesForm
-from codelength.families.base.surface import Chart
 from codelength.numerics.arrays import Floats
+from codelength.numerics.scores import INNER, OUTER, gamma_quantiles
 from codelength.numerics.special import LOG_2PI, gamma_volume
 from codelength.numerics.volumes import chi_square_regret, wishart_volume
 
 
-class NormalChart(Chart):
-    """Outer is the log of the sd, and inner moves the mean."""
-
-    def _sd_and_stride(self, outer: Floats) -> tuple[Floats, Floats]:
-        pooled_sd = np.sqrt(self.pooled.gaps[0])
-        sd = pooled_sd * np.exp(outer)
-        return sd, (sd + pooled_sd) / 2
-
-    def law(self, outer: Floats, inner: Floats) -> NormalLaw:
-        sd, stride = self._sd_and_stride(outer)
-        return NormalLaw(self.pooled.centre, sd, stride * inner)
-
-    def params(self, outer: Floats, inner: Floats) -> dict[str, Floats]:
-        law = self.law(outer, inner)
-        return {"mean": law.mean(), "sd": law.sd}
-
-    def spread_cost(self, outer: Floats, inner: Floats) -> Floats:
-        return self.events.gaps[0] / self.pooled.gaps[0] * np.exp(-2 * outer) / 2
-
-    def log_prior(self, outer: Floats, inner: Floats, predictive: bool) -> Floats:
-        sd, stride = self._sd_and_stride(outer)
-        return np.log(stride if predictive else np.sqrt(2) * stride / sd)
-
-
-class _NormalBase(Family):
-    title = "normal"
+class _NormalBase(ExponentialFamily):
     support = REAL
-    order_free = takes_ranges = True
+    order_free = takes_ranges = predictive_has_mean = True
     regret_reach = np.inf
 
-    def law(self, **params: Floats) -> Law:
-        params = self.known | params
-        return NormalLaw(*np.broadcast_arrays(params["mean"], params["sd"]))
-
-    def to_scipy(self, **params: float) -> Any:
-        params = self.known | params
-        return scipy_stats().norm(params["mean"], params["sd"])
+    def spread_cost(self, gaps: Sequence[Floats], params: Params) -> Floats:
+        return gaps[0] / (2 * params.get("sd", self.known.get("sd", 1.0)) ** 2)
 
     def statistics(self, points: Points) -> Statistics:
         deviations = points.values - points.mean
@@ -80,28 +52,44 @@ def _fitted_log_likelihood(n: Floats, variance: Floats) -> Floats:
     return -0.5 * n * (np.log(variance) + (LOG_2PI + 1))
 
 
+def _member(centre: Floats, shift: Floats, sd: Floats) -> tuple[Params, Law]:
+    return {"mean": centre + shift, "sd": sd}, NormalLaw(centre, sd, shift)
+
+
 def _snml_law(past: Statistics) -> StudentLaw:
     n, mean, (variance,) = past
     return StudentLaw(n, mean, np.sqrt(variance + variance / n))
 
 
-class Normal(_NormalBase, ExponentialFamily):
+class Normal(_NormalBase):
     """The normal family. `Normal(mean=0)` and `Normal(sd=1)` fix one parameter.
 
     h = 1/√2π, T = (x, x²) and η = (mean/sd², −1/2sd²).
     """
 
-    parameters = ("mean", "sd")
+    title = "normal"
+    mean, sd = Real(), Positive()
     series_form = SeriesForm("normal")
     domain = (-np.inf, (np.inf, 0.0))
-    takes_censoring = True
 
-    def __new__(cls, *, mean: float | None = None, sd: float | None = None) -> Any:
-        if mean is not None and sd is not None:
-            raise ValueError("With both the mean and the sd known, nothing is left to fit.")
-        if mean is not None:
-            return KnownMeanNormal(mean)
-        return super().__new__(cls) if sd is None else KnownSdNormal(sd)
+    def fixing(self, **known: float) -> Family:
+        return KnownMeanNormal(**known) if "mean" in known else KnownSdNormal(**known)
+
+    def law(self, **params: Floats) -> Law:
+        return NormalLaw(params["mean"], params["sd"])
+
+    def to_scipy(self, **params: float) -> Frozen:
+        return scipy_stats().norm(params["mean"], params["sd"])
+
+    def log_prior(self, mean: Floats, sd: Floats, *, predictive: bool) -> Floats:
+        return -np.log(sd) if predictive else np.log(2) / 2 - 2 * np.log(sd)
+
+    def parametrisation(self, batch: Batch, data: Points) -> Parametrisation:
+        _, mean, (variance,) = self.pooled(batch)
+        return SpreadAndShift(partial(_member, mean), np.sqrt(variance), 2.0)
+
+    def strides(self, **params: Floats) -> Params:
+        return {"mean": params["sd"]}
 
     def log_base(self, x: Floats) -> Floats:
         return np.full_like(x, -LOG_2PI / 2)
@@ -144,9 +132,6 @@ class Normal(_NormalBase, ExponentialFamily):
     def log_step(self, past: Statistics, after: Statistics, x: Floats, plugin: bool) -> Floats:
         return super().log_step(past, after, x, True) if plugin else _snml_law(past).log_density(x)
 
-    def model(self, batch: Batch) -> Model:
-        return self if batch.running is None else Censored(self, NormalChart)
-
     def estimate(self, batch: Batch) -> Estimate:
         n, mean, (variance,) = batch.statistics(self)
         sd = np.sqrt(variance)
@@ -161,16 +146,37 @@ class Normal(_NormalBase, ExponentialFamily):
         n, params = batch.n, estimate.params
         return StudentLaw(n - 1, params["mean"], params["sd"] * np.sqrt((n + 1) / (n - 1)))
 
+    def limits(
+        self, batch: Batch, estimate: Estimate, quantity: Quantity, tail: float
+    ) -> Floats | None:
+        n, (mean, sd) = batch.n, estimate.params.values()
+        if quantity.name == "sd":
+            return sd * np.sqrt(n / (n - 1) / chi_square_limits((n - 1) / 2, tail)[::-1])
+        # Past this size the non-central t is slow and no better than the grid.
+        if n.max() > 1e4:
+            return None
+        sizes, places = np.unique(n, return_inverse=True)
+        chances = np.array([[tail], [1 - tail]])
+        if quantity.share in (None, 0.5):
+            t = special.stdtrit(sizes - 1, chances)
+        else:
+            t = special.nctdtrit(sizes - 1, special.ndtri(quantity.share) * np.sqrt(sizes), chances)
+        return None if np.isnan(t).any() else mean + t[:, places] * sd / np.sqrt(n - 1)
 
-class KnownMeanNormal(_NormalBase, ScaleFamily):
+    def posterior_grid(self, batch: Batch, estimate: Estimate) -> Params:
+        n, params = batch.n, estimate.params
+        sd = params["sd"] * np.sqrt(n / (n - 1) / gamma_quantiles((n - 1) / 2, OUTER))
+        return {"mean": params["mean"] + INNER * sd / np.sqrt(n), "sd": sd}
+
+
+class KnownMeanNormal(_NormalBase, ScaleFamily, Known):
     """h = 1/√π, T = (x − mean)² and η = −1/2sd²."""
 
-    shape = 0.5
-    parameters = ("sd",)
+    shape, power = 0.5, -2.0
     unbounded_reason = "every value equals the known mean, so the sd would be 0"
 
     def __init__(self, mean: float) -> None:
-        self.known = {"mean": known_value("mean", mean, positive=False)}
+        super().__init__(Normal(), mean=mean)
         self.series_form = SeriesForm("normal", mean=self.known["mean"])
 
     def log_base(self, x: Floats) -> Floats:
@@ -197,14 +203,12 @@ class KnownMeanNormal(_NormalBase, ScaleFamily):
         return StudentLaw(batch.n, np.full_like(batch.n, self.known["mean"]), estimate.params["sd"])
 
 
-class KnownSdNormal(_NormalBase, ExponentialFamily):
+class KnownSdNormal(_NormalBase, Known):
     """h is the density at mean 0, T = x and η = mean/sd²."""
 
-    parameters = ("mean",)
-
     def __init__(self, sd: float) -> None:
-        self.sd = known_value("sd", sd)
-        self.known = {"sd": self.sd}
+        super().__init__(Normal(), sd=sd)
+        self.sd = sd
         self.series_form = SeriesForm("normal", self.sd)
 
     def log_base(self, x: Floats) -> Floats:
@@ -255,8 +259,14 @@ class KnownSdNormal(_NormalBase, ExponentialFamily):
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         return NormalLaw(estimate.params["mean"], self.known["sd"] * np.sqrt(1 + 1 / batch.n))
 
-    def start(self, batch: Batch, plugin: bool) -> Statistics:
-        return super().start(batch, plugin)._replace(gaps=())
+    def log_prior(self, mean: Floats, *, predictive: bool) -> float:
+        return -float(np.log(self.sd))
+
+    def parameter_limits(self, n: Floats, best: Floats, tail: float) -> Floats:
+        return best + special.ndtri(np.array([[tail], [1 - tail]])) * self.sd / np.sqrt(n)
+
+    def first_statistics(self, batch: Batch, plugin: bool) -> Statistics:
+        return super().first_statistics(batch, plugin)._replace(gaps=())
 
     def log_step(self, past: Statistics, after: Statistics, x: Floats, plugin: bool) -> Floats:
         sd = self.sd if plugin else self.sd * np.sqrt(after.n / past.n)

@@ -1,23 +1,27 @@
 """The Pareto family, which is an exponential family only once its minimum is fixed."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
+from scipy import special
 
-from codelength.data.batch import Batch, Points, Statistics
-from codelength.data.support import POSITIVE, REAL, Support
-from codelength.distributions.law import HazardLaw, Law
-from codelength.families.base.family import (
-    Estimate,
-    Family,
-    known_value,
-    log_statistics,
-    scipy_stats,
-)
-from codelength.families.base.transformed import Log, Transform, Transformed, TransformedLaw
-from codelength.families.exponential import Exponential, ExponentialLaw
+from codelength.data.batch import Batch
+from codelength.data.points import Points
+from codelength.data.statistics import Statistics
+from codelength.data.support import POSITIVE, Support
+from codelength.distributions.exponential import ExponentialLaw, UnknownStartLaw
+from codelength.distributions.law import Law
+from codelength.distributions.scipy_form import Frozen, scipy_stats
+from codelength.distributions.transformed import TransformedLaw
+from codelength.distributions.transforms import Log, LogAbove, Transform
+from codelength.families.base.closed_forms import ClosedForms, Estimate, log_statistics
+from codelength.families.base.family import Family, Known
+from codelength.families.base.parameters import Positive
+from codelength.families.base.parametrisation import Parametrisation, Params
+from codelength.families.base.transformed import Transformed
+from codelength.families.exponential import Exponential
 from codelength.numerics.arrays import Floats
+from codelength.numerics.scores import INNER, OUTER, gamma_quantiles
 from codelength.numerics.special import gamma_volume, log_ratio
 
 
@@ -25,58 +29,53 @@ def _mean(shape: Floats, minimum: Floats) -> Floats:
     return minimum * shape / np.maximum(shape - 1, 0.0)
 
 
-@dataclass
-class UnknownStartLaw(HazardLaw):
-    """The next exponential value, counted from the least of n whose excesses sum to `total`."""
+class _ShapeAndGap(Parametrisation):
+    """The log of the shape, and of how far the log of the minimum is below the least row's."""
 
-    n: Floats
-    total: Floats
-    support = REAL
+    keeps_digits = False
 
-    def _decay(self, x: Floats) -> Floats:
-        return np.log1p(np.where(x < 0, -self.n * x, x) / self.total)
+    def __init__(self, family: Family, shape: Floats, ceiling: Floats) -> None:
+        self.family, self.shape, self.ceiling = family, shape, ceiling
 
-    def log_density(self, x: Floats) -> Floats:
-        n = self.n
-        return np.log(n * (n - 1) / (n + 1) / self.total) - n * self._decay(x)
+    def member(self, *at: Floats) -> tuple[Params, Law]:
+        shape = self.shape * np.exp(at[0])
+        params = {"shape": shape, "minimum": self.ceiling * np.exp(-np.exp(at[1] - 2) / shape)}
+        return params, self.family.law(**params)
 
-    def log_survival(self, x: Floats) -> Floats:
-        n, beyond = self.n, (1 - self.n) * self._decay(x)
-        return np.where(x < 0, np.log1p(-np.exp(beyond) / (n + 1)), beyond - np.log1p(1 / n))
-
-    def at_hazard(self, hazard: Floats) -> Floats:
-        n, start = self.n, np.log1p(1 / self.n)
-        below = -np.expm1(np.log(-np.expm1(-hazard) * (n + 1)) / (1 - n)) / n
-        return self.total * np.where(hazard < start, below, np.expm1((hazard - start) / (n - 1)))
-
-    def mean(self) -> Floats:
-        n = self.n
-        return np.where(n > 2, self.total * (n - 1) / (n * (n - 2)), np.nan)
-
-    def bulk(self) -> tuple[Floats, Floats]:
-        return self.total / self.n, self.total / self.n
+    def log_prior(self, *at: Floats, predictive: bool) -> Floats:
+        return at[1] - 2 - (at[0] if predictive else 0 * at[0])
 
 
-class Pareto(Family):
+class Pareto(ClosedForms):
     """P(X > x) = (minimum/x)^shape. `Pareto(minimum=1)` fixes the minimum.
 
     With the minimum free, the prior is flat in the shape and in log(minimum).
     """
 
     title = "pareto"
-    parameters = ("shape", "minimum")
+    shape, minimum = Positive(), Positive()
+    has_corners = moving_support = fits_at_edge = True
     support = POSITIVE
     not_jeffreys = "its support moves with the minimum, so it has no Fisher information"
 
-    def __new__(cls, *, minimum: float | None = None) -> Any:
-        return super().__new__(cls) if minimum is None else KnownMinimumPareto(minimum)
+    def fixing(self, **known: float) -> Family:
+        return KnownMinimumPareto(**known) if "minimum" in known else super().fixing(**known)
+
+    def log_prior(self, shape: Floats, minimum: Floats, *, predictive: bool) -> Floats:
+        return -np.log(minimum * shape if predictive else minimum)
+
+    def parametrisation(self, batch: Batch, data: Points) -> Parametrisation:
+        return _ShapeAndGap(self, self.origin(batch, data)["shape"], batch.least_upper())
+
+    def spread_cost(self, gaps: Sequence[Floats], params: Params) -> Floats:
+        return -(params["shape"] + 1) * gaps[0]
 
     def law(self, **params: Floats) -> Law:
         return TransformedLaw(
             ExponentialLaw(params["shape"]), Log(params["minimum"]), _mean(**params)
         )
 
-    def to_scipy(self, **params: float) -> Any:
+    def to_scipy(self, **params: float) -> Frozen:
         return scipy_stats().pareto(params["shape"], scale=params["minimum"])
 
     def statistics(self, points: Points) -> Statistics:
@@ -97,26 +96,26 @@ class Pareto(Family):
         shape, least = estimate.params.values()
         return TransformedLaw(UnknownStartLaw(batch.n, batch.n / shape), Log(least), np.inf * shape)
 
+    def posterior_grid(self, batch: Batch, estimate: Estimate) -> Params:
+        n, params = batch.n, estimate.params
+        shape = params["shape"] * (n - 1) / n * gamma_quantiles(n - 1, OUTER)
+        minimum = params["minimum"] * special.ndtr(INNER) ** (1 / (n * shape))
+        return {"shape": shape, "minimum": minimum}
 
-@dataclass
-class LogAbove(Log):
-    """y = log(x/unit), for x from a fixed unit upwards."""
 
-    support: Support = POSITIVE
-
-
-class KnownMinimumPareto(Transformed):
+class KnownMinimumPareto(Transformed, Known):
     """log(x/minimum) is exponential."""
 
-    title = "pareto"
-    parameters = ("shape",)
     base = Exponential()
     unbounded_reason = "every value equals the minimum, so its shape would be infinite"
 
     def __init__(self, minimum: float) -> None:
-        super().__init__()
-        self.minimum = known_value("minimum", minimum)
-        self.known, self.support = {"minimum": self.minimum}, Support(self.minimum)
+        super().__init__(Pareto(), minimum=minimum)
+        self.minimum, self.support = minimum, Support(minimum)
+        self.has_corners = self.moving_support = self.fits_at_edge = False
+
+    def log_prior(self, shape: Floats, *, predictive: bool) -> Floats:
+        return -np.log(shape)
 
     def change(self, unit: Floats) -> Transform:
         return LogAbove(np.asarray(self.minimum), self.support)
@@ -130,8 +129,5 @@ class KnownMinimumPareto(Transformed):
     def to_natural(self, **params: Floats) -> Floats:
         return -params["shape"]
 
-    def mean(self, **params: Floats) -> Floats:
-        return _mean(params["shape"], self.minimum)
-
-    def to_scipy(self, **params: float) -> Any:
-        return Pareto().to_scipy(minimum=self.minimum, **params)
+    def expectation(self, shape: Floats) -> Floats:
+        return _mean(shape, np.asarray(self.minimum))

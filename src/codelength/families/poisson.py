@@ -1,15 +1,18 @@
 """The Poisson family."""
 
-from typing import Any
-
 import numpy as np
 from scipy import special
 
-from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.batch import Batch
+from codelength.data.points import Points
+from codelength.data.statistics import Statistics
 from codelength.distributions.counts import NegativeBinomialLaw, PoissonLaw
 from codelength.distributions.law import Law
+from codelength.distributions.scipy_form import Frozen, scipy_stats
+from codelength.families.base.closed_forms import Estimate
 from codelength.families.base.counting import CountFamily, density_gap
-from codelength.families.base.family import Estimate, scipy_stats
+from codelength.families.base.parameters import Positive
+from codelength.families.base.parametrisation import Params
 from codelength.families.base.series_form import SeriesForm
 from codelength.numerics.arrays import Floats
 from codelength.numerics.special import (
@@ -28,7 +31,7 @@ class Poisson(CountFamily):
 
     title = "poisson"
     series_form = SeriesForm("poisson")
-    parameters = ("rate",)
+    rate = Positive()
 
     def log_base(self, x: Floats) -> Floats:
         return -special.gammaln(x + 1)
@@ -60,7 +63,7 @@ class Poisson(CountFamily):
     def law(self, **params: Floats) -> Law:
         return PoissonLaw(params["rate"])
 
-    def to_scipy(self, **params: float) -> Any:
+    def to_scipy(self, **params: float) -> Frozen:
         return scipy_stats().poisson(params["rate"])
 
     def statistics(self, points: Points) -> Statistics:
@@ -70,6 +73,17 @@ class Poisson(CountFamily):
         n, rate, (gap,) = batch.statistics(self)
         law = PoissonLaw(rate)
         return Estimate({"rate": rate}, n * (law.log_density(rate) + gap), law)
+
+    def log_prior(self, rate: Floats, *, predictive: bool) -> Floats:
+        return -np.log(rate) / 2
+
+    def strides(self, **params: Floats) -> Params:
+        return {"rate": 1 / np.sqrt(1 + params["rate"])}
+
+    def parameter_limits(self, n: Floats, best: Floats, tail: float) -> Floats:
+        events = np.rint(n * best)
+        low = np.where(events > 0, special.gammaincinv(events, tail), 0.0)
+        return np.array([low, special.gammainccinv(events + 1, tail)]) / n
 
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
         return half_gamma_volume(size * estimate.params["rate"]) - 0.5 * np.log(size)

@@ -1,9 +1,7 @@
 """The Rayleigh family."""
 
-from typing import Any
-
-from codelength.families.base.family import scipy_stats
-from codelength.families.base.transformed import PowerOfGamma
+from codelength.distributions.scipy_form import Frozen, scipy_stats
+from codelength.families.base.power_of_gamma import PowerOfGamma
 from codelength.families.exponential import Exponential
 
 
@@ -13,7 +11,6 @@ class Rayleigh(PowerOfGamma):
     title = "rayleigh"
     base = Exponential()
     power, unit_rate = 2.0, 0.5
-    takes_censoring = True
 
-    def to_scipy(self, **params: float) -> Any:
+    def to_scipy(self, **params: float) -> Frozen:
         return scipy_stats().rayleigh(scale=params["scale"])

@@ -1,75 +1,38 @@
 """The Weibull family, which is an exponential family only once its shape is fixed."""
 
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 import numpy as np
-from scipy import special
 
-from codelength.data.batch import Batch, Points
-from codelength.data.support import POSITIVE
-from codelength.distributions.compound import POSTERIOR_GRID, Mixture
-from codelength.distributions.law import HazardLaw, Law
-from codelength.families.base.family import Estimate, Family, known_value, scipy_stats
-from codelength.families.base.transformed import PowerOfGamma
+from codelength.data.batch import Batch
+from codelength.data.points import Points
+from codelength.distributions.compound import Mixture
+from codelength.distributions.law import Law
+from codelength.distributions.scipy_form import Frozen, scipy_stats
+from codelength.distributions.weibull import BurrLaw, WeibullLaw
+from codelength.families.base.closed_forms import ClosedForms, Estimate
+from codelength.families.base.family import Family, Known
+from codelength.families.base.location_scale import LogLocationScale
+from codelength.families.base.parametrisation import Parametrisation, Params, SpreadAndShift
+from codelength.families.base.power_of_gamma import PowerOfGamma
 from codelength.families.exponential import Exponential
 from codelength.numerics.arrays import Floats, anywhere
-from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest, integrate, tempered
+from codelength.numerics.quadrature import (
+    GAUSSIAN_SIZE,
+    POSTERIOR_GRID,
+    Grid,
+    Rule,
+    heaviest,
+    integrate,
+    tempered,
+)
+from codelength.numerics.scores import SCORES_GRID, gamma_quantiles, posterior_quantiles
 from codelength.numerics.search import root
-from codelength.numerics.special import gamma_volume, log_ratio, softplus
+from codelength.numerics.special import gamma_volume, log_ratio
 
 # Jeffreys' prior is this over the scale. It is also the sd of log x at shape 1.
 _GUMBEL_SD = np.pi / np.sqrt(6)
-
-
-@dataclass
-class WeibullLaw(HazardLaw):
-    shape: Floats
-    scale: Floats
-    support = POSITIVE
-
-    def log_density(self, x: Floats) -> Floats:
-        log_hazard = self.shape * log_ratio(x, self.scale)
-        return np.log(self.shape) - np.log(x) + log_hazard - np.exp(log_hazard)
-
-    def log_survival(self, x: Floats) -> Floats:
-        return -np.exp(self.shape * log_ratio(x, self.scale))
-
-    def at_hazard(self, hazard: Floats) -> Floats:
-        return self.scale * hazard ** (1 / self.shape)
-
-    def mean(self) -> Floats:
-        return self.scale * special.gamma(1 + 1 / self.shape)
-
-
-@dataclass
-class BurrLaw(HazardLaw):
-    """The next value after n events at a known shape; `log_total` is log Σ(x/unit)^shape."""
-
-    shape: Floats
-    n: Floats
-    unit: Floats
-    log_total: Floats
-    support = POSITIVE
-
-    def _logit(self, x: Floats) -> Floats:
-        return self.shape * log_ratio(x, self.unit) - self.log_total
-
-    def log_density(self, x: Floats) -> Floats:
-        logit = self._logit(x)
-        return np.log(self.n * self.shape) - np.log(x) + logit - (self.n + 1) * softplus(logit)
-
-    def log_survival(self, x: Floats) -> Floats:
-        return -self.n * softplus(self._logit(x))
-
-    def at_hazard(self, hazard: Floats) -> Floats:
-        logit = np.log(np.expm1(hazard / self.n))
-        return self.unit * np.exp((logit + self.log_total) / self.shape)
-
-    def mean(self) -> Floats:
-        power = 1 / self.shape
-        log_mean = power * self.log_total + special.betaln(self.n - power, 1 + power)
-        return np.where(self.n > power, self.unit * self.n * np.exp(log_mean), np.inf)
 
 
 class Profile:
@@ -122,22 +85,45 @@ class Profile:
         return np.exp(t), self._equation(t)[1]
 
 
-class Weibull(Family):
+def _member(unit: Floats, shift: Floats, spread: Floats) -> tuple[Params, Law]:
+    return {"shape": 1 / spread, "scale": unit * np.exp(shift)}, WeibullLaw(1 / spread, unit, shift)
+
+
+@dataclass(kw_only=True)
+class _WeibullEstimate(Estimate):
+    profile: Profile
+    information: Floats
+    log_total: Floats
+
+
+class Weibull(LogLocationScale, ClosedForms):
     """The Weibull family, by shape and scale. `Weibull(shape=2)` fixes the shape."""
 
     title = "weibull"
-    parameters = ("shape", "scale")
-    support = POSITIVE
     needs_values = True
-    takes_censoring = True
+    information = _GUMBEL_SD**2
 
-    def __new__(cls, shape: float | None = None) -> Any:
-        return super().__new__(cls) if shape is None else KnownShapeWeibull(shape)
+    def fixing(self, **known: float) -> Family:
+        return KnownShapeWeibull(**known) if "shape" in known else super().fixing(**known)
+
+    def serves(self, batch: Batch) -> bool:
+        return batch.right_censored
+
+    def start(self, data: Points) -> Params:
+        logs = data.with_values(data.logs)
+        shape = _GUMBEL_SD / logs.sd
+        top = logs.values.max(0)
+        log_mean = np.log(logs.average(np.exp(shape * (logs.values - top))))
+        return {"shape": shape, "scale": data.mean * np.exp(top + log_mean / shape)}
+
+    def parametrisation(self, batch: Batch, data: Points) -> Parametrisation:
+        shape, scale = self.start(data).values()
+        return SpreadAndShift(partial(_member, scale), 1 / shape, self.information)
 
     def law(self, **params: Floats) -> Law:
         return WeibullLaw(params["shape"], params["scale"])
 
-    def to_scipy(self, **params: float) -> Any:
+    def to_scipy(self, **params: float) -> Frozen:
         return scipy_stats().weibull_min(params["shape"], scale=params["scale"])
 
     def estimate(self, batch: Batch) -> Estimate:
@@ -149,12 +135,23 @@ class Weibull(Family):
         per_event = np.log(shape / profile.unit) - profile.top - log_mean - 1
         log_likelihood = n * (per_event + (shape - 1) * profile.event_mean)
         params = {"shape": shape, "scale": scale}
-        workings = profile, information, log_total
-        return Estimate(params, log_likelihood, WeibullLaw(shape, scale), None, workings)
+        return _WeibullEstimate(
+            params,
+            log_likelihood,
+            WeibullLaw(shape, scale),
+            profile=profile,
+            information=information,
+            log_total=log_total,
+        )
 
     def shape_rule(self, estimate: Estimate, size: Floats, grid: Grid, tilt: float = 0.0) -> Rule:
         """Over log(shape/best), with the scale integrated out and a prior of shape^tilt."""
-        profile, information, best_total = estimate.workings
+        assert isinstance(estimate, _WeibullEstimate)
+        profile, information, best_total = (
+            estimate.profile,
+            estimate.information,
+            estimate.log_total,
+        )
         best = estimate.params["shape"]
 
         def log_integrand(t: Floats) -> Floats:
@@ -170,25 +167,28 @@ class Weibull(Family):
         return over_shape + gamma_volume(np.minimum(size, GAUSSIAN_SIZE)) + np.log(_GUMBEL_SD)
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
-        profile = estimate.workings[0]
+        assert isinstance(estimate, _WeibullEstimate)
+        profile = estimate.profile
         rule = self.shape_rule(estimate, np.minimum(batch.n, GAUSSIAN_SIZE), POSTERIOR_GRID, -1.0)
         weights, t = heaviest(rule.weights, rule.nodes)
         shapes = estimate.params["shape"] * np.exp(t)
         log_total = profile.log_total(shapes) + shapes * profile.top
         return Mixture(BurrLaw(shapes, batch.n, profile.unit, log_total), weights, estimate.law)
 
+    def posterior_grid(self, batch: Batch, estimate: Estimate) -> Params:
+        assert isinstance(estimate, _WeibullEstimate)
+        n, profile = batch.n, estimate.profile
+        rule = self.shape_rule(estimate, np.minimum(n, GAUSSIAN_SIZE), SCORES_GRID, -1.0)
+        shape = estimate.params["shape"] * np.exp(posterior_quantiles(rule, n))
+        log_power = profile.log_total(shape) - np.log(n * gamma_quantiles(n))
+        return {"shape": shape, "scale": profile.unit * np.exp(profile.top + log_power / shape)}
 
-class KnownShapeWeibull(PowerOfGamma):
+
+class KnownShapeWeibull(PowerOfGamma, Known):
     """x^shape is exponential."""
 
-    title = "weibull"
     base = Exponential()
-    takes_censoring = True
 
     def __init__(self, shape: float) -> None:
-        super().__init__()
-        self.power = known_value("shape", shape)
-        self.known = {"shape": self.power}
-
-    def to_scipy(self, **params: float) -> Any:
-        return Weibull().to_scipy(shape=self.power, **params)
+        super().__init__(Weibull(), shape=shape)
+        self.power = shape

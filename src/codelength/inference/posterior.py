@@ -1,155 +1,199 @@
-"""A two-parameter posterior, under the prior that predicts, laid out on a grid of normal scores.
+"""A power of the likelihood times a prior, as weighted points over a family's coordinates."""
 
-Arrays have shape (inner, outer, groups). Node (j, i) has the outer coordinate at the quantile with
-score i and, given that, the inner one at the quantile with score j. So the two scores are
-independent standard normals, whatever the family.
-"""
-
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
-from codelength.data.batch import Batch, Points
-from codelength.families.base.family import Estimate, Family
-from codelength.families.base.surface import Surface
-from codelength.families.gamma import Gamma
-from codelength.families.inverse_gaussian import InverseGaussian
-from codelength.families.laplace import Laplace
-from codelength.families.negative_binomial import NegativeBinomial
-from codelength.families.normal import Normal
-from codelength.families.pareto import Pareto
-from codelength.families.weibull import Weibull
-from codelength.numerics.arrays import Floats
-from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, integrate
-from codelength.numerics.scores import SCORES, quantiles
+from codelength.distributions.law import Law
+from codelength.inference.likelihood import Likelihood
+from codelength.numerics.arrays import Floats, Ints, anywhere
+from codelength.numerics.hermite import hermite_integral
+from codelength.numerics.importance import sampled
+from codelength.numerics.maximising import Mode, Surface, by_newton
+from codelength.numerics.nested import inner_rule, integrate_nested, ridge
+from codelength.numerics.quadrature import Grid, Rule, integrate
+from codelength.numerics.scores import INNER, OUTER, SCORES_GRID, quantiles
 
-Params = dict[str, Floats]
-_GRID = Grid(step=0.45, left=17, right=17, stretch=4.0, tolerance=1e-4, most_nodes=200)
-_OUTER, _INNER = SCORES[:, None], SCORES[:, None, None]
+_SINGLE = Grid(step=0.3, left=28, right=28, stretch=4.0, tolerance=1e-5, most_nodes=1000)
+# Outer and inner grids, for a posterior as wide as the prior and for a nearly Gaussian one.
+_OUTER = Grid(tolerance=6e-2, end_weight=1e-4, most_nodes=100)
+_INNER = Grid(tolerance=6e-2, end_weight=5e-4, most_nodes=60)
+_WIDE = (
+    _OUTER._replace(step=0.6, left=10, right=10, stretch=2.5),
+    _INNER._replace(step=0.9, left=5, right=5, stretch=2.5),
+)
+_NARROW = (
+    _OUTER._replace(step=0.8, left=7, right=7, stretch=2.5),
+    _INNER._replace(step=1.0, left=4, right=4, stretch=3.0),
+)
+_NEARLY_GAUSSIAN = 10
+# With this few terms in all, the cost is in the calls and not in the nodes.
+_FEW_TERMS = 10
+_FINE = (
+    Grid(step=0.4, left=18, right=18, stretch=2.5, tolerance=1e-2, end_weight=1e-6, most_nodes=150),
+    Grid(
+        step=0.55, left=10, right=10, stretch=3.0, tolerance=1e-2, end_weight=1e-6, most_nodes=100
+    ),
+)
+_FOR_LIMITS = SCORES_GRID._replace(step=0.6, left=12, right=12, tolerance=1e-3, most_nodes=150)
+# Three points that have the first five moments of a normal score.
+_ANCHOR_SHARES, _ANCHOR_WEIGHTS = np.array([0.0416323, 0.5, 0.9583677]), np.array([1, 4, 1]) / 6
 
 
-def _capped(n: Floats) -> Floats:
-    return np.minimum(n, GAUSSIAN_SIZE)
+class Anchor(NamedTuple):
+    """Artificial exact values from the fit, for data whose likelihood does not fall to 0.
+
+    Rows that are open below, or that entered late, cannot rule out an ever wider distribution. With
+    too few others, no prior here would give a finite integral.
+    """
+
+    values: Floats
+    height: Floats
+
+    @classmethod
+    def of(cls, law: Law) -> "Anchor":
+        values = law.inverse(_ANCHOR_SHARES[:, None], False)
+        return cls(values, _ANCHOR_WEIGHTS @ law.logpdf(values))
+
+    def divergence(self, law: Law) -> Floats:
+        """From the fit to a law whose parameters have an axis for the values."""
+        return self.height - _ANCHOR_WEIGHTS @ law.logpdf(self.values)
 
 
-def _at_scores(rule: Rule, n: Floats, scores: Floats = _OUTER) -> Floats:
-    """A rule for the capped size is wider than the posterior, by a known factor."""
-    return quantiles(rule, scores * np.sqrt(_capped(n) / n))
+class Density(NamedTuple):
+    """The log of (L/L̂)^(size/n) times a prior, with `anchored` artificial values."""
+
+    likelihood: Likelihood
+    mode: Mode
+    size: Floats
+    predictive: bool
+    anchor: Anchor | None
+    anchored: Floats
+
+    def __call__(self, *at: Floats) -> Floats:
+        return self.given(self.likelihood(*at), *at)
+
+    def given(self, heights: Floats, *at: Floats) -> Floats:
+        coordinates = self.likelihood.coordinates
+        # At a size of 0, even a likelihood of 0 must count for nothing.
+        tempered = self.size * np.maximum(heights - self.mode.height, -1e300)
+        total = tempered + coordinates.log_prior(*at, predictive=self.predictive)
+        if self.anchor is None:
+            return total
+        divergence = self.anchor.divergence(coordinates.law(*(each[..., None, :] for each in at)))
+        if self.predictive:
+            # Flat near the fit, so that it narrows no limit that the data itself has set.
+            divergence = np.hypot(divergence, 1.0) - 1
+        return total - np.where(self.anchored > 0, self.anchored * divergence, 0.0)
+
+    def if_gaussian(self) -> Floats | None:
+        """The log of the integral, if a quick rule about the mode settles it."""
+        mode = self.mode
+        if (
+            len(mode.at) > 2
+            or self.size.min() <= 4 * _NEARLY_GAUSSIAN
+            or not self.likelihood.smooth
+        ):
+            return None
+        total = hermite_integral(self, mode.at, mode.axes / np.sqrt(self.size)[:, None, None])
+        return None if anywhere(np.isnan(total) | mode.levels_off | ~mode.found) else total
+
+    def bulk(self, nudge: Floats) -> tuple[Floats, Floats]:
+        """A centre and a covariance: the likelihood's own, unless it leaves much to the prior."""
+        mode, size = self.mode, np.maximum(self.size + self.anchored * (not self.predictive), 0.25)
+        centre, covariance = mode.at, mode.axes @ mode.axes.mT / size[:, None, None]
+        vague = ~mode.found | mode.levels_off | (covariance[:, 0, 0] > 4)
+        if len(centre) > 2 or anywhere(vague):
+            start = np.where(vague, np.where(mode.found, np.clip(centre, -2, 2), 0.0), centre)
+            if self.likelihood.smooth:
+                own = by_newton(lambda *at: self(*at) / size, start, nudge)
+                wanted = own.found & ~own.levels_off & (vague | (len(centre) > 2))
+                own_covariance = own.axes @ own.axes.mT / size[:, None, None]
+                covariance = np.where(wanted[:, None, None], own_covariance, covariance)
+                start, vague = np.where(wanted, own.at, start), vague & ~wanted
+            centre = start
+            covariance[vague] = np.eye(len(centre)) / size[vague, None, None]
+        return centre, covariance
 
 
-def _by_score(lower: Callable[..., Floats], upper: Callable[..., Floats], z: Floats) -> Floats:
-    """Quantiles at scores along axis 0, each from its own tail."""
-    below = z.ravel() < 0
-    return np.concatenate([lower(special.ndtr(z[below])), upper(special.ndtr(-z[~below]))])
+class Nodes(NamedTuple):
+    """Points of shape (coordinates, points, groups), whose weights sum to 1."""
+
+    at: Floats
+    weights: Floats
+    heights: Floats
+    """The likelihood at each."""
+    log_total: Floats
+
+    def take(self, groups: Ints) -> "Nodes":
+        return Nodes(*(field[..., groups] for field in self))
+
+    def replacing(self, groups: Ints, own: "Nodes") -> "Nodes":
+        size = max(len(self.weights), len(own.weights))
+        fields = []
+        for name, whole, part in zip(self._fields[:3], self, own, strict=False):
+            whole, part = (_padded(each, size, name != "weights") for each in (whole, part))
+            whole[..., groups] = part
+            fields.append(whole)
+        self.log_total[groups] = own.log_total
+        return Nodes(fields[0], fields[1], fields[2], self.log_total)
 
 
-def _mean_one_gamma(shape: Floats, z: Floats = _INNER) -> Floats:
-    draws = _by_score(
-        lambda p: special.gammaincinv(shape, p), lambda p: special.gammainccinv(shape, p), z
+def _padded(array: Floats, size: int, repeat: bool) -> Floats:
+    widths = [(0, 0)] * (array.ndim - 2) + [(size - array.shape[-2], 0), (0, 0)]
+    return np.pad(array, widths, "edge" if repeat else "constant")
+
+
+def nodes_of(density: Density, centre: Floats, covariance: Floats, refine: bool) -> Nodes:
+    """By quadrature for one or two coordinates, and by importance sampling for more.
+
+    Unless it may `refine` an inner rule, an integral that needs that is NaN.
+    """
+    heights = np.empty(0)
+
+    def remembering(*at: Floats) -> Floats:
+        nonlocal heights
+        heights = density.likelihood(*at)
+        return density.given(heights, *at)
+
+    if len(centre) > 2:
+        at, weights, log_total = sampled(remembering, centre, covariance)
+        return Nodes(at, weights, heights, log_total)
+    if len(centre) == 1:
+        rule = _single_rule(remembering, centre, covariance)
+        return Nodes(rule.nodes[None], rule.weights, heights, rule.log_total)
+    grids = _NARROW if density.size.min() > _NEARLY_GAUSSIAN else _WIDE
+    grids = grids if density.likelihood.terms * len(density.size) > _FEW_TERMS else _FINE
+    kept: list[Floats] = []
+    grids = grids[0], grids[1]._replace(refine=refine)
+    outer, parts = integrate_nested(
+        remembering, centre, covariance, grids, lambda: kept.append(heights)
     )
-    return draws / shape
-
-
-def _normal(family: Normal, batch: Batch, estimate: Estimate) -> Params:
-    n, params = batch.n, estimate.params
-    sd = params["sd"] * np.sqrt(n / (n - 1) / _mean_one_gamma((n - 1) / 2, _OUTER))
-    return {"mean": params["mean"] + _INNER * sd / np.sqrt(n), "sd": sd}
-
-
-def _gamma(family: Gamma, batch: Batch, estimate: Estimate) -> Params:
-    rule = family.shape_rule(batch, estimate, _capped(batch.n), _GRID, predictive=True)
-    shape = estimate.params["shape"] * np.exp(_at_scores(rule, batch.n))
-    rate = shape / batch.statistics(family).centre
-    return {"shape": shape, "rate": rate * _mean_one_gamma(batch.n * shape)}
-
-
-def _weibull(family: Weibull, batch: Batch, estimate: Estimate) -> Params:
-    n, profile = batch.n, estimate.workings[0]
-    rule = family.shape_rule(estimate, _capped(n), _GRID, -1.0)
-    shape = estimate.params["shape"] * np.exp(_at_scores(rule, n))
-    log_power = profile.log_total(shape) - np.log(n * _mean_one_gamma(n))
-    return {"shape": shape, "scale": profile.unit * np.exp(profile.top + log_power / shape)}
-
-
-def _inverse_gaussian(family: InverseGaussian, batch: Batch, estimate: Estimate) -> Params:
-    n, mean = batch.n, estimate.params["mean"]
-    dispersion = mean / estimate.params["shape"]
-    drift = quantiles(family.drift_rule(dispersion, n - 1, _GRID), _OUTER)
-    shape = mean / (dispersion + np.expm1(drift) ** 2) * _mean_one_gamma(n / 2)
-    return {"mean": mean * np.exp(-drift), "shape": shape}
-
-
-def _negative_binomial(family: NegativeBinomial, batch: Batch, estimate: Estimate) -> Params:
-    n = batch.n
-    rule = family.size_rule(batch, estimate, _capped(n), _GRID, predictive=True)
-    size = np.exp(_at_scores(rule, n))
-    events, stops = n * estimate.params["mean"] + 0.5, n * size
-    # mean/(size + mean) is beta. Its complement is found apart, since either may be near 1.
-    low, high = special.ndtr(_INNER), special.ndtr(-_INNER)
-    odds = special.betaincinv(events, stops, low) / special.betaincinv(stops, events, high)
-    return {"mean": size * odds, "size": size}
-
-
-def _laplace(family: Family, batch: Batch, estimate: Estimate) -> Params:
-    n, distances = batch.n, estimate.workings
-    points, best = Points(distances.values, np.diff(distances.slopes, axis=0) / 2), distances.median
-
-    def excess(location: Floats) -> Floats:
-        """The total distance from a location, over the least total, less 1."""
-        gaps = np.abs(points.values - best)
-        return (
-            points.total_at(lambda at: np.abs(points.values - at) - gaps, location)
-            / distances.least
+    columns = [
+        np.broadcast_arrays(
+            outer.weights[rows] * inner.weights, outer.nodes[rows], inner.nodes, own
         )
-
-    # The density has a corner at each value, so the rule is fine and evenly spaced.
-    grid = Grid(step=0.06, left=110, right=110, stretch=3.0, tolerance=1e-2, most_nodes=500)
-    scale = estimate.params["scale"]
-    rule = integrate(lambda at: -n * np.log1p(excess(at)), best, scale / np.sqrt(n), grid)
-    location = quantiles(rule, _OUTER)
-    return {"location": location, "scale": scale * (1 + excess(location)) / _mean_one_gamma(n)}
+        for (rows, inner), own in zip(parts, kept, strict=True)
+    ]
+    flat = np.concatenate([np.reshape(each, (4, -1, len(density.size))) for each in columns], 1)
+    return Nodes(flat[1:3], flat[0], flat[3], outer.log_total)
 
 
-def _pareto(family: Family, batch: Batch, estimate: Estimate) -> Params:
-    n, params = batch.n, estimate.params
-    shape = params["shape"] * (n - 1) / n * _mean_one_gamma(n - 1, _OUTER)
-    return {
-        "shape": shape,
-        "minimum": params["minimum"] * special.ndtr(_INNER) ** (1 / (n * shape)),
-    }
+def _single_rule(log_density: Surface, centre: Floats, covariance: Floats) -> Rule:
+    return integrate(log_density, centre[0], np.sqrt(np.minimum(covariance[:, 0, 0], 1.0)), _SINGLE)
 
 
-def _over_surface(family: Family, batch: Batch, estimate: Estimate) -> Params:
-    surface, summit = estimate.workings[:2]
-    n, size, along = batch.n, _capped(batch.n), summit[1]
-    grid = _GRID._replace(step=0.6, left=12, right=12, tolerance=1e-3, most_nodes=150)
-    outer = _at_scores(surface.rules(summit, size, grid, True)[0], n)
-
-    def log_posterior(inner: Floats) -> Floats:
-        prior = surface.chart.log_prior(outer, inner, True)
-        return size * (surface(outer, inner) - along.height) + prior
-
-    ridge = surface.ridge(outer, along.at, 0.1 / np.sqrt(size.max()), turns=15)
-    rule = integrate(log_posterior, ridge.at, np.minimum(ridge.width / np.sqrt(size), 2.0), grid)
-    params: Params = surface.chart.params(outer, _at_scores(rule, n, _INNER))
-    return params
+def at_scores(density: Density, centre: Floats, covariance: Floats, scores: Floats) -> Floats:
+    """One coordinate at these normal scores of its posterior."""
+    return quantiles(_single_rule(density, centre, covariance), scores)
 
 
-_BY_CLASS: dict[type[Family], Callable[..., Params]] = {
-    Normal: _normal,
-    Gamma: _gamma,
-    Weibull: _weibull,
-    InverseGaussian: _inverse_gaussian,
-    NegativeBinomial: _negative_binomial,
-    Laplace: _laplace,
-    Pareto: _pareto,
-}
-
-
-def method(family: Family, estimate: Estimate) -> Callable[..., Params] | None:
-    """From the family, a batch and its estimate, to the parameters at each node."""
-    workings = estimate.workings
-    if isinstance(workings, tuple) and isinstance(workings[0], Surface):
-        return _over_surface
-    return _BY_CLASS.get(type(family))
+def on_grid(density: Density, centre: Floats, covariance: Floats) -> list[Floats]:
+    """Two coordinates on the grid of normal scores."""
+    rule, parts = integrate_nested(density, centre, covariance, (_FOR_LIMITS, _WIDE[1]))
+    outer, (rows, inner) = quantiles(rule, OUTER), parts[0]
+    nearest = np.abs(outer - rule.nodes[rows, None]).argmin(0), np.arange(outer.shape[1])
+    middle = len(inner.nodes) // 2
+    start, width = inner.nodes[middle], inner.nodes[middle + 1] - inner.nodes[middle]
+    at, width, _ = ridge(density, outer, start[nearest], width[nearest], None)
+    return [outer, quantiles(inner_rule(density, outer, at, width, _FOR_LIMITS, None), INNER)]

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from codelength.data.sample import Sample
+from codelength.data.sample import COLUMNS, Sample
 from codelength.data.summary.contents import of_sample
 from codelength.errors import BadValue, DataError
 from codelength.selection.candidates import Candidates
 from codelength.summary import Summary
 
-COLUMNS = ("censored", "weights", "by")
 FAN_IN = 8
 
 
@@ -51,7 +50,7 @@ class _Task:
                 "The gaps between events cross partitions. Pass the gaps, or call .compute() first."
             )
         try:
-            sample = Sample(**columns, **self.options, allow_empty=True)
+            sample = Sample(**columns, **self.options | {"passing": True}, allow_empty=True)
         except BadValue as error:
             raise DataError(f"In partition {number}: {error}") from None
         return Summary(of_sample(sample, self.candidates))
@@ -80,7 +79,7 @@ def _frame_partitions(x: Any, given: dict[str, Any]) -> list[Any]:
         if len(values) != 1 or not set(named.values()) <= set(x.columns):
             raise DataError(
                 f"The frame has the columns {list(x.columns)}. Pass the one with the values, or a "
-                "frame that has just that one besides those that censored, weights and by name."
+                "frame that has just that one besides those that the other options name."
             )
         x, given = x[values[0]], given | {name: x[column] for name, column in named.items()}
     for name, column in given.items():

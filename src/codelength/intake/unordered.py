@@ -1,16 +1,17 @@
 """Input that is not a column of numbers: labels, and rows of several numbers."""
 
-from typing import Any
+from collections.abc import Hashable
+from typing import Any, Protocol, cast
 
 import numpy as np
 
-from codelength.data.batch import Batch, Extent, Points
+from codelength.data.batch import Batch, Extent
 from codelength.data.columns import as_column, as_numbers, refuse
 from codelength.data.groups import Groups, as_groups
+from codelength.data.points import Points
 from codelength.data.sample import Data, Sample
 from codelength.data.support import Support
 from codelength.errors import BadValue, DataError
-from codelength.families import Categorical, MultivariateNormal
 from codelength.families.base.family import Family
 from codelength.numerics.arrays import Floats, Ints
 
@@ -21,11 +22,21 @@ def prepare(
     x: Any, families: list[Family], options: dict[str, Any]
 ) -> tuple[Data, list[Family]] | None:
     """The data, and the families bound to its labels or columns; None for ordinary input."""
-    if any(isinstance(family, MultivariateNormal) for family in families):
+    if any(family.takes == "rows" for family in families):
         return _rows(x, families, options)
-    if any(isinstance(family, Categorical) for family in families):
+    if any(family.takes == "labels" for family in families):
         return _labels(x, families, options)
     return None
+
+
+class Labelled(Protocol):
+    """A family that takes labels."""
+
+    labels: list[Hashable]
+    unordered: bool
+
+    @property
+    def levels(self) -> Floats: ...
 
 
 class LabelSample(Sample):
@@ -35,19 +46,15 @@ class LabelSample(Sample):
 def _labels(x: Any, families: list[Family], options: dict[str, Any]) -> tuple[Data, list[Family]]:
     column = as_column(x, "x")
     found = as_groups(column, len(column))
-    bound: list[Family] = []
-    for family in families:
-        if isinstance(family, Categorical):
-            if not family.labels:
-                family = Categorical(found.labels)
-            values, chosen = _coded(found, family), family
-        bound.append(family)
+    bound = [family.bound_to(found.labels) for family in families]
+    chosen = cast(Labelled, [family for family in bound if family.takes == "labels"][-1])
+    values = _coded(found, chosen)
     if chosen.unordered and len(bound) > 1:
         raise DataError(
             "These labels are not whole numbers, so no other family can be compared with the "
             "categorical. Name it alone."
         )
-    plain = all(family.known for family in bound if isinstance(family, Categorical))
+    plain = all(family.known for family in bound if family.takes == "labels")
     data = (Sample if plain else LabelSample)(values, **options)
     if len(chosen.labels) * len(data.unstarted) > MOST_CELLS:
         raise DataError(
@@ -57,7 +64,7 @@ def _labels(x: Any, families: list[Family], options: dict[str, Any]) -> tuple[Da
     return data, bound
 
 
-def _coded(found: Groups, family: Categorical) -> Floats:
+def _coded(found: Groups, family: Labelled) -> Floats:
     """The level of each row, or NaN if its label is missing."""
     level_of = (
         dict(zip(family.labels, family.levels.tolist(), strict=True)) if family.labels else {}
@@ -81,20 +88,20 @@ class VectorSample(Sample):
         super().__init__(np.where(missing, np.nan, np.arange(columns.shape[1])), **options)
 
     def batch(self, groups: Ints, needs_values: bool) -> Batch:
-        places = self.events.points(groups)
+        places = self.rows.events.points(groups)
         events = Points(self.columns[:, places.values.astype(np.int64)], places.weights)
         ones = np.ones(len(groups))
-        return Batch(Extent(places.n, 0 * ones, -ones, ones, -ones), events, None)
+        return Batch(Extent(places.n, places.n, 0 * ones, -ones, ones, -ones), events)
 
-    def refuse_outside(self, support: Support, family: str) -> None:
+    def refuse_outside(self, support: Support, family: str, zero_is_cell: bool) -> None:
         pass
 
 
 def _rows(x: Any, families: list[Family], options: dict[str, Any]) -> tuple[Data, list[Family]]:
     if len(families) > 1:
         raise ValueError("No other family takes rows, so name the multivariate normal alone.")
-    if options.get("censored") is not None:
-        raise DataError("The multivariate normal does not take units that are still running.")
+    if any(options.get(name) is not None for name in ("censored", "upper", "below", "entry")):
+        raise DataError("The multivariate normal takes only exact values, and none still running.")
     try:
         table = np.asanyarray(x)
     except ValueError:
@@ -106,9 +113,7 @@ def _rows(x: Any, families: list[Family], options: dict[str, Any]) -> tuple[Data
             f"The multivariate normal needs a 2-D array with a row for each value, but the shape "
             f"of x is {table.shape}. For one column, use the normal."
         )
-    family, named = MultivariateNormal(table.shape[1]), families[0]
-    if named.dimension not in (0, family.dimension):
-        raise DataError(f"x has {table.shape[1]} columns, which is not what the family was given.")
+    family = families[0].bound_to(list(range(table.shape[1])))
     columns = np.empty(table.shape[::-1])
     for at, column in enumerate(columns):
         column[:] = as_numbers(table[:, at], f"Column {at} of x")

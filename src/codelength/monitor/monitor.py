@@ -7,7 +7,7 @@ import numpy as np
 
 from codelength.data.columns import Column, as_numbers
 from codelength.errors import BadValue, DataError
-from codelength.families.catalogue import FamilyLike, resolve
+from codelength.families.base.catalogue import FamilyLike, resolve
 from codelength.formatting import counted, number, parameters
 from codelength.monitor import storage
 from codelength.monitor.kernel import ALARM, OUTLIER, REFUSED, one, until_alarm

@@ -1,13 +1,9 @@
 """Names for array types, and a quick test of a mask."""
 
-from typing import Any, TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
-# To the type checker, SciPy's functions and much NumPy arithmetic give Any. The union lets a
-# formula be returned as it stands, while uses of the result are still checked as an array's.
-Floats: TypeAlias = NDArray[Any] | Any
+Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 

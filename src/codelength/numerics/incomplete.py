@@ -16,7 +16,7 @@ LEADING_TERM = -600.0
 def upper_gamma(shape: Floats, y: Floats) -> Floats:
     """SciPy's upper function is several times slower for small y, so it is kept for far tails."""
     upper = np.asarray(1 - special.gammainc(shape, y))
-    far = upper < 1e-3
+    far = upper < 1e-5
     if far.any():
         upper[far] = special.gammaincc(*(np.broadcast_to(a, far.shape)[far] for a in (shape, y)))
     return upper

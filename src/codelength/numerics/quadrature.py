@@ -13,6 +13,10 @@ from codelength.numerics.arrays import Floats, anywhere
 GAUSSIAN_SIZE = 1e7
 
 
+ALONE = np.full(1, -np.inf)
+"""The `whole` of nested integrals that are all the terms there are."""
+
+
 class Grid(NamedTuple):
     """The first rule to try: nodes at stretch·sinh(j·step/stretch) scales from the centre.
 
@@ -29,6 +33,12 @@ class Grid(NamedTuple):
     most_nodes: int = 5000
     refine: bool = True
     """If false, an integral that this rule does not settle is NaN at once."""
+    end_weight: float = 0.0
+    """The most that the first or last node may weigh, if that is not `tolerance` squared."""
+
+
+# Tails of a predictive rest on far nodes of the posterior, so these are spaced almost evenly.
+POSTERIOR_GRID = Grid(step=0.6, left=12, right=11, stretch=6.0, tolerance=1e-3, most_nodes=400)
 
 
 class Rule(NamedTuple):
@@ -52,15 +62,24 @@ def integrate(
     scale: Floats,
     grid: Grid,
     *,
-    nested: bool = False,
+    whole: Floats | None = None,
+    skew: Floats | None = None,
 ) -> Rule:
     """Integrate exp(`log_integrand`) over the real line, widening and refining as needed.
 
-    An integral that does not settle is NaN. With `nested`, the integrals along the first axis of
-    `centre` are the terms of an outer integral, and each one's error is judged against their sum.
+    An integral that does not settle is NaN. With `whole`, the integrals along the first axis of
+    `centre` are terms of an outer integral, and each one's error is judged against the greatest of
+    them, or against e^`whole` if that is more.
+    A `skew` between −1 and 1 stretches the rule to that side, and shortens it on the other.
     """
+    nested = whole is not None
+    end_weight = grid.end_weight or grid.tolerance**2
     while True:
         offsets, log_widths = _offsets(grid, max(centre.ndim, scale.ndim))
+        if skew is not None:
+            cosh = np.exp(log_widths) / grid.step
+            log_widths = np.log(grid.step * (cosh + skew * offsets / grid.stretch))
+            offsets = offsets + skew * grid.stretch * (cosh - 1)
         nodes = centre + scale * offsets
         # Far nodes can overflow to NaN where the integrand is nil.
         terms = np.fmax(log_integrand(nodes) + log_widths, -1e300)
@@ -70,14 +89,14 @@ def integrate(
         weights /= total
         log_total = np.log(total * scale) + top
         ripple, ends = np.abs(np.add.reduce(weights[::2]) - 0.5), weights[:: len(weights) - 1]
-        rough = anywhere(ripple > grid.tolerance / 2) or anywhere(ends > grid.tolerance**2)
+        rough = anywhere(ripple > grid.tolerance / 2) or anywhere(ends > end_weight)
         if not (nested or rough):
             break
         errors = np.array([2 * ripple, *ends])
-        errors[1:] /= grid.tolerance
-        if nested:
+        errors[1:] *= grid.tolerance / end_weight
+        if whole is not None:
             log_total = np.fmax(log_total, -1e300)
-            errors *= np.exp(log_total - log_total.max(0))
+            errors *= np.exp(log_total - np.maximum(log_total.max(0), whole))
         failed = (errors > grid.tolerance) & (top > -1e299)
         if not anywhere(failed):
             break
@@ -86,7 +105,7 @@ def integrate(
             break
         if len(nodes) > grid.most_nodes:
             # Slow convergence still gives a usable value, but a divergent integral must not.
-            hopeless = (errors[0] > 0.05) | (errors[1:].max(0) * grid.tolerance > 1e-3)
+            hopeless = (errors[0] > 0.05) | (errors[1:].max(0) * end_weight > 1e-3 * grid.tolerance)
             log_total[hopeless] = np.nan
             break
         _, left, right = failed.reshape(3, -1).any(1).tolist()

@@ -1,4 +1,9 @@
-"""Quantiles of densities, and of functions of two normal scores, that are known on a grid."""
+"""Quantiles of densities, and of functions of two normal scores, that are known on a grid.
+
+A grid has the shape (inner, outer, groups). Node (j, i) has the outer coordinate of a posterior at
+the quantile with score i and, given that, the inner one at the quantile with score j. So the two
+scores are independent standard normals, whatever the family.
+"""
 
 from functools import lru_cache
 
@@ -6,10 +11,13 @@ import numpy as np
 from scipy import special
 
 from codelength.numerics.arrays import Floats
-from codelength.numerics.quadrature import Rule
+from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule
 from codelength.numerics.search import root
 
 SCORES = np.linspace(-5.6, 5.6, 29)
+OUTER, INNER = SCORES[:, None], SCORES[:, None, None]
+SCORES_GRID = Grid(step=0.45, left=17, right=17, stretch=4.0, tolerance=1e-4, most_nodes=200)
+"""For a rule whose quantiles are wanted."""
 _LOG_RANGE = 800.0
 
 
@@ -64,15 +72,33 @@ def quantiles(rule: Rule, scores: Floats) -> Floats:
     return _interpolate(scores, reached, _refined(np.broadcast_to(rule.nodes, logs.shape), 8))
 
 
-def stepped_limits(values: Floats, tail: float) -> tuple[Floats, Floats]:
-    """Both tail quantiles of a whole-numbered function on the grid (inner, outer, groups)."""
+def posterior_quantiles(rule: Rule, n: Floats) -> Floats:
+    """At the outer scores. A rule for a capped size is wider, by a known factor."""
+    return quantiles(rule, OUTER * np.sqrt(np.minimum(n, GAUSSIAN_SIZE) / n))
+
+
+def gamma_quantiles(shape: Floats, scores: Floats = INNER) -> Floats:
+    """Of the gamma with mean 1, at scores along axis 0, each from its own tail."""
+    below = scores.ravel() < 0
+    lower = special.gammaincinv(shape, special.ndtr(scores[below]))
+    return (
+        np.concatenate([lower, special.gammainccinv(shape, special.ndtr(-scores[~below]))]) / shape
+    )
+
+
+def weighted_limits(values: Floats, weights: Floats, tail: float) -> Floats:
+    """Both tail quantiles of values of shape (size, groups), whose weights sum to 1."""
+    order = values.argsort(0)
+    below = np.cumsum(np.take_along_axis(weights + np.zeros(values.shape), order, 0), 0)
+    places = np.array([(below[:-1] < share).sum(0) for share in (tail, 1 - tail)])
+    return np.take_along_axis(values, np.take_along_axis(order, places, 0), 0)
+
+
+def stepped_limits(values: Floats, tail: float) -> Floats:
+    """Both tail quantiles of a whole-numbered function on the grid."""
     flat = np.broadcast_to(values, (len(SCORES), len(SCORES), values.shape[-1]))
-    flat = flat.reshape(-1, values.shape[-1])
-    order = flat.argsort(0)
-    below = np.cumsum(np.outer(_weights(1), _weights(1)).ravel()[order], 0)
-    places = np.array([(below < share).sum(0) for share in (tail, 1 - tail)])
-    low, high = np.take_along_axis(flat, np.take_along_axis(order, places, 0), 0)
-    return low, high
+    weights = np.outer(_weights(1), _weights(1)).reshape(-1, 1)
+    return weighted_limits(flat.reshape(-1, values.shape[-1]), weights, tail)
 
 
 def _rising(lines: Floats) -> Floats:

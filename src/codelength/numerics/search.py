@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from codelength.numerics.arrays import Bools, Floats
+from codelength.numerics.arrays import Bools, Floats, Ints
 
 Function = Callable[[Floats], Floats]
 
@@ -80,12 +80,11 @@ def peak(
     start: Floats,
     *,
     tolerance: float = 1e-5,
-    floor: Floats | float = -np.inf,
     turns: int = 60,
 ) -> Peak:
     """Maximise a smooth function with one peak by bracketed Newton steps on finite differences.
 
-    `function` is called with a leading axis of three. The search gives up below `floor`.
+    `function` is called with a leading axis of three.
     """
     at = np.array(start, dtype=float)
     low, high = np.full_like(at, -np.inf), np.full_like(at, np.inf)
@@ -102,54 +101,30 @@ def peak(
         newton = np.where(concave, slope / bend, np.nan)
         settled = np.abs(newton) <= tolerance * np.minimum(width, 1.0)
         step = np.where(settled, newton, _safe_step(at, newton, low, high, 2.0 + turn))
-        lost = at < floor
-        step[lost] = 0.0
         at = at + step
-        if (settled | lost | (high - low <= tolerance * h)).all():
+        if (settled | (high - low <= tolerance * h)).all():
             break
         # The slope's sign is noise this close, and must not close the bracket on the wrong side.
         low[settled], high[settled] = -np.inf, np.inf
     return Peak(at, middle + np.where(settled, slope * step / 2, 0.0), width)
 
 
-_SQUARE = np.array([[0, 1, -1, 0, 0, 1, -1], [0, 0, 0, 1, -1, 1, -1]], dtype=float)[..., None]
+def first_float(reached: Callable[[Floats], Bools], low: float, high: float) -> Floats:
+    """The least number in a range at which `reached` turns true, by halving on its binary digits.
 
-
-def summit(
-    surface: Callable[[Floats, Floats], Floats], outer: Floats, inner: Floats, floor: Floats | float
-) -> tuple[Peak, Peak, Bools]:
-    """Maximise over two coordinates by damped Newton steps, giving up where `outer` passes `floor`.
-
-    Returns the peak of the profile over `outer`, the peak over `inner` there, and where the search
-    ended in one of those two ways. It is quick, but `peak` within `peak` is surer.
+    That takes 64 steps, but needs no start and no scale.
     """
-    h = 3e-4
-    for turn in range(24):
-        height, east, west, north, south, up, down = surface(
-            outer + h * _SQUARE[0], inner + h * _SQUARE[1]
-        )
-        bend_outer, bend_inner = 2 * height - east - west, 2 * height - north - south
-        twist = (2 * height - up - down - bend_outer - bend_inner) / 2
-        lean = twist / np.abs(bend_inner)
-        bend = bend_outer - lean * twist
-        climb = (north - south) * (h / 2) / np.abs(bend_inner)
-        step = (east - west - lean * (north - south)) * (h / 2) / np.abs(bend)
-        size = np.maximum(np.abs(step), np.abs(climb))
-        lost = (outer < floor) & (np.abs(climb) < 0.01)
-        # The error after this step is about the square of its size.
-        settled = lost | ((size < 3e-4) & (bend > 0) & (bend_inner > 0))
-        climb = climb - lean * step
-        gain = ((east - west) * step + (north - south) * climb) / (4 * h)
-        # A long run of steps heads for the floor, and may lengthen.
-        hurry = np.where((step < -0.5) & (turn > 4), 2.0, 1.0) if turn > 4 else 1.0
-        reach = np.maximum(np.abs(step), np.abs(climb))
-        share = np.where(lost, 0.0, hurry / np.maximum(reach / (1 + turn / 4), 1.0))
-        outer, inner = outer + share * step, inner + share * climb
-        if (settled | np.isnan(size)).all():
-            break
-    height = height + share * gain
-    return (
-        Peak(outer, height, h / np.sqrt(bend)),
-        Peak(inner, height, h / np.sqrt(bend_inner)),
-        settled,
-    )
+
+    def rank_of(x: float) -> Ints:
+        size = np.array([min(abs(x), np.finfo(float).max)]).view(np.int64)
+        return -size if x < 0 else size
+
+    def number(rank: Ints) -> Floats:
+        return np.copysign(np.abs(rank).view(np.float64), rank)
+
+    before, after = rank_of(low) - (low > -np.inf), rank_of(high)
+    for _ in range(64):
+        middle = (before >> 1) + (after >> 1) + ((before | after) & 1)
+        passed = reached(number(middle))
+        before, after = np.where(passed, before, middle), np.where(passed, middle, after)
+    return number(after)

@@ -13,8 +13,6 @@ from codelength.numerics.arrays import Floats, Ints, anywhere
 from codelength.numerics.gauss import NODES, gauss_rule, weights_at
 from codelength.numerics.parallel import in_parallel
 
-BINS_PER_OCTAVE = 8
-BINS_PER_LOGIT = 4
 BLOCK = 1 << 19
 # Up to this many distinct values are kept as they are.
 EXACT_UP_TO = 1024
@@ -43,7 +41,7 @@ def _of_block(values: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
     if np.count_nonzero(is_new) < EXACT_UP_TO:
         starts = np.append(0, np.flatnonzero(is_new) + 1)
         return values[starts], _bin_totals(weights, starts, len(values))
-    return _gauss_rules(values, weights, _bin_starts(values, weights))
+    return _gauss_rules(values, weights, bin_starts(values, weights))
 
 
 def _bin_totals(weights: Floats | None, starts: Ints, size: int) -> Floats:
@@ -53,16 +51,18 @@ def _bin_totals(weights: Floats | None, starts: Ints, size: int) -> Floats:
 
 
 @cache
-def _octave_edges() -> Floats:
-    positive = np.exp2(np.arange(-1074 * BINS_PER_OCTAVE, 1024 * BINS_PER_OCTAVE) / BINS_PER_OCTAVE)
+def _octave_edges(per_octave: float) -> Floats:
+    positive = np.exp2(np.arange(-1074, 1024, 1 / per_octave))
     return np.concatenate([-positive[::-1], [0.0], positive])
 
 
-def _bin_starts(values: Floats, weights: Floats | None) -> Ints:
-    """Bins that are narrow both against the value itself and against the local spread."""
-    edges = _octave_edges()
+def bin_starts(
+    values: Floats, weights: Floats | None, per_octave: float = 8, per_logit: float = 4
+) -> Ints:
+    """Bins of sorted values, narrow both against the value itself and against the local spread."""
+    edges = _octave_edges(per_octave)
     edges = edges[slice(*np.searchsorted(edges, values[[0, -1]], side="right"))]
-    logits = np.arange(-30 * BINS_PER_LOGIT, 30 * BINS_PER_LOGIT) / BINS_PER_LOGIT
+    logits = np.arange(-30, 30, 1 / per_logit)
     shares = 1 / (1 + np.exp(logits))
     if weights is None:
         by_rank = (shares * len(values)).astype(np.int64)

@@ -135,7 +135,20 @@ def count_divergence(count: Floats, expected: Floats) -> Floats:
 
 def softplus(x: Floats) -> Floats:
     """log(1 + e^x)."""
-    return np.logaddexp(0.0, x)
+    if np.size(x) < 200:
+        return np.logaddexp(0.0, x)
+    # Unlike that one call, these are vectorised.
+    return np.maximum(x, 0.0) + np.log1p(np.exp(-np.abs(x)))
+
+
+def log_complement(log_hazard: Floats) -> Floats:
+    """log(1 − exp(−e^`log_hazard`))."""
+    return np.where(log_hazard < -40, log_hazard, np.log(-np.expm1(-np.exp(log_hazard))))
+
+
+def log_difference(larger: Floats, smaller: Floats) -> Floats:
+    """log(e^`larger` − e^`smaller`)."""
+    return larger + np.log(-np.expm1(np.fmin(smaller - larger, 0.0)))
 
 
 def log_sum_exp(terms: Floats, axis: int) -> Floats:

@@ -64,9 +64,10 @@ def histogram(ax: Axes, edges: Floats, heights: Floats, name: str) -> None:
     ax.stairs(heights, edges, fill=True, color=_BAR_COLOUR, label=name)
 
 
-def kaplan_meier(ax: Axes, steps: Curve, running: Curve) -> None:
+def survival_steps(ax: Axes, steps: Curve, running: Curve) -> None:
     ax.step(steps.x, steps.y, where="post", color=DATA_COLOUR, linewidth=1.2, label=steps.name)
-    ax.plot(running.x, running.y, "|", color=DATA_COLOUR, markersize=7, label=running.name)
+    if len(running.x):
+        ax.plot(running.x, running.y, "|", color=DATA_COLOUR, markersize=7, label=running.name)
 
 
 def survival_axis(ax: Axes, lowest: float) -> None:

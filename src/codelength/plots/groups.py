@@ -1,36 +1,36 @@
 """Many groups: a panel each for a few, or one chart of everyone's range."""
 
 import textwrap
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from codelength.formatting import LEVELS
 from codelength.numerics.arrays import Floats
-from codelength.plots import canvas, charts
+from codelength.plots import Panels, canvas, charts
 from codelength.plots.single import axis_label
-from codelength.results.by_group import ComparedGroups, Unfitted
 
 
 def plot_groups(
-    results: ComparedGroups[Any],
-    ax: Any,
-    label: object,
-    groups: Iterable[Any] | None,
+    everyone: list[Hashable],
+    groups: Iterable[Hashable] | None,
+    ax: "Panels | None",
+    name_and_unit: tuple[object, str | None],
     title: str,
+    panel: Callable[[Hashable, Axes], str | None],
     limits: Callable[[Floats], Floats],
-) -> Any:
-    """`limits` gives each group's quantiles, for a column of levels."""
-    labels = results.labels if groups is None else list(groups)
-    if missing := [each for each in labels if each not in results]:
+) -> Panels:
+    """`panel` draws one group, or says why not. `limits` gives quantiles at a column of levels."""
+    labels = everyone if groups is None else list(groups)
+    places = {each: at for at, each in enumerate(everyone)}
+    if missing := [each for each in labels if each not in places]:
         raise ValueError(f"There is no group {missing[0]!r}.")
     if not labels:
         raise ValueError("Name at least one group to draw.")
     if len(labels) <= (charts.MOST_PANELS if ax is None else np.size(ax)):
-        return _panels(results, labels, ax, label)
+        return _panels(labels, ax, panel)
     found = limits(np.array(LEVELS)[:, None])
-    places = {each: at for at, each in enumerate(results.labels)}
     found = found[:, [places[each] for each in labels]]
     if ax is None:
         height = 1.5 + 0.22 * len(labels) if len(labels) <= charts.MOST_LABELS else 5
@@ -48,26 +48,25 @@ def plot_groups(
             np.quantile(lows[lows > 0], 0.1) / 10,
             max(edge, 2 * np.quantile(medians, 0.9, method="lower")),
         )
-    canvas.axis_for_values(chart, axis_label(label, results.data.unit), logarithmic)
+    canvas.axis_for_values(chart, axis_label(*name_and_unit), logarithmic)
     left_out = f" ({unfitted:,} not fitted)" * (unfitted > 0)
     charts.title(chart, f"{title} in each of {len(labels):,} groups{left_out}")
     return ax
 
 
-def _panels(results: ComparedGroups[Any], labels: list[Any], ax: Any, label: object) -> Any:
+def _panels(
+    labels: list[Hashable], ax: "Panels | None", draw: Callable[[Hashable, Axes], str | None]
+) -> Panels:
     if ax is None:
         columns = 2 if len(labels) == 4 else min(len(labels), 3)
         rows = -(-len(labels) // columns)
         figure = canvas.new_figure(4.2 * columns, 3.1 * rows)
         ax = np.array([figure.add_subplot(rows, columns, at + 1) for at in range(len(labels))])
     for group, panel in zip(labels, np.ravel(ax), strict=False):
-        result = results[group]
-        if isinstance(result, Unfitted):
-            reason = textwrap.wrap(result.reason, 45, max_lines=8)
+        if why_not := draw(group, panel):
+            reason = textwrap.wrap(why_not, 45, max_lines=8)
             text = "\n".join(map(canvas.literal, reason))
             panel.text(0.5, 0.5, text, ha="center", va="center", transform=panel.transAxes)
             panel.set_axis_off()
-        else:
-            result.plot(panel, label=label)
         charts.title(panel, charts.short(group))
     return ax

@@ -1,22 +1,21 @@
 """One group's picture: its data with the leading fits, or with the prediction."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from scipy import special
 
-from codelength.data.empirical import Empirical, Frequencies, single_numbers
+from codelength.data.empirical import Empirical, Frequencies
 from codelength.distributions.law import Law
-from codelength.formatting import LEVELS, number
+from codelength.formatting import LEVELS
 from codelength.numerics.arrays import Floats
 from codelength.numerics.parallel import quiet
-from codelength.plots import canvas, charts
+from codelength.plots import Panels, canvas, charts
 from codelength.plots import scale as scales
 from codelength.plots.charts import Curve
 from codelength.plots.scale import Scale
-from codelength.results.data_notes import DataNotes
 from codelength.selection.lengths import BatchLengths
 
 _TICKS = [0.5, 0.1, 0.9, 0.01, 0.99, 1e-3, 0.999, 1e-4, 0.9999, 1e-5, 0.99999]
@@ -35,33 +34,41 @@ class Subject(NamedTuple):
     laws: Mapping[str, Law]
     data: Empirical | None
     step: float
-    reading: DataNotes
+    n: float
+    zero: float
+    """Where zeros are drawn on a logarithmic axis, if they were read as cells."""
     label: str
 
     @classmethod
     def of(cls, coded: BatchLengths, row: int, laws: Mapping[str, Law], label: object) -> "Subject":
-        if not single_numbers(coded):
+        if not coded.single_numbers:
             raise ValueError("There is no picture of labels or vectors, only of single numbers.")
-        data, reading = Empirical.of(coded, row), DataNotes.of(coded, row)
+        data, cell = Empirical.of(coded.batch, row, coded.data.step), coded.cells()[0][row]
         discrete = next(iter(laws.values())).support.discrete
         step = 1.0 if discrete else data.step() if data else 0.0
-        return cls(laws, data, step, reading, axis_label(label, reading.unit))
+        zero = float(np.nan_to_num(cell)) / 2
+        return cls(laws, data, step, coded.batch.n[row], zero, axis_label(label, coded.data.unit))
 
     @property
     def best(self) -> Law:
         return next(iter(self.laws.values()))
 
     @property
+    def reaching_entry(self) -> float:
+        first = np.full(1, self.data.first_entry if self.data else -np.inf)
+        return float(self.best.beyond(first, True)[0])
+
+    @property
     def data_name(self) -> str:
         return "a sample of the data" if self.data and self.data.sampled else "data"
 
     def without_zeros(self) -> Empirical:
-        """With zeros where the fits read them, so that a logarithmic axis has a place for them."""
+        """With zeros at the top of their cell, so that a logarithmic axis has a place for them."""
         assert self.data is not None
         values, counts = self.data.events
-        if self.best.support.discrete or not self.reading.zeros:
+        if self.best.support.discrete or not self.zero:
             return self.data
-        values = np.where(values == 0, self.reading.zero_read_as, values)
+        values = np.where(values == 0, self.zero, values)
         return self.data._replace(events=Frequencies.of(values, counts))
 
 
@@ -82,7 +89,7 @@ def _density_panel(ax: Axes, subject: Subject, scale: Scale, bulk: Scale | None)
         data = subject.without_zeros() if scale.logarithmic else subject.data
         edges, heights = scales.bars(data, bulk, subject.step)
         inside = np.diff(scale.forward(edges)) @ heights
-        hidden = round((1 - inside) * subject.reading.n) * (not data.sketched)
+        hidden = round((1 - inside) * subject.n) * (not data.sketched)
         about = "about " * data.sampled
         charts.histogram(
             ax,
@@ -116,9 +123,11 @@ def _survival_panel(ax: Axes, subject: Subject, scale: Scale) -> None:
     ]
     lowest = lines[0].y[-1]
     if subject.data:
-        steps, marks = scales.kaplan_meier(subject.without_zeros(), scale.low)
-        charts.kaplan_meier(ax, steps, marks)
-        lowest = min(lowest, steps.y[-1])
+        steps, marks = scales.survival_steps(subject.without_zeros(), scale.low)
+        # With late entry, the data speaks only of the units that reach the first entry age.
+        reached = subject.reaching_entry
+        charts.survival_steps(ax, *(each._replace(y=each.y * reached) for each in (steps, marks)))
+        lowest = min(lowest, steps.y[-1] * reached)
     charts.curves(ax, lines)
     _finish(ax, subject, scale)
     charts.survival_axis(ax, lowest)
@@ -130,15 +139,19 @@ def _finish(ax: Axes, subject: Subject, scale: Scale) -> None:
 
 
 def _data_panel(ax: Axes, subject: Subject) -> None:
-    """A histogram with the densities or, under censoring, Kaplan-Meier with the survival curves."""
+    """A histogram with the densities or, under censoring, steps with the survival curves."""
     if subject.data is None:
         _density_panel(ax, subject, _law_scale(subject.best, 0.002), None)
-    elif subject.data.running.total:
-        events, running, *_ = subject.without_zeros()
-        low, high = min(events.values[0], running.values[0]), running.values[-1]
-        scale = Scale.showing(low, scales.quantiles(events, 0.5)[0], max(high, events.values[-1]))
+    elif not subject.data.complete:
+        data = subject.without_zeros()
+        ends = np.sort(np.append(data.events.values, data.spans.upper))
+        ages = np.concatenate([ends, data.running.values])
+        low = ages.min()
+        scale = Scale.showing(low, ends[len(ends) // 2], ages.max())
         _survival_panel(
-            ax, subject, scale if scale.logarithmic else scale._replace(low=min(low, 0))
+            ax,
+            subject,
+            scale if scale.logarithmic else scale._replace(low=min(low, max(data.first_entry, 0))),
         )
     else:
         bulk = scales.bulk_of(subject.without_zeros().events)
@@ -151,6 +164,7 @@ def _probability_panel(ax: Axes, subject: Subject) -> None:
     """On paper ruled so that the best fit is a straight line; for counts, on normal paper."""
     best = subject.best
     x, shares = scales.plotting_positions(subject.without_zeros())
+    shares = 1 - (1 - shares) * subject.reaching_entry
     logarithmic = best.support.low == 0 and not best.support.discrete and x[-1] > 3 * x[0] > 0
     scale = Scale.showing(x[0], x[-1], x[-1])._replace(logarithmic=logarithmic).padded(best)
 
@@ -177,7 +191,7 @@ def _probability_panel(ax: Axes, subject: Subject) -> None:
     charts.title(ax, "Probability plot: a good fit follows the points")
 
 
-def plot_fits(subject: Subject, ax: Any, title: str) -> Any:
+def plot_fits(subject: Subject, ax: "Panels | None", title: str) -> Panels:
     """Both panels, or as many as there are axes. Without the values there is only the first."""
     if ax is None:
         panels = 1 if subject.data is None else 2
@@ -212,17 +226,13 @@ def _prediction_panel(ax: Axes, subject: Subject, as_survival: bool) -> None:
     canvas.legend(ax, "upper right" if not scale.logarithmic else "best")
 
 
-def plot_prediction(
-    coded: BatchLengths, law: Law, age: float | None, ax: Any, label: object
-) -> Any:
-    """A density over the histogram or, for lifetimes with censoring or an age, a survival curve."""
-    subject = Subject.of(coded, 0, {"prediction": law}, label)
-    title = f"What comes after {subject.reading.subject}?"
-    if age is not None:
+def plot_prediction(subject: Subject, ax: "Panels | None", title: str, aged: bool) -> Panels:
+    """A density over the histogram or, with censoring or after an age, a survival curve."""
+    if aged:
         subject = subject._replace(data=None, label=f"further {subject.label}")
-        title = f"Remaining life at age {number(age, 6)}"
     ax = canvas.new_figure(7, 4).subplots() if ax is None else ax
     with quiet():
-        _prediction_panel(np.ravel(ax)[0], subject, age is not None or subject.reading.censored > 0)
+        censored = subject.data is not None and not subject.data.complete
+        _prediction_panel(np.ravel(ax)[0], subject, aged or censored)
     charts.title(np.ravel(ax)[0], title)
     return ax

@@ -2,27 +2,34 @@
 
 import copy
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from codelength.data.columns import as_numbers
 from codelength.data.events import in_unit
-from codelength.distributions.compound import Remaining
+from codelength.distributions.compound import Remaining, Rounded
 from codelength.distributions.law import Law
 from codelength.errors import DataError
 from codelength.numerics.arrays import Floats
 from codelength.numerics.parallel import in_parallel, quiet
 from codelength.prediction.mixing import Part
 
+Figures = Floats | np.float64
+"""An array, or a number where one number was given."""
+Seed = int | np.random.Generator | np.random.SeedSequence | None
+
 
 class Distribution:
     """With groups, an argument broadcasts against an array that has one entry for each group."""
 
-    def __init__(self, parts: list[Part], groups: int | None, unit: str | None) -> None:
+    def __init__(
+        self, parts: list[Part], groups: int | None, unit: str | None, of_counts: bool
+    ) -> None:
+        self._of_counts = of_counts
         self._parts, self._groups, self.unit = parts, groups, unit
-        self.age: Any = None
+        self.age: float | list[float] | None = None
         """The age that `after` has conditioned on, if any."""
 
     def _numbers(self, argument: ArrayLike) -> Floats:
@@ -43,7 +50,7 @@ class Distribution:
             )
         return np.broadcast_to(x, (*x.shape[:-1], self._groups))
 
-    def _each(self, formula: Callable[[Law, Floats], Floats], argument: ArrayLike) -> Any:
+    def _each(self, formula: Callable[[Law, Floats], Floats], argument: ArrayLike) -> Figures:
         x = self._against_groups(self._numbers(argument))
         result = np.full(x.shape, np.nan)
 
@@ -64,53 +71,55 @@ class Distribution:
             )
         return levels
 
-    def logpdf(self, x: ArrayLike) -> Any:
+    def logpdf(self, x: ArrayLike) -> Figures:
         """The log of the density; for counts, of the probability."""
         return self._each(Law.logpdf, x)
 
-    def pdf(self, x: ArrayLike) -> Any:
+    def pdf(self, x: ArrayLike) -> Figures:
         """The density; for counts, the probability."""
         return np.exp(self.logpdf(x))
 
-    def logpmf(self, k: ArrayLike) -> Any:
-        """The log of the probability of a count."""
-        if not all(part.law.support.discrete for part in self._parts):
+    def logpmf(self, k: ArrayLike) -> Figures:
+        """The log of the probability of a count, or of a value that rounds to it."""
+        if not (self._of_counts or all(part.law.support.discrete for part in self._parts)):
             raise ValueError("This prediction is continuous, so it has a pdf and no pmf.")
-        return self.logpdf(k)
+        return self._each(
+            lambda law, k: (law if law.support.discrete else Rounded(law)).logpdf(k), k
+        )
 
-    def pmf(self, k: ArrayLike) -> Any:
+    def pmf(self, k: ArrayLike) -> Figures:
         """The probability of a count."""
         return np.exp(self.logpmf(k))
 
-    def cdf(self, x: ArrayLike) -> Any:
+    def cdf(self, x: ArrayLike) -> Figures:
         """The chance of a value of at most `x`."""
         return self._each(lambda law, x: law.beyond(x, False), x)
 
-    def sf(self, x: ArrayLike) -> Any:
+    def sf(self, x: ArrayLike) -> Figures:
         """The chance of a value above `x`."""
         return self._each(lambda law, x: law.beyond(x, True), x)
 
-    def ppf(self, q: ArrayLike) -> Any:
+    def ppf(self, q: ArrayLike) -> Figures:
         """The limit that the next value stays at or below with chance `q`."""
         return self._each(lambda law, q: law.inverse(q, False), self._levels(q))
 
-    def isf(self, q: ArrayLike) -> Any:
+    def isf(self, q: ArrayLike) -> Figures:
         """The limit that the next value exceeds with chance `q`."""
         return self._each(lambda law, q: law.inverse(q, True), self._levels(q))
 
-    def interval(self, confidence: ArrayLike = 0.95) -> tuple[Any, Any]:
+    def interval(self, confidence: ArrayLike = 0.95) -> tuple[Figures, Figures]:
         """The central range that holds the next value with this chance."""
         tail = (1 - self._levels(confidence)) / 2
         return self.ppf(tail), self.isf(tail)
 
-    def median(self) -> Any:
+    def median(self) -> Figures:
         return self.ppf(0.5)
 
-    def mean(self) -> Any:
+    def mean(self) -> Figures:
         """Often infinite, because a few values cannot rule out a very long tail."""
         return self._each(lambda law, _: law.mean(), 0.0)
 
-    def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Any = None) -> Any:
+    def rvs(self, size: int | tuple[int, ...] | None = None, random_state: Seed = None) -> Figures:
         """Independent draws of the next value. With groups, they are on an extra last axis."""
         rng = np.random.default_rng(random_state)
         shape = () if size is None else tuple(np.atleast_1d(size).tolist())

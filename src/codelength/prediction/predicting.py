@@ -1,30 +1,93 @@
 """What comes next?"""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Literal, Unpack, overload
 
 from codelength import codes
-from codelength.families.catalogue import Families
+from codelength.data.columns import UserColumn, Values
+from codelength.data.sample import Options
+from codelength.families.base.catalogue import Families
+from codelength.intake.opening import intake
 from codelength.prediction.mixing import ForSNML
 from codelength.prediction.predictive import Predictive, Predictives
+from codelength.prediction.unordered import LabelPredictive, RowPredictive, unordered
 from codelength.selection.lengths import code_lengths
-from codelength.summarizing import intake
+from codelength.summary import Summary
 
 # Each method, and the code that weighs the families for it.
 METHODS = {"universal": codes.resolve("bayes"), "plugin": codes.resolve("aic"), "snml": ForSNML()}
 
 
+@overload
 def predict(
-    x: Any,
+    x: Values,
+    families: Literal["categorical"],
+    *,
+    method: str = ...,
+    by: None = None,
+    **options: Unpack[Options],
+) -> LabelPredictive: ...  # type: ignore[overload-overlap]
+
+
+@overload
+def predict(
+    x: Values,
+    families: Literal["multivariate_normal"],
+    *,
+    method: str = ...,
+    by: None = None,
+    **options: Unpack[Options],
+) -> RowPredictive: ...  # type: ignore[overload-overlap]
+
+
+@overload
+def predict(
+    x: Summary,
+    families: Families = None,
+    *,
+    method: str = ...,
+    by: None = None,
+    **options: Unpack[Options],
+) -> Predictive | Predictives: ...
+
+
+@overload
+def predict(
+    x: Values,
+    families: Families = None,
+    *,
+    method: str = ...,
+    by: None = None,
+    **options: Unpack[Options],
+) -> Predictive: ...
+
+
+@overload
+def predict(
+    x: Values,
+    families: Families = None,
+    *,
+    method: str = ...,
+    by: Iterable[object],
+    **options: Unpack[Options],
+) -> Predictives: ...
+
+
+def predict(
+    x: UserColumn,
     families: Families = None,
     *,
     method: str = "universal",
-    censored: Any = None,
-    weights: Any = None,
-    by: Any = None,
+    censored: UserColumn = None,
+    upper: UserColumn = None,
+    below: UserColumn = None,
+    entry: UserColumn = None,
+    weights: UserColumn = None,
+    by: UserColumn = None,
     nan_policy: str = "raise",
     step: float | None = None,
     unit: str | None = None,
-) -> Any:
+) -> Predictive | Predictives | LabelPredictive | RowPredictive:
     """The distribution of the next value, allowing for what the data leaves unknown.
 
     `method="universal"` mixes each family's predictive by its probability. `"plugin"` is the usual
@@ -40,6 +103,9 @@ def predict(
         x,
         families,
         censored=censored,
+        upper=upper,
+        below=below,
+        entry=entry,
         weights=weights,
         by=by,
         nan_policy=nan_policy,
@@ -49,7 +115,5 @@ def predict(
     lone = len(candidates.families) == 1 and method == "universal"
     batches = code_lengths(data, candidates, None if lone else METHODS[method], predicting=True)
     if candidates.families[0].unordered:
-        from codelength.prediction.unordered import unordered
-
         return unordered(batches, method)
     return Predictive(batches[0], method) if data.labels is None else Predictives(batches, method)

@@ -1,7 +1,6 @@
 """The prediction as a result, for one group or many."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Hashable, Iterable
 
 import numpy as np
 
@@ -16,12 +15,13 @@ from codelength.formatting import (
     percent,
 )
 from codelength.numerics.parallel import in_parallel, quiet
+from codelength.plots import Panels
 from codelength.prediction import mixing
 from codelength.prediction.distribution import Distribution
 from codelength.results.by_group import ComparedGroups
 from codelength.results.check import Check, check_leaders
 from codelength.results.data_notes import DataNotes
-from codelength.results.report import Report, Result
+from codelength.results.report import Plain, Report, Result
 from codelength.results.verdicts import skipped_sentences, verdict
 from codelength.selection.lengths import BatchLengths
 
@@ -35,12 +35,19 @@ def _all_levels(extra: Iterable[float]) -> list[float]:
     return sorted({*LEVELS, *map(float, extra)})
 
 
+def _of_counts(batches: list[BatchLengths]) -> bool:
+    """Whether the values could be counts, whichever family has won."""
+    return all(any(fit.family.support.discrete for fit in each.fits.values()) for each in batches)
+
+
 class Predictive(Distribution, Result):
     """The distribution of the next value, with the methods of `scipy.stats`."""
 
     def __init__(self, coded: BatchLengths, method: str) -> None:
         with quiet():
-            super().__init__(mixing.parts(coded, method), None, coded.data.unit)
+            super().__init__(
+                mixing.parts(coded, method), None, coded.data.unit, _of_counts([coded])
+            )
         self._coded, self.method = coded, method
         self.reading = DataNotes.of(coded, 0)
         self.n = self.reading.n
@@ -62,16 +69,24 @@ class Predictive(Distribution, Result):
         """Whether the heaviest family fits at all and, if not, whether one of the next does."""
         return check_leaders(self._coded, 0, self.probabilities)
 
-    def plot(self, ax: Any = None, *, label: str | None = None) -> Any:
+    def plot(self, ax: "Panels | None" = None, *, label: str | None = None) -> Panels:
         """Draw the prediction with its limits, over the data. `label` names the values."""
-        from codelength.plots.single import plot_prediction
+        from codelength.plots.single import Subject, plot_prediction
 
-        return plot_prediction(self._coded, self._parts[0].law, self.age, ax, label)
+        title = f"What comes after {self.reading.subject}?"
+        if isinstance(self.age, float):
+            title = f"Remaining life at age {number(self.age, 6)}"
+        subject = Subject.of(self._coded, 0, {"prediction": self._parts[0].law}, label)
+        return plot_prediction(subject, ax, title, self.age is not None)
 
-    def to_dict(self, levels: Iterable[float] = (), horizon: float | None = None) -> dict[str, Any]:
+    def to_table(self, levels: Iterable[float] = ()) -> Plain:
+        levels = _all_levels(levels)
+        return {"level": levels, "limit": self.ppf(levels).tolist()}
+
+    def to_dict(self, levels: Iterable[float] = (), horizon: float | None = None) -> Plain:
         """With quantiles at any extra `levels`, and the chance of a value within `horizon`."""
         levels = _all_levels(levels)
-        figures: dict[str, Any] = {
+        figures: Plain = {
             "method": self.method,
             "quantiles": dict(zip(map(str, levels), self.ppf(levels).tolist(), strict=True)),
             "probabilities": self.probabilities,
@@ -145,13 +160,10 @@ class Predictive(Distribution, Result):
         if (events := self.n - self.reading.censored) < FEW:
             few = counted(events, "failure" if self.reading.censored else "value")
             basis.append(f"With only {few}, the outer limits are very wide.")
-        # Count families keep their zeros.
-        reading = self.reading._replace(zeros=0) if self.discrete else self.reading
-        return (
-            basis
-            + reading.sentences()
-            + skipped_sentences(self.skipped, self._coded.candidates.listed)
-        )
+        rounded = any(not self._coded.fits[name].family.support.discrete for name in weights)
+        reading = self.reading if rounded else self.reading._replace(step=None)
+        skipped = skipped_sentences(self.skipped, self._coded.candidates.listed)
+        return basis + reading.sentences() + skipped
 
 
 class Predictives(Distribution, ComparedGroups[Predictive]):
@@ -161,7 +173,11 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
         ComparedGroups.__init__(self, batches)
         found = in_parallel(lambda coded: mixing.parts(coded, method), batches)
         Distribution.__init__(
-            self, [part for parts in found for part in parts], len(self), self.data.unit
+            self,
+            [part for parts in found for part in parts],
+            len(self),
+            self.data.unit,
+            _of_counts(batches),
         )
         self.method = method
 
@@ -173,15 +189,17 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
         return one.after(np.broadcast_to(self.age, len(self))[coded.groups[row]])
 
     def plot(
-        self, ax: Any = None, *, label: str | None = None, groups: Iterable[Any] | None = None
-    ) -> Any:
+        self,
+        ax: "Panels | None" = None,
+        *,
+        label: str | None = None,
+        groups: Iterable[Hashable] | None = None,
+    ) -> Panels:
         """A panel for each of up to 12 groups (or the named `groups`), or else one chart of all."""
-        from codelength.plots.groups import plot_groups
-
         title = "The next value" if self.age is None else "Remaining life"
-        return plot_groups(self, ax, label, groups, title, self.ppf)
+        return self._plot(ax, label, groups, title, self.ppf)
 
-    def to_dict(self, levels: Iterable[float] = (), horizon: float | None = None) -> dict[str, Any]:
+    def to_dict(self, levels: Iterable[float] = (), horizon: float | None = None) -> Plain:
         """A row for each group, with a column such as `q0.99` for each quantile."""
         figures = {f"q{level}": self.ppf(level) for level in _all_levels(levels)}
         if horizon is not None:

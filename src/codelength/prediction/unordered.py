@@ -9,7 +9,7 @@ from codelength.formatting import chance, number
 from codelength.numerics.parallel import quiet
 from codelength.prediction.mixing import law_of
 from codelength.results.data_notes import DataNotes
-from codelength.results.report import MAX_ROWS, Report, Result
+from codelength.results.report import MAX_ROWS, Plain, Report, Result
 from codelength.selection.lengths import BatchLengths
 
 
@@ -19,12 +19,12 @@ def _shape(size: int | tuple[int, ...] | None) -> tuple[int, ...]:
 
 class _Unordered(Result):
     def __init__(self, coded: BatchLengths, method: str) -> None:
-        (entry,) = coded.entries.values()
-        self.family: Any = entry.family
+        (fit,) = coded.fits.values()
+        self.family: Any = fit.family
         self.method, self.reading = method, DataNotes.of(coded, 0)
         self.n = self.reading.n
         with quiet():
-            self._law: Any = law_of(entry, method)
+            self._law: Any = law_of(fit, method)
 
     def _title(self) -> str:
         return f"What comes after {self.reading.subject}?"
@@ -52,7 +52,7 @@ class LabelPredictive(_Unordered):
         places = self._law.sample(np.random.default_rng(random_state), _shape(size))[..., 0]
         return np.fromiter(self.family.labels, object)[places.astype(int)]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Plain:
         return self.reading.to_dict() | {"method": self.method, "chances": self.chances}
 
     def report(self) -> Report:
@@ -83,7 +83,7 @@ class RowPredictive(_Unordered):
         draws = self._law.sample(np.random.default_rng(random_state), _shape(size))
         return np.moveaxis(draws[..., 0], 0, -1)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Plain:
         law = self._law
         return self.reading.to_dict() | {
             "method": self.method,
@@ -101,7 +101,7 @@ class RowPredictive(_Unordered):
         return Report(self._title(), ["column", "centre", "scale"], "lrr", rows, sentences)
 
 
-def unordered(batches: list[BatchLengths], method: str) -> Result:
+def unordered(batches: list[BatchLengths], method: str) -> LabelPredictive | RowPredictive:
     rows = not batches[0].families[0].support.discrete
     if batches[0].data.labels is not None:
         raise DataError("Labels and rows are predicted for one group at a time, without by=.")

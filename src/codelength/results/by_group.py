@@ -1,19 +1,29 @@
 """One result for each group, kept as arrays until a group is asked for."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
 from codelength.errors import DataError
 from codelength.formatting import counted, omission
 from codelength.numerics.arrays import Floats
+from codelength.plots import Panels
 from codelength.results.check import check_leaders
 from codelength.results.data_notes import spreading
-from codelength.results.report import MAX_ROWS, Report, Result
+from codelength.results.report import MAX_ROWS, Plain, Report, Result
 from codelength.selection.lengths import BatchLengths
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@runtime_checkable
+class _Drawn(Protocol):
+    def plot(self, ax: "Panels | None" = None, *, label: str | None = None) -> Panels: ...
+
 
 One = TypeVar("One")
 
@@ -38,7 +48,7 @@ class Unfitted(Result):
     def report(self) -> Report:
         return Report(self.reason)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Plain:
         return {"reason": self.reason, "skipped": self.skipped}
 
 
@@ -69,12 +79,15 @@ class ByGroup(Result, Mapping[Any, One | Unfitted]):
     def __iter__(self) -> Iterator[Any]:
         return iter(self.labels)
 
+    def to_table(self) -> Plain:
+        return self.to_dict()
+
     def __len__(self) -> int:
         return len(self.labels)
 
 
 class ComparedGroups(ByGroup[One]):
-    """The groups of a contest between families."""
+    """Groups in which families were compared."""
 
     def __init__(self, batches: list[BatchLengths]) -> None:
         self.data = batches[0].data
@@ -117,18 +130,21 @@ class ComparedGroups(ByGroup[One]):
             columns["censored"] = np.rint(running).astype(np.int64)
         return columns
 
-    def _columns(self, **figures: Floats) -> dict[str, Any]:
+    def _cells(self) -> tuple[Floats, Floats]:
+        steps = self.column(lambda coded: coded.cells()[0])
+        return steps, self.column(lambda coded: coded.cells()[1])
+
+    def _columns(self, **figures: Floats) -> Plain:
         """Lists of one length. A figure that a group lacks is None."""
         columns = self._counts() | figures
-        zeros = self.column(lambda coded: coded.zeros)
+        steps, zeros = self._cells()
+        if not np.isnan(steps).all():
+            columns["step"] = steps
         if zeros.any():
-            read_as = self.column(lambda coded: coded.zero_read_as)
-            columns |= {
-                "zeros": np.rint(zeros).astype(np.int64),
-                "zero_read_as": np.where(zeros > 0, read_as, np.nan),
-            }
-        if self.data.spread.any():
-            columns["spread_ties"] = self.data.spread.astype(np.int64)
+            columns["zeros"] = np.rint(zeros).astype(np.int64)
+            columns["zero_read_as"] = np.where(zeros > 0, steps / 2, np.nan)
+        if (spread := self.data.spread_ties()).any():
+            columns["spread_ties"] = spread.astype(np.int64)
         if self.data.unit:
             columns["unit"] = np.full(len(self), self.data.unit)
         listed = {name: _listed(column) for name, column in columns.items()}
@@ -201,10 +217,10 @@ class ComparedGroups(ByGroup[One]):
         if self.reasons:
             notes.append(f"{counted(len(self.reasons), 'group')} could not be fitted:")
             notes += [f"  {label}: {reason}" for label, reason in list(self.reasons.items())[:10]]
-        zeros = self.column(lambda coded: coded.zeros).sum()
-        if zeros:
+        if rounded := np.count_nonzero(self._cells()[0] > 0):
             notes.append(
-                f"The continuous families read {counted(zeros, 'zero')} as half the recording step."
+                f"Continuous families allow for the rounding of the values in "
+                f"{counted(rounded, 'group')}."
             )
         unit = f" (in {self.data.unit})" if self.data.unit else ""
         title = f"{title} each of {counted(len(self), 'group')}{unit}"
@@ -213,8 +229,28 @@ class ComparedGroups(ByGroup[One]):
             ["group", *counts, *header],
             "l" + "r" * len(counts) + align,
             rows,
-            notes + spreading(self.data.spread.sum()) + omission(self.data.omitted),
+            notes + spreading(self.data.spread_ties().sum()) + omission(self.data.omitted),
         )
+
+    def _plot(
+        self,
+        ax: "Panels | None",
+        label: str | None,
+        groups: Iterable[Hashable] | None,
+        title: str,
+        limits: Callable[[Floats], Floats],
+    ) -> Panels:
+        from codelength.plots.groups import plot_groups
+
+        def panel(group: Hashable, ax: "Axes") -> str | None:
+            result = self[group]
+            if isinstance(result, Unfitted):
+                return result.reason
+            assert isinstance(result, _Drawn)
+            result.plot(ax, label=label)
+            return None
+
+        return plot_groups(self.labels, groups, ax, (label, self.data.unit), title, panel, limits)
 
 
 def _listed(column: Floats) -> list[Any]:

@@ -1,23 +1,15 @@
-"""A parametric bootstrap of the distance between the data and the fit, and what it means."""
+"""The check of fit as a result, and what it means."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
-import numpy as np
-
-from codelength.data.empirical import Empirical, single_numbers
+from codelength.data.empirical import Empirical
 from codelength.formatting import distinct_numbers, number
-from codelength.inference.checking.cuts import cuts_for
-from codelength.inference.checking.life_table import LifeTable
-from codelength.inference.checking.refit import CellModel
-from codelength.numerics.arrays import Floats
+from codelength.inference.checking.bootstrap import RATE, bootstrap
 from codelength.numerics.parallel import quiet
-from codelength.results.report import Report, Result
-from codelength.selection.lengths import BatchLengths, Entry
+from codelength.results.report import Plain, Report, Result
+from codelength.selection.lengths import BatchLengths
 
-RATE = 0.05
-REPLICATES = 199
 # A family less probable than this cannot rescue a ranking whose best fit fails.
 LEADING = 0.001
 
@@ -97,7 +89,7 @@ class Check(Result):
     def report(self) -> Report:
         return Report(f"Does {self.family} fit?", sentences=self.sentences())
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Plain:
         figures = {**vars(self), "rate": RATE, "misfit": self.misfit}
         if figures.pop("rivals") is not None:
             figures["rivals"] = [rival.to_dict() for rival in self.rivals or ()]
@@ -106,7 +98,7 @@ class Check(Result):
 
 
 def check_family(coded: BatchLengths, row: int, name: str) -> Check:
-    return _check(coded.entries[name], row, _observations(coded, row))
+    return _check(coded, name, row, _observations(coded, row))
 
 
 def check_leaders(coded: BatchLengths, row: int, probabilities: Mapping[str, float]) -> Check:
@@ -116,67 +108,31 @@ def check_leaders(coded: BatchLengths, row: int, probabilities: Mapping[str, flo
     for name, share in probabilities.items():
         if checks and (checks[-1].verdict != "fails" or share < LEADING):
             break
-        checks.append(_check(coded.entries[name], row, data))
+        checks.append(_check(coded, name, row, data))
     return replace(checks[0], rivals=tuple(checks[1:]) if len(coded.families) > 1 else None)
 
 
 def _observations(coded: BatchLengths, row: int) -> Empirical | str:
     """The data, or the reason why it cannot serve."""
-    if not single_numbers(coded):
+    if not coded.single_numbers:
         return "the check is for single numbers, not labels or vectors"
-    data = Empirical.of(coded, row)
+    data = Empirical.of(coded.batch, row, coded.data.step)
     if data is None:
         return "this summary holds only statistics of the values"
     return data.spread_out() if data.sketched else data
 
 
-def _check(entry: Entry, row: int, data: Empirical | str) -> Check:
+def _check(coded: BatchLengths, name: str, row: int, data: Empirical | str) -> Check:
     if isinstance(data, str):
-        return Check(entry.family.name, "unchecked", reason=data)
-    place = int(entry.rows.searchsorted(row))
+        return Check(name, "unchecked", reason=data)
+    fit, cells = coded.fits[name], coded.continuous.rest.cells
+    place = int(fit.rows.searchsorted(row))
+    params = {parameter: values[[place]] for parameter, values in fit.estimate.params.items()}
     with quiet():
-        return _bootstrap(entry, {k: v[[place]] for k, v in entry.estimate.params.items()}, data)
-
-
-def _bootstrap(entry: Entry, params: dict[str, Floats], data: Empirical) -> Check:
-    family, free = entry.family, len(params)
-    law = family.law(**params)
-    cuts = cuts_for(law, data)
-    if len(cuts.recorded) <= free or data.events.total <= free + 1:
-        return Check(family.name, "unchecked", reason="there are too few different values")
-    tables, model = LifeTable.of(data, cuts, law), CellModel(family, params, cuts.true)
-    points, hazards = model.fit(tables, np.zeros((free, 1)), slice(None), turns=25)
-    distances = tables.distance(hazards)
-    best = int(distances.argmin())
-    rounding = slice(best, best + 1)
-    table = tables.take(rounding)
-    hazard = np.broadcast_to(hazards, tables.failed.shape)[:, rounding]
-    if not np.isfinite(hazard).all():
-        return Check(family.name, "unchecked", reason="its distribution function overflows here")
-    start = np.broadcast_to(points, (free, len(distances)))[:, rounding]
-
-    copies = table.simulate(hazard, REPLICATES, np.random.default_rng(0))
-    # Samples with too few failures would not have been checked either.
-    copies = copies.take(copies.failed.sum(0) >= min(free + 2, table.failed.sum()))
-    null = copies.distance(model.fit(copies, start, rounding, turns=6)[1])
-    p_value = (1 + int((null >= distances[best] * (1 - 1e-6)).sum())) / (1 + len(null))
-
-    # The misfit that is stated is that of the fit on show, not of the refit to the cells.
-    seen, fitted = table.survival()[:, 0], law.beyond(cuts.true[:, rounding], True)[:, 0]
-    gaps = np.nan_to_num(np.abs(seen - fitted))
-    worst = int((gaps * np.sqrt(table.watched[:, 0])).argmax())
-    verdict = _verdict(p_value, gaps, fitted)
-    places = np.floor(cuts.recorded) if family.support.discrete else cuts.recorded
-    at = float(distinct_numbers(places.tolist())[worst])
-    observed, expected = float(1 - seen[worst]), float(1 - fitted[worst])
-    return Check(
-        family.name, verdict, p_value, at, observed, expected, None, cuts.heaped, data.sketched
-    )
-
-
-def _verdict(p_value: float, gaps: Floats, fitted: Floats) -> str:
-    if p_value >= RATE:
-        return "fits"
-    # Limits rest on the tails, so there a trifle is a quarter of the tail, down to 1 in 2,000.
-    allowed = np.clip(np.minimum(fitted, 1 - fitted) / 4, 0.0005, 0.01)
-    return "close" if (gaps <= allowed).all() else "fails"
+        found = bootstrap(
+            fit.family, params, data, cells.step[row] if cells and cells.gaps else 0.0
+        )
+    if isinstance(found, str):
+        return Check(name, "unchecked", reason=found)
+    verdict, p_value, at, observed, expected, heaped = found
+    return Check(name, verdict, p_value, at, observed, expected, None, heaped, data.sketched)

@@ -1,15 +1,17 @@
 """How one group's data was read, for results to state."""
 
-from typing import Any, NamedTuple
+import math
+from typing import NamedTuple
 
-from codelength.formatting import counted, number, omission
+from codelength.formatting import counted, listing, number, omission
+from codelength.results.report import Plain
 from codelength.selection.lengths import BatchLengths
 
 
 def spreading(ties: float) -> list[str]:
     sentence = (
-        f"{counted(ties, 'event')} had the time of the one before, so the events were spread at "
-        "random within the recording step. The shortest waits rest on that, not on the data."
+        f"This summary had {counted(ties, 'tied event')} spread at random within the recording "
+        "step. The shortest waits rest on that, not on the data."
     )
     return [sentence] * bool(ties)
 
@@ -17,56 +19,93 @@ def spreading(ties: float) -> list[str]:
 class DataNotes(NamedTuple):
     n: int
     censored: int
+    """The units still running."""
+    below: int
+    """The rows with no lower end."""
+    intervals: int
+    late_entries: int
     omitted: int
+    step: float | None
+    """That of the cells that rounded values were read as; None if all were taken as exact."""
     zeros: int
-    zero_read_as: float
+    """Those that were read as cells."""
     unit: str | None
+    event_log: bool
     spread: int
 
     @classmethod
     def of(cls, coded: BatchLengths, row: int) -> "DataNotes":
-        data, extent = coded.data, coded.batch.extent
-        running = round(extent.running[row] + data.unstarted[coded.groups[row]])
+        data, group, rest = coded.data, coded.groups[row], coded.batch.rest
+        running = round(coded.batch.extent.running[row] + data.unstarted[group])
+        below, between, entries = (round(part.n[row]) if part else 0 for part in rest.plain[1:])
+        step, zeros = (float(each[row]) for each in coded.cells())
         return cls(
-            round(extent.n[row]) + running,
+            round(coded.batch.n[row]) + running,
             running,
+            below,
+            between,
+            entries,
             data.omitted if data.labels is None else 0,
-            round(coded.zeros[row]),
-            float(f"{coded.zero_read_as[row]:.13g}"),
+            None if math.isnan(step) else float(f"{step:.6g}"),
+            round(zeros),
             data.unit,
-            round(data.spread[coded.groups[row]]),
+            data.event_log,
+            round(data.spread_ties()[group]),
         )
+
+    @property
+    def complete(self) -> bool:
+        return not (self.censored or self.below or self.intervals or self.late_entries)
 
     @property
     def subject(self) -> str:
         """Such as `38 units (27 still running)`."""
-        if self.censored:
-            unit = f", in {self.unit}" if self.unit else ""
-            return f"{counted(self.n, 'unit')} ({self.censored:,} still running{unit})"
-        return (
-            f"{counted(self.n, 'wait')} (in {self.unit})" if self.unit else counted(self.n, "value")
-        )
+        kinds = {
+            "still running": self.censored,
+            "below a limit": self.below,
+            "in an interval": self.intervals,
+            "entered late": self.late_entries,
+        }
+        details = [f"{count:,} {kind}" for kind, count in kinds.items() if count]
+        details += [f"in {self.unit}"] * bool(self.unit)
+        lives = self.censored or self.late_entries
+        noun = "unit" if lives else "wait" if self.unit else "value"
+        return counted(self.n, noun) + (f" ({', '.join(details)})" if details else "")
 
     def sentences(self) -> list[str]:
         sentences = []
-        if self.zeros:
-            sentences.append(
-                f"The continuous families read {counted(self.zeros, 'zero')} as "
-                f"{number(self.zero_read_as)}: half the recording step. "
-                f"Set the step if it is not {number(2 * self.zero_read_as)}."
-            )
-            if self.unit:
+        if self.step is not None:
+            step = number(self.step)
+            if self.event_log:
                 sentences.append(
-                    "In an event log, a zero is two rows with one time: perhaps a duplicate."
+                    f"The times are taken as rounded to {step} {self.unit}, so a gap may be off by "
+                    "up to that. Set the step if it is another."
                 )
+            else:
+                zeros = [f"{counted(self.zeros, 'zero')} as below {number(self.step / 2)}"]
+                read = listing(
+                    [f"the values as rounded to the nearest {step}", *zeros * bool(self.zeros)]
+                )
+                sentences.append(
+                    f"Continuous families read {read}. Set the step if it is another, or to 0 for "
+                    "exact values."
+                )
+        if self.event_log and self.zeros:
+            sentences.append(f"{counted(self.zeros, 'event')} had the time of the one before.")
         return sentences + spreading(self.spread) + omission(self.omitted)
 
-    def to_dict(self) -> dict[str, Any]:
-        zeros = {"count": self.zeros, "read_as": self.zero_read_as} if self.zeros else None
+    def to_dict(self) -> Plain:
+        zeros = (
+            {"count": self.zeros, "read_as": self.step / 2} if self.zeros and self.step else None
+        )
         return {
             "n": self.n,
             "censored": self.censored,
+            "below": self.below,
+            "in_intervals": self.intervals,
+            "late_entries": self.late_entries,
             "omitted": self.omitted,
+            "step": self.step,
             "zeros": zeros,
             "unit": self.unit,
             "spread_ties": self.spread,

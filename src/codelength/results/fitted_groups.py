@@ -1,12 +1,12 @@
 """What fits and rankings by group share: each group has one best fit."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Hashable, Iterable
 
 import numpy as np
 
-from codelength.inference.quantity import Quantity
+from codelength.families.base.quantity import Quantity
 from codelength.numerics.arrays import Floats, Ints
+from codelength.plots import Panels
 from codelength.results.by_group import ComparedGroups, One
 from codelength.results.intervals import IntervalsByGroup, Quantiles, estimates_by_group
 
@@ -24,16 +24,19 @@ class FittedGroups(ComparedGroups[One]):
         return IntervalsByGroup(self.batches, quantiles, level)
 
     def plot(
-        self, ax: Any = None, *, label: str | None = None, groups: Iterable[Any] | None = None
-    ) -> Any:
+        self,
+        ax: "Panels | None" = None,
+        *,
+        label: str | None = None,
+        groups: Iterable[Hashable] | None = None,
+    ) -> Panels:
         """Draw a panel for each of up to 12 groups, or else every group's range on one chart.
 
         `groups` picks some by their labels, and `label` names the values. Returns the axes.
         """
-        from codelength.plots.groups import plot_groups
 
         def limits(levels: Floats) -> Floats:
             asked = map(Quantity.of, levels.ravel())
             return np.array([estimates_by_group(self.batches, len(self), each) for each in asked])
 
-        return plot_groups(self, ax, label, groups, "The fitted distribution", limits)
+        return self._plot(ax, label, groups, "The fitted distribution", limits)

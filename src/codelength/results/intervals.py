@@ -1,24 +1,20 @@
 """Estimates with their intervals, to print or to export."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from codelength.families.base.quantity import Quantity, checked_level
 from codelength.formatting import distinct_numbers, percent
-from codelength.inference.quantity import Quantity, checked_level
-from codelength.numerics.arrays import Floats
+from codelength.inference.fit import BatchFit
+from codelength.numerics.arrays import Floats, Ints
 from codelength.numerics.parallel import in_parallel, quiet
 from codelength.results.by_group import ComparedGroups
 from codelength.results.data_notes import DataNotes
-from codelength.results.report import Report, Result
-from codelength.selection.lengths import CLOSE, BatchLengths, Entry, close_to_best
-
-if TYPE_CHECKING:
-    from codelength.inference.uncertainty import Uncertainty
+from codelength.results.report import Plain, Report, Result, columns_of
+from codelength.selection.lengths import CLOSE, BatchLengths, close_to_best
 
 Quantiles = str | float | Iterable[str | float]
 # Each group's grid has several thousand nodes.
@@ -34,27 +30,20 @@ class Interval(NamedTuple):
         return distinct_numbers(self)
 
 
-def uncertainty_of(entry: Entry) -> Uncertainty:
-    """Imported on first use, since a plain `rank` asks for no interval."""
-    from codelength.inference.uncertainty import Uncertainty
-
-    return Uncertainty(entry)
-
-
 def derived(quantiles: Quantiles) -> list[Quantity]:
     asked = [quantiles] if isinstance(quantiles, str) or np.isscalar(quantiles) else quantiles
     return [Quantity("mean"), *map(Quantity.of, asked)]  # type: ignore[arg-type]
 
 
-def figures(source: Uncertainty, quantities: Iterable[Quantity], level: float) -> dict[str, Floats]:
+def figures(source: BatchFit, quantities: Iterable[Quantity], level: float) -> dict[str, Floats]:
     """For each quantity, its estimate and both limits, of shape (3, groups)."""
     return {
-        quantity.name: np.vstack([source.estimate(quantity), source.limits(quantity, level)])
+        quantity.name: np.vstack([source.value(quantity), source.limits(quantity, level)])
         for quantity in dict.fromkeys(quantities)
     }
 
 
-def _everything(source: Uncertainty, extra: Iterable[Quantity]) -> list[Quantity]:
+def _everything(source: BatchFit, extra: Iterable[Quantity]) -> list[Quantity]:
     return [*map(Quantity, source.family.parameters), *extra]
 
 
@@ -67,14 +56,15 @@ class Intervals(Result):
     """The parameters, mean and quantiles of one or more fits: `intervals["weibull"]["B10"]`."""
 
     def __init__(
-        self, sources: Iterable[Uncertainty], reading: DataNotes, quantiles: Quantiles, level: float
+        self, sources: Iterable[BatchFit], reading: DataNotes, quantiles: Quantiles, level: float
     ) -> None:
         self.level, self.reading, self._derived = checked_level(level), reading, derived(quantiles)
         self.families: dict[str, dict[str, Interval]] = {}
         self.skipped: dict[str, str] = {}
         for source in sources:
-            if source.obstacle:
-                self.skipped[source.family.name] = source.obstacle
+            if not source.has_limits:
+                name = source.family.name
+                self.skipped[name] = f"There are no intervals for the {name} family."
                 continue
             found = figures(source, _everything(source, self._derived), self.level)
             self.families[source.family.name] = {
@@ -84,12 +74,19 @@ class Intervals(Result):
     def __getitem__(self, family: str) -> dict[str, Interval]:
         return self.families[family]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Plain:
         families = {
             family: {name: interval._asdict() for name, interval in intervals.items()}
             for family, intervals in self.families.items()
         }
         return {"level": self.level, "families": families, "skipped": self.skipped}
+
+    def to_table(self) -> Plain:
+        return columns_of(
+            {"family": family, "quantity": name, **interval._asdict()}
+            for family, intervals in self.families.items()
+            for name, interval in intervals.items()
+        )
 
     def report(self) -> Report:
         several = len(self.families) > 1
@@ -110,27 +107,25 @@ class Intervals(Result):
 
 def _leading(
     batches: list[BatchLengths], rivals: bool = False
-) -> Iterator[tuple[BatchLengths, Entry, Floats]]:
+) -> Iterator[tuple[BatchLengths, BatchFit, Ints]]:
     """Each family with the places of the groups that it wins, or nearly wins, a few at a time."""
     for coded in batches:
         winners, shares = coded.lengths.argmin(0), coded.probabilities()
         for index, family in enumerate(coded.families):
-            if entry := coded.entries.get(family.name):
+            if fit := coded.fits.get(family.name):
                 chosen = winners == index
                 if rivals:
                     chosen = ~chosen & (shares[index] > CLOSE * shares.max(0))
-                places = np.flatnonzero(chosen[entry.rows])
+                places = np.flatnonzero(chosen[fit.rows])
                 for at in range(0, len(places), _GROUPS_AT_ONCE):
-                    yield coded, entry, places[at : at + _GROUPS_AT_ONCE]
+                    yield coded, fit, places[at : at + _GROUPS_AT_ONCE]
 
 
 def estimates_by_group(batches: list[BatchLengths], size: int, quantity: Quantity) -> Floats:
     """Under each group's best family, with NaN where there is none."""
     column = np.full(size, np.nan)
-    for coded, entry, places in _leading(batches):
-        params = {name: value[..., places] for name, value in entry.estimate.params.items()}
-        with quiet():
-            column[coded.groups[entry.rows[places]]] = quantity.at(entry.family, params)
+    for coded, fit, places in _leading(batches):
+        column[coded.groups[fit.rows[places]]] = fit.value(quantity, places)
     return column
 
 
@@ -148,11 +143,11 @@ def intervals_by_group(
     """
 
     def work(
-        parameters: bool, job: tuple[BatchLengths, Entry, Floats]
-    ) -> tuple[Floats, dict[str, Floats]]:
-        coded, entry, places = job
-        source, groups = uncertainty_of(entry.take(places)), coded.groups[entry.rows[places]]
-        if source.obstacle and len(coded.families) > 1:
+        parameters: bool, job: tuple[BatchLengths, BatchFit, Ints]
+    ) -> tuple[Ints, dict[str, Floats]]:
+        coded, fit, places = job
+        source, groups = fit.take(places), coded.groups[fit.rows[places]]
+        if not source.has_limits and len(coded.families) > 1:
             return groups, {}
         wanted = _everything(source, quantities) if parameters else quantities
         return groups, figures(source, wanted, level)
@@ -179,12 +174,12 @@ class IntervalsByGroup(ComparedGroups[Intervals]):
 
     def _one(self, coded: BatchLengths, row: int) -> Intervals:
         names = [quantity.name for quantity in self._derived]
-        entries = [coded.entries[name] for name in close_to_best(coded.standings(row))]
+        fits = [coded.fits[name] for name in close_to_best(coded.standings(row))]
         with quiet():
-            sources = [uncertainty_of(each.take(each.rows.searchsorted([row]))) for each in entries]
+            sources = [each.take(each.rows.searchsorted([row])) for each in fits]
         return Intervals(sources, DataNotes.of(coded, row), names, self.level)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Plain:
         found = intervals_by_group(self.batches, len(self), self._derived, self.level, True)
         columns = {
             name + suffix: column

@@ -2,13 +2,19 @@
 
 import html
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from codelength.formatting import printable
 
+if TYPE_CHECKING:
+    import pandas
+
 MAX_ROWS = 40
+
+Plain = dict[str, Any]
+"""What JSON can hold, by name."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,13 @@ class Report:
         )
 
 
+def columns_of(rows: Iterable[Mapping[str, Any]]) -> Plain:
+    """From rows to columns, with one for each of any `params`, and None where a row lacks one."""
+    flat = [{**row, **row.get("params", {})} for row in rows]
+    names = dict.fromkeys(name for row in flat for name in row if name != "params")
+    return {name: [row.get(name) for row in flat] for name in names}
+
+
 class Result(ABC):
     """Prints as a table, shows as HTML in a notebook, and converts to plain data."""
 
@@ -69,8 +82,20 @@ class Result(ABC):
         """What to show a person."""
 
     @abstractmethod
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Plain:
         """The result as plain data."""
+
+    def to_table(self) -> Plain:
+        """Its main figures, as columns of one length. This default has a single row."""
+        return columns_of([self.to_dict()])
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """`to_table`, as a pandas frame."""
+        try:
+            import pandas
+        except ImportError:
+            raise ImportError("to_frame needs pandas. Install it, or use to_dict.") from None
+        return pandas.DataFrame(self.to_table())
 
     def __repr__(self) -> str:
         return self.report().text()

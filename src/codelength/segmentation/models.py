@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from codelength.families import Family, resolve
+from codelength.families.base.catalogue import FamilyLike
 from codelength.families.base.series_form import SeriesForm
-from codelength.families.catalogue import FamilyLike
 from codelength.series.values import Series
 
 _VARIANT = re.compile(r"(normal|lognormal)(_trend)?(_ar1)?(_shared_sd)?")

@@ -12,7 +12,7 @@ from codelength.data.columns import FILL_IN, check_same_order, refuse
 from codelength.data.groups import Groups, as_groups
 from codelength.data.sample import checked_step, omits_missing
 from codelength.errors import DataError
-from codelength.families.catalogue import FamilyLike
+from codelength.families.base.catalogue import FamilyLike
 from codelength.numerics.parallel import quiet
 from codelength.results.by_group import Unfitted
 from codelength.segmentation.groups import Segmentations

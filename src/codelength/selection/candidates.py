@@ -3,7 +3,8 @@
 from functools import cache
 from typing import NamedTuple
 
-from codelength.families import catalogue
+from codelength.families.base import catalogue
+from codelength.families.base.closed_forms import ClosedForms
 from codelength.families.base.family import Family
 
 
@@ -26,6 +27,25 @@ class Candidates(NamedTuple):
             return cls(list(_defaults()), False, False)
         return cls(catalogue.resolve_all(families), True, not catalogue.set_name(families))
 
+    def for_negative_values(self) -> list[Family]:
+        """Those that join where the families of positive values drop out."""
+        if self.listed or not self.any_continuous:
+            return []
+        return list(map(catalogue.resolve, catalogue.SIGNED))
+
     @property
     def needs_values(self) -> bool:
         return any(family.needs_values for family in self.families)
+
+    @property
+    def names(self) -> list[str] | None:
+        return [family.name for family in self.families] if self.chosen else None
+
+    @property
+    def summarised(self) -> list[ClosedForms]:
+        closed = [family for family in self.families if isinstance(family, ClosedForms)]
+        return [] if self.needs_values else closed
+
+    @property
+    def any_continuous(self) -> bool:
+        return not all(family.support.discrete for family in self.families)

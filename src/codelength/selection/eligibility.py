@@ -1,122 +1,138 @@
-"""Who may compete in each group, and how its zeros are read."""
+"""Who may compete in each group."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from codelength.data.batch import Batch
 from codelength.data.sample import Data
 from codelength.data.support import Support
-from codelength.families import catalogue
 from codelength.families.base.family import Family
-from codelength.numerics.arrays import Bools, Ints, anywhere
+from codelength.numerics.arrays import Bools, Floats, Ints, anywhere
 from codelength.selection.candidates import Candidates
 
-# Below this sd, a density at a whole number no longer stands for its probability.
-LEAST_SD_FOR_A_DENSITY = 3.0
 NOT_A_CANDIDATE = "it competes only when some values are negative"
+
 _TIMES = "it is for counts, and these are times"
+_LIFETIMES = "it is for counts, and these are lifetimes"
 _FRACTIONS = "it is for counts, and these are not all whole numbers"
 _INEXACT = "it is for counts, and whole numbers this large are not exact"
-_CENSORED = "it does not take units that are still running"
 # These go without saying, unless the family was asked for.
-ROUTINE = (_TIMES, _FRACTIONS, _INEXACT, _CENSORED)
-_NORMAL = catalogue.resolve("normal")
-_ROUNDING = 4 * np.finfo(float).eps
+ROUTINE = (_TIMES, _LIFETIMES, _FRACTIONS, _INEXACT)
+
+_ROUNDING = 8 * np.finfo(float).eps
 
 Reason = str | Callable[[int], str]
 """A sentence, or a function that gives one for a group."""
 
 
 class Eligibility:
-    """`continuous` is the batch as the continuous families see it."""
+    """Count families see the `recorded` batch; others see `continuous`, which may have cells."""
 
-    def __init__(self, data: Data, groups: Ints, batch: Batch, candidates: Candidates) -> None:
-        self.data, self.groups, self.batch, self.candidates = data, groups, batch, candidates
-        extent = batch.extent
-        self.everywhere, self.empty = groups >= 0, extent.n == 0
-        self._least = extent.lowest
-        self._constant = extent.greatest - extent.least <= _ROUNDING * np.abs(extent.greatest)
+    def __init__(
+        self, data: Data, groups: Ints, recorded: Batch, continuous: Batch, candidates: Candidates
+    ) -> None:
+        self.data, self.groups, self.candidates = data, groups, candidates
+        self.recorded, self.continuous = recorded, continuous
+        extent = recorded.extent
+        self.everywhere = groups >= 0
+        self.unbounded = extent.n == 0
+        """Where no row has an upper end, or none a lower one."""
+        if recorded.rest.below:
+            self.unbounded |= recorded.greatest_lower() == -np.inf
         self._outside: dict[Support, Bools] = {}
+        self._constant: dict[Batch, Bools] = {}
         self._survey_counts()
         self._no_counts = any(not anywhere(~at) for at, _ in self._not_counts)
-        self._read_zeros()
-        self.families = list(candidates.families)
-        if (
-            not (candidates.listed or candidates.families[0].support.discrete)
-            and self._least.min() < 0
-        ):
-            self.families.append(catalogue.resolve("laplace"))
+        self._signed = candidates.for_negative_values() if anywhere(extent.lowest < 0) else []
+        self.families = candidates.families + self._signed
 
     def _survey_counts(self) -> None:
         """What rules out the count families, and where they rule out the others."""
         self._not_counts: list[tuple[Bools, Reason]] = []
-        self._as_counts = self._binary = ~self.everywhere
-        if not any(family.support.discrete for family in self.candidates.families):
+        self._binary = ~self.everywhere
+        candidates, extent = self.candidates, self.recorded.extent
+        if not any(family.support.discrete for family in candidates.families):
             return
-        extent = self.batch.extent
-        if self.data.unit is not None and not self.candidates.listed:
-            self._not_counts = [(self.everywhere, _TIMES)]
+        times = self.data.unit is not None and not candidates.listed
+        if times or (self.data.lifetimes and not candidates.chosen):
+            self._not_counts = [(self.everywhere, _TIMES if times else _LIFETIMES)]
             return
-        whole = self.batch.whole()
+        whole = self.recorded.whole()
         self._not_counts = [(~whole, _FRACTIONS)]
-        if not anywhere(whole):
-            return
-        huge = extent.greatest >= 2.0**53
-        self._not_counts.append((huge, _INEXACT))
-        if not self.candidates.chosen and self.batch.running is None:
-            counts = whole & ~huge & (extent.least >= 0)
-            variance = self.batch.statistics(_NORMAL).gaps[0]
-            self._as_counts = counts & (variance < LEAST_SD_FOR_A_DENSITY**2)
-            self._binary = counts & (extent.greatest <= 1)
+        if anywhere(whole):
+            self._not_counts.append((extent.greatest >= 2.0**53, _INEXACT))
+            self._binary = whole & (extent.least >= 0) & (extent.greatest <= 1)
 
-    def _read_zeros(self) -> None:
-        """If a lifetime family meets a 0, all continuous families read it as half a step."""
-        self.zeros = self.zero_read_as = np.zeros(len(self.groups))
-        self.continuous = self.batch
-        extent = self.batch.extent
-        met = (extent.least == 0) & (self._least == 0) & ~(self._as_counts | self.empty)
-        if not anywhere(met):
-            return
-        if any(f.support.open and f.support.low == 0 for f in self.candidates.families):
-            step = self.data.step or self.batch.recording().step
-            self.zero_read_as = np.where(met & np.isfinite(step), np.divide(step, 2), 0.0)
-            self.zeros = np.where(self.zero_read_as > 0, self.batch.zeros(), 0.0)
-            self.continuous = self.batch.reading_zeros_as(self.zero_read_as)
+    def batch_for(self, family: Family) -> Batch:
+        return self.recorded if family.support.discrete else self.continuous
 
     def obstacles(self, family: Family) -> list[tuple[Bools, Reason]]:
         """Each reason against the family, in order of precedence, with the groups that it bars."""
-        batch = self.batch if family.support.discrete else self.continuous
-        support, extent = family.support, batch.extent
-        found: list[tuple[Bools, Reason]] = [(self.empty, self.why_empty)]
-        if family.title == "laplace" and not self.candidates.listed:
-            found.insert(0, (self._least >= 0, NOT_A_CANDIDATE))
-        if batch.running is not None and not family.takes_censoring:
-            return [*found, (self.everywhere, _CENSORED)]
+        batch, support = self.batch_for(family), family.support
+        found: list[tuple[Bools, Reason]] = [(self.unbounded, self.why_unbounded)]
+        if self._signed and family in self._signed:
+            found.insert(0, (self.recorded.extent.lowest >= 0, NOT_A_CANDIDATE))
+        if family.takes != "numbers" and not batch.complete:
+            return [*found, (self.everywhere, "it takes only exact values")]
         if support.discrete:
             found += self._not_counts
             if self._no_counts:
                 return found
-        elif not self.candidates.chosen:
-            found.append((self._as_counts, "these counts vary too little for a continuous family"))
-        least = extent.lowest
-
-        def outside(row: int) -> str:
-            low = least[row] <= support.low and not (least[row] == support.low and not support.open)
-            end = f"least is {least[row]:.6g}" if low else f"greatest is {extent.greatest[row]:.6g}"
-            return f"it needs {support}, and the {end}"
-
         if support not in self._outside:
-            self._outside[support] = ~support.spans(least, extent.greatest)
-        found.append((self._outside[support], outside))
+            self._outside[support] = ~_holds(support, batch, self.recorded.extent.lowest)
+        found.append((self._outside[support], partial(self._why_outside, support)))
         if not self.candidates.chosen and support.high > 1:
             found.append((self._binary, "every value is 0 or 1"))
         if family.needs_spread:
-            what = "values" if batch.running is None else "failure times"
-            found.append((self._constant, f"it needs at least two distinct {what}"))
+            if batch not in self._constant:
+                self._constant[batch] = _constant(batch)
+            found.append((self._constant[batch], _why_constant(batch)))
+        if family.needs_spread and (family.dimension > 2 or batch.rest.bounded):
+            few = f"it needs at least {family.dimension} values that are not still running"
+            found.append((batch.n < family.dimension, few))
         return found
 
-    def why_empty(self, row: int) -> str:
-        if self.batch.extent.running[row] or self.data.unstarted[self.groups[row]]:
-            return "no failure was observed: every unit is still running"
-        return "there are no values" if self.data.unit is None else "there is no gap between events"
+    def _why_outside(self, support: Support, row: int) -> str:
+        least = self.recorded.extent.lowest[row]
+        if least < support.low or (least == support.low and support.open):
+            return f"it needs {support}, and the least is {least:.6g}"
+        return f"it needs {support}, and the greatest is {self.recorded.greatest_lower()[row]:.6g}"
+
+    def why_unbounded(self, row: int) -> str:
+        if self.recorded.n[row]:
+            return "every value is known only to be below a limit, so no row bounds the fit"
+        if self.recorded.extent.running[row] or self.data.unstarted[self.groups[row]]:
+            return "no failure was observed: every unit is still running, so no row bounds the fit"
+        return "there is no gap between events" if self.data.event_log else "there are no values"
+
+
+def _holds(support: Support, batch: Batch, lowest: Floats) -> Bools:
+    """Whether every row reaches into the support."""
+    extent, rest = batch.extent, batch.rest
+    inside = support.spans(extent.least, extent.greatest)
+    if batch.complete:
+        return inside
+    upper = rest.least_upper()
+    reaches = (upper >= support.low) if support.discrete else (upper > support.low)
+    reaches &= (rest.greatest_lower() < support.high) & ((lowest >= 0) | (support.low < 0))
+    return (inside | (extent.exact == 0)) & reaches
+
+
+def _constant(batch: Batch) -> Bools:
+    """Whether one value would satisfy every row, so that nothing shows a spread."""
+    if batch.rest.bounded:
+        least, greatest = batch.least_upper(), batch.greatest_lower()
+        slack = batch.rest.cells.step * 1e-3 if batch.rest.cells else 0.0
+    else:
+        least, greatest, slack = batch.extent.least, batch.extent.greatest, 0.0
+    return greatest - least <= slack + _ROUNDING * np.abs(greatest)
+
+
+def _why_constant(batch: Batch) -> str:
+    if batch.rest.cells:
+        return "it needs at least two distinct values, more than a recording step apart"
+    if batch.rest.bounded:
+        return "it needs two rows that cannot hold the same value"
+    return f"it needs at least two distinct {'failure times' if batch.running else 'values'}"

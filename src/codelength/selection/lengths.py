@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 from functools import reduce
-from typing import NamedTuple
 
 import numpy as np
 
 from codelength.codes import Code
 from codelength.data.batch import Batch
+from codelength.data.rounding import Rounding, read_alike, rounding_of
 from codelength.data.sample import Data
 from codelength.errors import DataError
-from codelength.families.base.family import Estimate, Family
+from codelength.families.base.family import Family
+from codelength.inference.fit import BatchFit
 from codelength.numerics.arrays import Bools, Floats, Ints, anywhere
 from codelength.numerics.parallel import in_parallel
 from codelength.selection.candidates import Candidates
@@ -39,31 +40,15 @@ def by_reason(skipped: Mapping[str, str]) -> dict[str, list[str]]:
     return names
 
 
-class Entry(NamedTuple):
-    """One family, fitted to some groups of a coded. `rows` are their places in the coded."""
-
-    family: Family
-    rows: Ints
-    batch: Batch
-    estimate: Estimate
-
-    def take(self, places: Ints) -> "Entry":
-        if len(places) == len(self.rows):
-            return self
-        batch = self.batch.take(places)
-        return Entry(
-            self.family, self.rows[places], batch, self.family.model(batch).estimate(batch)
-        )
-
-
 class BatchLengths:
-    """The contest for one batch. Without a code, the families are fitted but not compared."""
+    """Each family's length in each group of a batch. Without a code, they are only fitted."""
 
     def __init__(
         self,
         data: Data,
         groups: Ints,
         batch: Batch,
+        rounding: Rounding | None,
         candidates: Candidates,
         code: Code | None,
         predicting: bool = False,
@@ -75,23 +60,21 @@ class BatchLengths:
             candidates,
             code,
         )
-        self.predicting = predicting
-        self.entries: dict[str, Entry] = {}
+        self.rounding, self.predicting = rounding, predicting
+        self.fits: dict[str, BatchFit] = {}
         self.complexities: dict[str, Floats] = {}
         self._reasons: dict[str, list[tuple[Bools, Reason]]] = {}
         self._rows = np.arange(len(groups))
-        rules = self._rules = Eligibility(data, groups, batch, candidates)
-        self.families, self.continuous = rules.families, rules.continuous
-        self.zeros, self.zero_read_as = rules.zeros, rules.zero_read_as
+        self.continuous = batch.with_cells(*rounding, data.event_log) if rounding else batch
+        """The batch as the continuous families see it."""
+        self._rules = Eligibility(data, groups, batch, self.continuous, candidates)
+        self.families = self._rules.families
         self.lengths = np.full((len(self.families), len(groups)), np.inf)
         for lengths, family in zip(self.lengths, self.families, strict=True):
             self._enter(family, lengths)
-        if not candidates.chosen and code is not None and anywhere(self.zeros > 0):
-            self._disqualify_overcounts()
 
     def _enter(self, family: Family, lengths: Floats) -> None:
-        batch = self.batch if family.support.discrete else self.continuous
-        name, rows = family.name, self._rows
+        batch, name, rows = self._rules.batch_for(family), family.name, self._rows
         reasons = self._reasons[name] = self._rules.obstacles(family)
         if self.code is not None and (obstacle := self.code.obstacle(family, batch)):
             reasons.append((self._rules.everywhere, obstacle))
@@ -100,56 +83,49 @@ class BatchLengths:
             if not len(rows):
                 return
             batch = batch.take(rows)
-        entry = Entry(family, rows, batch, family.model(batch).estimate(batch))
+        fit = BatchFit(family, rows, batch, self.data.lifetimes, self.predicting)
 
         def drop(failed: Bools, reason: str) -> bool:
             """Whether any group is left."""
-            nonlocal entry
+            nonlocal fit
             if not anywhere(failed):
                 return True
-            reasons.append((np.isin(self._rows, entry.rows[failed]), reason))
+            reasons.append((np.isin(self._rows, fit.rows[failed]), reason))
             if failed.all():
                 return False
-            entry = entry.take(np.flatnonzero(~failed))
+            fit = fit.take(np.flatnonzero(~failed))
             return True
 
-        unbounded = entry.estimate.unbounded
+        unbounded = fit.estimate.unbounded
         tolerated = self.predicting and self.code is None and family.predicts_unbounded
         if unbounded is not None and not tolerated and not drop(unbounded, family.unbounded_reason):
             return
         overflow = "its fit is beyond the range of floating-point numbers"
-        if not drop(~np.isfinite(entry.estimate.log_likelihood), overflow):
+        if not drop(~np.isfinite(fit.estimate.log_likelihood), overflow):
             return
         if self.code is None:
-            complexity = np.zeros(len(entry.rows))
+            complexity = np.zeros(len(fit.rows))
         else:
-            complexity = self.code.complexity(family, entry.batch, entry.estimate)
+            complexity = self.code.complexity(fit)
             failed = ~np.isfinite(complexity)
             if not drop(failed, f"its {self.code.name} length is not finite for these values"):
                 return
-            if len(complexity) > len(entry.rows):
+            if len(complexity) > len(fit.rows):
                 complexity = complexity[~failed]
-        self.entries[name], self.complexities[name] = entry, complexity
-        lengths[entry.rows] = complexity - entry.estimate.log_likelihood
+        self.fits[name], self.complexities[name] = fit, complexity
+        lengths[fit.rows] = complexity - fit.estimate.log_likelihood
 
-    def _disqualify_overcounts(self) -> None:
-        """Among counts, densities at ½ and at 1 overlap, so a density can sum to well over 1.
+    def cells(self) -> tuple[Floats, Floats]:
+        """For each group: the step of its cells (NaN without any), and how many zeros are cells."""
+        cells, size = self.continuous.rest.cells, len(self.groups)
+        if cells is None:
+            return np.full(size, np.nan), np.zeros(size)
+        return cells.step, np.where(self.batch.extent.least == 0, self.batch.zeros(), 0.0)
 
-        A continuous family that beats the count families by that excess alone has not won.
-        """
-        discrete = np.array([family.support.discrete for family in self.families])
-        best_count, one = self.lengths[discrete].min(0), np.ones(1)
-        for lengths, family in zip(self.lengths, self.families, strict=True):
-            if family.support.discrete or family.name not in self.entries:
-                continue
-            _, rows, batch, (_, _, law, *_) = self.entries[family.name]
-            near_zero = np.exp(law.logpdf(self.zero_read_as[rows])) + np.exp(law.logpdf(one))
-            excess = np.where(self.zeros[rows] > 0, near_zero - law.beyond(1.5 * one, False), 0.0)
-            lead, unearned = best_count[rows] - lengths[rows], batch.n * np.log1p(excess)
-            unfair = rows[(excess > 0.02) & (lead > 0) & (unearned > np.maximum(lead, 1.0))]
-            reason = "its density is too steep near 0 to stand for the probabilities of counts"
-            self._reasons[family.name].append((np.isin(self._rows, unfair), reason))
-            lengths[unfair] = np.inf
+    @property
+    def single_numbers(self) -> bool:
+        """Whether the values lie on one axis, as labels and vectors do not."""
+        return all(fit.family.takes == "numbers" for fit in self.fits.values())
 
     def probabilities(self) -> Floats:
         """Each family's share of exp(−length), of shape (families, groups); 0 where skipped."""
@@ -168,7 +144,7 @@ class BatchLengths:
         skipped = {}
         for name, reasons in self._reasons.items():
             reason = next((reason for where, reason in reasons if where[row]), None)
-            if reason is not None and reason is not NOT_A_CANDIDATE:
+            if reason is not None and reason != NOT_A_CANDIDATE:
                 skipped[name] = reason if isinstance(reason, str) else reason(row)
         return skipped
 
@@ -176,8 +152,8 @@ class BatchLengths:
         """Why nothing fits this group, if nothing does."""
         if self.lengths[:, row].min() < np.inf:
             return None
-        if self._rules.empty[row]:
-            return f"Nothing can be fitted, because {self._rules.why_empty(row)}."
+        if self._rules.unbounded[row]:
+            return f"Nothing can be fitted, because {self._rules.why_unbounded(row)}."
         reasons = by_reason(self.skipped(row))
         listed = "; ".join(f"{', '.join(names)}: {reason}" for reason, names in reasons.items())
         return (
@@ -187,7 +163,7 @@ class BatchLengths:
         )
 
     def alone(self, row: int) -> "BatchLengths":
-        """The same contest for one of the groups."""
+        """The same for one of the groups."""
         if len(self.groups) == 1:
             return self
         rows = np.array([row])
@@ -195,6 +171,7 @@ class BatchLengths:
             self.data,
             self.groups[rows],
             self.batch.take(rows),
+            self.rounding and self.rounding.take(rows),
             self.candidates,
             self.code,
             self.predicting,
@@ -204,21 +181,32 @@ class BatchLengths:
 def code_lengths(
     data: Data, candidates: Candidates, code: Code | None, predicting: bool = False
 ) -> list[BatchLengths]:
-    """Every coded. Without groups there is one, and it is an error if nothing fits."""
+    """For every batch. Without groups there is one, and it is an error if nothing fits."""
     if code is not None and len({code.uncoded(family) for family in candidates.families}) > 1:
         raise ValueError(
             f"This {code.name} code covers different numbers of values in different families, so "
             "their lengths cannot be compared. Rank families with equally many parameters."
         )
 
-    def coded(groups: Ints) -> BatchLengths:
-        return BatchLengths(
-            data, groups, data.batch(groups, candidates.needs_values), candidates, code, predicting
-        )
+    step = 0.0 if code is not None and code.needs_exact else data.step
+    continuous = [family for family in candidates.families if not family.support.discrete]
+    supports = [family.support for family in continuous if family.takes == "numbers"]
 
-    batches = in_parallel(coded, list(data.similar_groups()))
+    def cut(groups: Ints) -> list[tuple[Ints, Batch, Rounding | None]]:
+        batch = data.batch(groups, candidates.needs_values)
+        rounding = rounding_of(batch, supports, step, data.event_log)
+        if rounding is None:
+            return [(groups, batch, None)]
+        parts = read_alike(batch, rounding)
+        return [(groups[rows], batch.take(rows), own) for rows, own in parts]
+
+    parts = [part for some in in_parallel(cut, list(data.similar_groups())) for part in some]
+    batches = in_parallel(
+        lambda part: BatchLengths(data, *part, candidates, code, predicting), parts
+    )
     if data.labels is None and (failure := batches[0].failure(0)):
         if len(candidates.families) == 1:
-            data.refuse_outside(candidates.families[0].support, candidates.families[0].name)
+            family = candidates.families[0]
+            data.refuse_outside(family.support, family.name, zero_is_cell=step != 0)
         raise DataError(failure)
     return batches

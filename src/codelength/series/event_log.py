@@ -13,7 +13,7 @@ def event_gaps(times: Column, unit: str | None, step: float | None) -> tuple[Flo
     gaps = in_unit(gaps_between(times, None)[0], unit_named(unit))
     tied = int(np.count_nonzero(gaps == 0))
     if 0 < tied < len(gaps):
-        gaps = _untied(gaps, step or float(recording_step(gaps[:, None]).step[0]))
+        gaps = _untied(gaps, step or float(recording_step(gaps[:, None], True).step[0]))
     return gaps, tied
 
 

@@ -9,9 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from codelength.data.columns import (
-    Column,
-)
+from codelength.data.columns import Column
 from codelength.data.long_batch import least_and_greatest
 from codelength.data.step import Recording, recording_step
 from codelength.numerics.arrays import Floats, Ints
@@ -62,7 +60,7 @@ class Series:
 
     @cached_property
     def recording(self) -> Recording:
-        return recording_step(self.values[:, None])
+        return recording_step(self.values[:, None], through_zero=True)
 
     @cached_property
     def divisor(self) -> float:

@@ -1,71 +1,103 @@
 """What a summary holds, and how that is taken from a sample and merged."""
 
 import copy
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from codelength.data.batch import Points, Statistics
 from codelength.data.groups import Groups
-from codelength.data.ragged import LONG, Ragged
+from codelength.data.points import Points
+from codelength.data.ragged import LONG, Ragged, RowsByKind
 from codelength.data.sample import Sample
+from codelength.data.statistics import Statistics, Summarises
 from codelength.data.summary.tally import Tally
 from codelength.errors import DataError
-from codelength.families.base.family import Family
 from codelength.numerics.arrays import Ints
 from codelength.numerics.parallel import quiet
-from codelength.selection.candidates import Candidates
+
+
+class Purpose(Protocol):
+    """The families that a summary is made for, as far as it needs to know them."""
+
+    @property
+    def names(self) -> list[str] | None:
+        """None for the defaults."""
+
+    @property
+    def listed(self) -> bool: ...
+
+    @property
+    def summarised(self) -> Sequence[Summarises]:
+        """All of them if all have statistics of fixed size, and otherwise none."""
+
+    @property
+    def any_continuous(self) -> bool: ...
 
 
 class Contents(NamedTuple):
-    """It has `events`, a sketch, if some family needs values; otherwise `statistics`."""
+    """It has `statistics` if they serve every family, and `rows.events` wherever they may not."""
 
-    candidates: Candidates
-    labels: list[Any] | None
+    purpose: Purpose
+    labels: list[Hashable] | None
     unit: str | None
+    event_log: bool
+    lifetimes: bool
     step: float | None
     omitted: int
     tally: Tally
-    events: Ragged | None
-    running: Ragged | None
+    rows: RowsByKind
     statistics: dict[str, Statistics]
 
 
-def of_sample(sample: Sample, candidates: Candidates) -> Contents:
-    size = len(sample.unstarted)
-    tally, statistics = Tally.empty(size), {}
+def of_sample(sample: Sample, purpose: Purpose) -> Contents:
+    tally = Tally.empty(len(sample.unstarted))
     with quiet():
         for groups in sample.similar_groups():
-            batch = sample.batch(groups, False)
-            tally.put(groups, Tally.of(batch, sample.unstarted[groups], sample.spread[groups]))
-        if not candidates.needs_values:
-            statistics = _statistics(sample, candidates.families, bool(tally.zeros.any()))
-    events = _bounded(sample.events) if candidates.needs_values else None
-    running = sample.running and _bounded(sample.running)
-    return Contents(
-        candidates,
+            tally.put(groups, Tally.of(sample.batch(groups, False), sample.unstarted[groups]))
+        statistics = _statistics(sample, purpose.summarised, bool(tally.zeros.any()))
+    contents = Contents(
+        purpose,
         sample.labels,
         sample.unit,
+        sample.event_log,
+        sample.lifetimes,
         sample.step,
         sample.omitted,
         tally,
-        events,
-        running,
+        sample.rows,
         statistics,
     )
+    return _bounded(contents)
 
 
-def _bounded(rows: Ragged) -> Ragged:
+def _bounded(contents: Contents) -> Contents:
+    """With a sketch of each kind of row."""
+    events, tally = contents.rows.events, contents.tally
+    if contents.statistics:
+        # Statistics cannot tell cells apart, so values that may be read as cells are kept too.
+        rounded = tally.divisor > 0 if contents.step is None else contents.step > 0
+        kept = np.full(len(tally.events), contents.purpose.any_continuous) & rounded
+        if kept.any():
+            kept &= np.isclose(events.totals(), tally.events, rtol=1e-9, atol=0)
+        events = events.where(np.repeat(kept, events.sizes)) if kept.any() else no_rows(len(kept))
     # A lone group is always sketched, which merges its ties and forgets its order.
-    return rows.sketched(LONG if len(rows.sizes) > 1 else 0)
+    longest = LONG if len(tally.events) > 1 else 0
+    others = (rows and rows.sketched(longest) for rows in contents.rows[1:])
+    return contents._replace(rows=RowsByKind(events.sketched(longest), *others))
 
 
-def _statistics(sample: Sample, families: list[Family], has_zeros: bool) -> dict[str, Statistics]:
-    sample = copy.copy(sample)
-    sample.running = None
-    if has_zeros:
-        sample.events = sample.events.without_zeros()
+def no_rows(groups: int) -> Ragged:
+    return Ragged(np.empty(0), None, np.zeros(groups + 1, dtype=np.int64))
+
+
+def _statistics(
+    sample: Sample, families: Sequence[Summarises], has_zeros: bool
+) -> dict[str, Statistics]:
+    if not families:
+        return {}
+    sample, events = copy.copy(sample), sample.rows.events
+    sample.rows = RowsByKind(events.where(events.values != 0) if has_zeros else events)
     statistics = {family.name: blank(family, len(sample.unstarted)) for family in families}
     for groups in sample.similar_groups():
         batch = sample.batch(groups, False)
@@ -74,7 +106,7 @@ def _statistics(sample: Sample, families: list[Family], has_zeros: bool) -> dict
     return statistics
 
 
-def blank(family: Family, size: int) -> Statistics:
+def blank(family: Summarises, size: int) -> Statistics:
     """The family's statistics for groups without a value."""
     with quiet():
         return family.statistics(Points(np.ones((1, size)), np.zeros((1, size))))
@@ -98,29 +130,34 @@ def pooled(parts: Sequence[Contents]) -> Contents:
         _check_distinct(labels)
     places = np.split(codes, np.cumsum([len(some) for some in names])[:-1])
 
-    def joined(rows: list[Ragged | None]) -> Ragged | None:
+    def joined(rows: Sequence[Ragged | None]) -> Ragged | None:
         present = [(part, at) for part, at in zip(rows, places, strict=True) if part is not None]
-        return _bounded(Ragged.pooled(present, labels)) if present else None
+        return Ragged.pooled(present, labels) if present else None
 
     statistics = {}
     with quiet():
-        for family in first.candidates.families if first.events is None else ():
+        for family in first.purpose.summarised:
             spread = [
                 _put(blank(family, len(labels)), at, part.statistics[family.name])
                 for part, at in zip(parts, places, strict=True)
             ]
             statistics[family.name] = family.merge(spread)
-    return first._replace(
+        tally = Tally.pooled([part.tally for part in parts], places, len(labels))
+    events, *others = map(joined, zip(*(part.rows for part in parts), strict=True))
+    assert events is not None
+    total = first._replace(
         labels=None if first.labels is None else labels,
+        event_log=any(part.event_log for part in parts),
+        lifetimes=any(part.lifetimes for part in parts),
         omitted=sum(part.omitted for part in parts),
-        tally=Tally.pooled([part.tally for part in parts], places, len(labels)),
-        events=joined([part.events for part in parts]),
-        running=joined([part.running for part in parts]),
+        tally=tally,
+        rows=RowsByKind(events, *others),
         statistics=statistics,
     )
+    return _bounded(total)
 
 
-def _check_distinct(labels: list[Any]) -> None:
+def _check_distinct(labels: list[Hashable]) -> None:
     texts = {label for label in labels if isinstance(label, str)}
     for label in labels if 0 < len(texts) < len(labels) else ():
         if not isinstance(label, str) and str(label) in texts:
@@ -133,9 +170,7 @@ def _check_distinct(labels: list[Any]) -> None:
 def _check_alike(one: Contents, other: Contents) -> None:
     def traits(part: Contents) -> dict[str, object]:
         return {
-            "families": sorted(f.name for f in part.candidates.families)
-            if part.candidates.chosen
-            else "default",
+            "families": sorted(part.purpose.names or ()) or "default",
             "grouping": "none" if part.labels is None else "by group",
             "unit of time": part.unit,
             "recording step": part.step,

@@ -3,24 +3,23 @@
 import base64
 import datetime
 import json
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from codelength.data.batch import Statistics
 from codelength.data.events import SECONDS
 from codelength.data.groups import Groups
-from codelength.data.ragged import Ragged
+from codelength.data.ragged import Ragged, RowsByKind
 from codelength.data.sample import checked_step
-from codelength.data.summary.contents import Contents, blank
+from codelength.data.statistics import Statistics
+from codelength.data.summary.contents import Contents, Purpose, blank, no_rows
 from codelength.data.summary.tally import Tally
 from codelength.errors import DataError
-from codelength.families import catalogue
 from codelength.numerics.arrays import Floats
-from codelength.selection.candidates import Candidates
 
 FORMAT = "codelength-summary"
-VERSION = 1
+VERSION = 2
 MOST_BYTES = 1 << 29
 
 
@@ -33,14 +32,15 @@ def check_size(size: int) -> None:
 
 
 def encode(contents: Contents) -> dict[str, Any]:
-    candidates = contents.candidates
     return {
         "format": FORMAT,
         "version": VERSION,
-        "families": [family.name for family in candidates.families] if candidates.chosen else None,
-        "listed": candidates.listed,
+        "families": contents.purpose.names,
+        "listed": contents.purpose.listed,
         "groups": None if contents.labels is None else [_label(each) for each in contents.labels],
         "unit": contents.unit,
+        "event_log": contents.event_log,
+        "lifetimes": contents.lifetimes,
         "step": contents.step,
         "omitted": contents.omitted,
         "tally": {name: _numbers(column) for name, column in contents.tally._asdict().items()},
@@ -48,8 +48,7 @@ def encode(contents: Contents) -> dict[str, Any]:
             name: {"centre": _numbers(each.centre), "gaps": [_numbers(gap) for gap in each.gaps]}
             for name, each in contents.statistics.items()
         },
-        "events": _sketch(contents.events),
-        "running": _sketch(contents.running),
+        **{kind: _sketch(rows) for kind, rows in contents.rows._asdict().items()},
     }
 
 
@@ -58,7 +57,7 @@ def _numbers(column: Floats) -> Any:
 
 
 def _sketch(rows: Ragged | None) -> dict[str, Any] | None:
-    if rows is None:
+    if rows is None or not rows.values.size:
         return None
     values, weights = (
         base64.b64encode(column.astype("<f8").tobytes()).decode()
@@ -87,7 +86,11 @@ def _read_label(label: Any) -> Any:
     return label
 
 
-def decode(text: str | bytes, own_families: catalogue.Families = None) -> Contents:
+PurposeOf = Callable[[list[str] | None, bool], Purpose]
+"""From the saved names of the families, and whether they were listed."""
+
+
+def decode(text: str | bytes, purpose_of: PurposeOf) -> Contents:
     check_size(len(text))
     if text[:100].lstrip()[:1] not in ("{", b"{"):
         raise DataError(
@@ -97,12 +100,12 @@ def decode(text: str | bytes, own_families: catalogue.Families = None) -> Conten
         saved = json.loads(text)
         if not isinstance(saved, dict) or saved.get("format") != FORMAT:
             raise DataError("This is not a saved codelength summary.")
-        if saved["version"] != VERSION:
+        if saved["version"] not in (1, VERSION):
             raise DataError(
                 f"This summary has format version {saved['version']!r:.20}, and this release of "
-                f"codelength reads version {VERSION}. Upgrade codelength."
+                f"codelength reads up to version {VERSION}. Upgrade codelength."
             )
-        return _contents(saved, own_families)
+        return _contents(_from_version_1(saved) if saved["version"] == 1 else saved, purpose_of)
     except DataError:
         raise
     except (
@@ -122,12 +125,21 @@ def _require(condition: object, what: str) -> None:
         raise ValueError(f"its {what} make no sense")
 
 
-def _contents(saved: dict[str, Any], own_families: catalogue.Families) -> Contents:
-    candidates = Candidates.of(None)
-    if saved["families"] is not None:
-        own = {f.name: f for f in catalogue.resolve_all(own_families)} if own_families else {}
-        families = catalogue.resolve_all([own.get(name, name) for name in saved["families"]])
-        candidates = Candidates(families, True, bool(saved["listed"]))
+def _from_version_1(saved: dict[str, Any]) -> dict[str, Any]:
+    """It had only exact values and units still running, and its first files no `spread`."""
+    tally = saved["tally"]
+    none = [0] * len(tally["events"])
+    return {
+        **saved,
+        **dict.fromkeys(("below", "between", "entries")),
+        "event_log": False,
+        "lifetimes": any(tally["running"]) or any(tally["unstarted"]),
+        "tally": {"spread": none, **tally, "bounded": none},
+    }
+
+
+def _contents(saved: dict[str, Any], purpose_of: PurposeOf) -> Contents:
+    purpose = purpose_of(saved["families"], bool(saved["listed"]))
     labels = saved["groups"]
     if labels is not None:
         labels = [_read_label(label) for label in labels]
@@ -135,29 +147,43 @@ def _contents(saved: dict[str, Any], own_families: catalogue.Families) -> Conten
     omitted, unit = saved["omitted"], saved["unit"]
     _require(type(omitted) is int and 0 <= omitted < 2**63 and unit in (None, *SECONDS), "options")
     tally = _tally(saved["tally"], 1 if labels is None else len(labels))
-    events, statistics = None, {}
-    if candidates.needs_values:
-        events = _ragged(saved["events"], tally.events)
-        least, greatest = (np.repeat(end, events.sizes) for end in (tally.least, tally.greatest))
-        _require(((least <= events.values) & (events.values <= greatest)).all(), "values")
-    else:
-        for family in candidates.families:
-            kept, shape = saved["statistics"][family.name], blank(family, len(tally.events))
-            pairs = zip([kept["centre"], *kept["gaps"]], [shape.centre, *shape.gaps], strict=True)
-            centre, *gaps = (_column(column, like.shape) for column, like in pairs)
-            statistics[family.name] = Statistics(tally.events - tally.zeros, centre, tuple(gaps))
-    running = _ragged(saved["running"], tally.running) if tally.running.any() else None
+    statistics = {}
+    for family in purpose.summarised:
+        kept, shape = saved["statistics"][family.name], blank(family, len(tally.events))
+        pairs = zip([kept["centre"], *kept["gaps"]], [shape.centre, *shape.gaps], strict=True)
+        centre, *gaps = (_column(column, like.shape) for column, like in pairs)
+        statistics[family.name] = Statistics(tally.events - tally.zeros, centre, tuple(gaps))
     return Contents(
-        candidates,
+        purpose,
         labels,
         unit,
+        bool(saved["event_log"]),
+        bool(saved["lifetimes"]),
         checked_step(saved["step"]),
         omitted,
         tally,
-        events,
-        running,
+        _rows(saved, tally, bool(statistics)),
         statistics,
     )
+
+
+def _rows(saved: dict[str, Any], tally: Tally, events_optional: bool) -> RowsByKind:
+    size = len(tally.events)
+    events, running, below, between, entries = (
+        saved[kind] and _ragged(saved[kind], size, kind == "between") for kind in RowsByKind._fields
+    )
+    events = events or no_rows(size)
+    least, greatest = (np.repeat(end, events.sizes) for end in (tally.least, tally.greatest))
+    _require(((least <= events.values) & (events.values <= greatest)).all(), "values")
+    _require(not between or (between.values[0] < between.values[1]).all(), "intervals")
+    for parts, counted in (
+        ([events], tally.events * (events.sizes > 0) if events_optional else tally.events),
+        ([running], tally.running),
+        ([below, between], tally.bounded),
+    ):
+        totals = sum(part.totals() for part in parts if part)
+        _require(np.allclose(totals, counted, rtol=1e-9, atol=0), "weights")
+    return RowsByKind(events, running, below, between, entries)
 
 
 def _column(saved: Any, shape: tuple[int, ...]) -> Floats:
@@ -167,7 +193,6 @@ def _column(saved: Any, shape: tuple[int, ...]) -> Floats:
 
 
 def _tally(saved: dict[str, Any], size: int) -> Tally:
-    saved = {"spread": np.zeros(size), **saved}
     columns = (_column(saved[name], (size,)) for name in Tally._fields)
     tally = Tally(
         *(
@@ -175,7 +200,7 @@ def _tally(saved: dict[str, Any], size: int) -> Tally:
             for c, fill in zip(columns, Tally.empty(size), strict=True)
         )
     )
-    counts = np.array([*tally[:4], tally.spread, tally.events - tally.zeros])
+    counts = np.array([*tally[:4], tally.spread, tally.bounded, tally.events - tally.zeros])
     _require(((counts >= 0) & (counts < 1e30) & (counts == np.rint(counts))).all(), "counts")
     ranged = (
         np.isfinite(tally.least) & np.isfinite(tally.greatest) & (tally.least <= tally.greatest)
@@ -185,15 +210,14 @@ def _tally(saved: dict[str, Any], size: int) -> Tally:
     return tally
 
 
-def _ragged(saved: dict[str, Any], totals: Floats) -> Ragged:
+def _ragged(saved: dict[str, Any], groups: int, pairs: bool) -> Ragged:
     values, weights = (
         np.frombuffer(base64.b64decode(saved[name], validate=True), "<f8")
         for name in ("values", "weights")
     )
     sizes = np.array(saved["sizes"], dtype=np.int64)
-    fits = sizes.shape == totals.shape and (sizes >= 0).all() and (sizes <= len(values)).all()
-    _require(fits and sizes.sum() == len(values) == len(weights), "sizes")
-    _require(np.isfinite(values).all() and (weights > 0).all(), "values")
-    sums = np.bincount(np.repeat(np.arange(len(sizes)), sizes), weights, len(sizes))
-    _require(np.allclose(sums, totals, rtol=1e-9, atol=0), "weights")
+    values = values.reshape(2, -1) if pairs else values
+    fits = sizes.shape == (groups,) and (sizes >= 0).all() and (sizes <= len(weights)).all()
+    _require(fits and sizes.sum() == values.shape[-1] == len(weights), "sizes")
+    _require(np.isfinite(values).all() and ((weights > 0) & (weights < np.inf)).all(), "values")
     return Ragged(values, weights, np.append(0, np.cumsum(sizes)))

@@ -1,11 +1,13 @@
-"""A batch whose values are gone: it has a sketch of them, or each family's statistics."""
+"""A batch whose values are gone: it has a sketch of them, or each family's statistics, or both."""
 
 import numpy as np
 
-from codelength.data.batch import Batch, Extent, Points, Statistics, Summarises
-from codelength.data.step import Recording
+from codelength.data.batch import Batch, Extent
+from codelength.data.incomplete import COMPLETE, Cells, Incomplete
+from codelength.data.points import Points
+from codelength.data.statistics import Statistics, Summarises
+from codelength.data.step import Recording, recording_step
 from codelength.data.summary.tally import Tally
-from codelength.errors import DataError
 from codelength.numerics.arrays import Bools, Floats, Ints
 
 
@@ -13,61 +15,48 @@ class StoredBatch(Batch):
     """`stored` leaves the zeros out, since how they are read depends on who competes."""
 
     def __init__(
-        self,
-        tally: Tally,
-        sketch: Points | None,
-        running: Points | None,
-        stored: dict[str, Statistics],
-        zero: Floats,
+        self, tally: Tally, sketch: Points | None, rest: Incomplete, stored: dict[str, Statistics]
     ) -> None:
-        self.tally, self.sketch, self.stored, self.zero = tally, sketch, stored, zero
-        least, greatest = (
-            np.where(tally.events > 0, end, 0.0) for end in (tally.least, tally.greatest)
-        )
-        if zero.any():
-            least = np.where(zero > 0, np.minimum(zero, tally.least_size), least)
-            greatest = np.where(zero > 0, np.maximum(zero, greatest), greatest)
-            sketch = sketch and sketch.with_values(
-                np.where(sketch.values == 0, zero, sketch.values)
-            )
-        lowest = least if running is None else np.minimum(least, running.values.min(0))
-        super().__init__(
-            Extent(tally.events, tally.running, least, greatest, lowest), sketch, running
-        )
-
-    @property
-    def events(self) -> Points:
-        if self._events is None:
-            raise DataError("This needs the values, and the summary holds only statistics of them.")
-        return self._events
+        self.tally, self.stored = tally, stored
+        ends = (np.where(tally.events > 0, end, 0.0) for end in (tally.least, tally.greatest))
+        super().__init__(Extent.of(tally.events, next(ends), next(ends), rest), sketch, rest)
 
     def original(self) -> None:
         return None
 
     def _statistics(self, family: Summarises) -> Statistics:
-        if self.sketch is not None:
-            return family.statistics(self.events)._replace(n=self.n)
-        zeros = family.statistics(Points(self.zero[None]))._replace(n=self.tally.zeros)
-        return family.merge([self.stored[family.name], zeros])
+        if family.name not in self.stored:
+            return family.statistics(self.events)._replace(n=self.tally.events)
+        zeros = family.statistics(Points(np.zeros((1, len(self.n)))))
+        return family.merge([self.stored[family.name], zeros._replace(n=self.tally.zeros)])
 
     def take(self, groups: Ints) -> Batch:
         return StoredBatch(
             self.tally.take(groups),
-            self.sketch and self.sketch.take(groups),
-            self.running and self.running.take(groups),
+            self._events and self._events.take(groups),
+            COMPLETE if self.complete else self.rest.take(groups),
             {name: statistics.take(groups) for name, statistics in self.stored.items()},
-            self.zero[groups],
         )
 
     def whole(self) -> Bools:
-        whole: Bools = self.tally.whole > 0
-        return whole
+        return self.tally.whole > 0
 
     def zeros(self) -> Floats:
         return self.tally.zeros
 
     def recording(self) -> Recording:
+        if self._events and self._events.is_counted():
+            return recording_step(self._events.values)
         return self.tally.recording
 
-    def reading_zeros_as(self, value: Floats) -> Batch:
-        return StoredBatch(self.tally, self.sketch, self.running, self.stored, value)
+    def with_cells(self, step: Floats, reach: Floats, gaps: bool) -> Batch:
+        if self.has_values:
+            return super().with_cells(step, reach, gaps)
+        # Of statistics, only the zeros can be told apart.
+        tally = self.tally
+        zeros = Points(np.zeros((1, len(step))), tally.zeros[None])
+        rest = self.rest._replace(cells=Cells(zeros, step, gaps))
+        extent = Extent.of(tally.events - tally.zeros, tally.least_size, tally.greatest, rest)
+        batch = Batch(extent, None, rest)
+        batch.known = dict(self.stored)
+        return batch

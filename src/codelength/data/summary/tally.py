@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from codelength.data.batch import Batch
-from codelength.data.step import Recording
+from codelength.data.step import Recording, spacing
 from codelength.numerics.arrays import Floats, Ints
 
 
@@ -23,28 +23,33 @@ class Tally(NamedTuple):
     least_size: Floats
     divisor: Floats
     spread: Floats
+    """The tied events that format 1 had spread over their step."""
+    bounded: Floats
+    """The rows that have an upper end but are not exact."""
 
     @classmethod
     def empty(cls, groups: int) -> "Tally":
-        nothing = (0, 0, 0, 0, np.inf, -np.inf, 1, np.inf, np.inf, 0)
+        nothing = (0, 0, 0, 0, np.inf, -np.inf, 1, np.inf, np.inf, 0, 0)
         return cls(*(np.full(groups, value, dtype=float) for value in nothing))
 
     @classmethod
-    def of(cls, batch: Batch, unstarted: Floats, spread: Floats) -> "Tally":
-        extent = batch.extent
-        zeros = batch.zeros() if (extent.least <= 0).any() else 0 * extent.n
-        least = np.where(extent.n > 0, extent.least, np.inf)
-        greatest = np.where(extent.n > 0, extent.greatest, -np.inf)
+    def of(cls, batch: Batch, unstarted: Floats) -> "Tally":
+        extent, none = batch.extent, np.zeros_like(unstarted)
+        if not batch.has_exact:
+            return cls.empty(len(none))._replace(
+                running=extent.running, unstarted=unstarted, bounded=extent.n
+            )
         return cls(
-            extent.n,
-            zeros,
+            extent.exact,
+            batch.zeros() if (extent.least <= 0).any() else none,
             extent.running,
             unstarted,
-            least,
-            greatest,
-            batch.whole(),
+            extent.least,
+            extent.greatest,
+            batch.whole().astype(float),
             *batch.recording(),
-            spread,
+            none,
+            extent.n - extent.exact,
         )
 
     @property
@@ -63,9 +68,26 @@ class Tally(NamedTuple):
             np.minimum(self.least, other.least),
             np.maximum(self.greatest, other.greatest),
             np.minimum(self.whole, other.whole),
-            *self.recording.joined(other.recording),
+            *self._joined_recording(other),
             self.spread + other.spread,
+            self.bounded + other.bounded,
         )
+
+    def _joined_recording(self, other: "Tally") -> Recording:
+        """From three values of each, which have its lattice."""
+        values = np.array(
+            [
+                value
+                for part in (self, other)
+                for value in (part.least, np.minimum(part.least + part.divisor, part.greatest))
+            ]
+            + [self.greatest, other.greatest]
+        )
+        least = np.minimum(self.least, other.least)
+        values = np.where(np.isfinite(values), values, np.where(least < np.inf, least, 0.0))
+        rounded = (self.divisor > 0) & (other.divisor > 0)
+        steps = np.where(rounded, spacing(values), 0.0) if rounded.any() else 0 * self.events
+        return Recording.of(np.minimum(self.least_size, other.least_size), steps)
 
     def put(self, places: Ints, part: "Tally") -> None:
         for field, values in zip(self, part, strict=True):

@@ -1,17 +1,45 @@
 """The conjugate prior of an exponential family."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from codelength.numerics.arrays import Floats
+from codelength.numerics.arrays import Bools, Floats
 from codelength.numerics.domain import Domain
-from codelength.numerics.quadrature import Grid, integrate, scaled_up
-
-if TYPE_CHECKING:
-    from codelength.families.base.exponential_family import ExponentialFamily
+from codelength.numerics.quadrature import ALONE, Grid, integrate, scaled_up
 
 _GRID = Grid(step=0.3, left=24, right=24, tolerance=1e-5, most_nodes=700)
+
+
+Bounds = tuple[float | tuple[float, ...], float | tuple[float, ...]]
+
+
+class NaturalForm(Protocol):
+    """An exponential family, as far as its prior needs to know it."""
+
+    domain: Bounds
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def dimension(self) -> int: ...
+
+    @property
+    def scalar(self) -> bool: ...
+
+    def in_domain(self, eta: Floats) -> Bools: ...
+
+    def log_partition(self, eta: Floats) -> Floats: ...
+
+    def fisher(self, eta: Floats) -> Floats: ...
+
+    def from_mean(self, mean: Floats) -> Floats: ...
+
+    def statistics_of(self, x: ArrayLike) -> Floats: ...
+
+    def log_conjugate(self, eta: Floats, total: Floats, size: Floats) -> Floats: ...
 
 
 class ConjugatePrior:
@@ -20,7 +48,7 @@ class ConjugatePrior:
     It is the likelihood of `size` values whose statistics T sum to `total`.
     """
 
-    def __init__(self, family: "ExponentialFamily", total: Any, size: Any) -> None:
+    def __init__(self, family: NaturalForm, total: ArrayLike, size: ArrayLike) -> None:
         self.family = family
         self.total, self.size = np.asarray(total, dtype=float), np.asarray(size, dtype=float)
         if not family.scalar and self.total.shape[-1:] != (family.dimension,):
@@ -37,13 +65,13 @@ class ConjugatePrior:
     def _per_value(self, size: Floats) -> Floats:
         return self.total / (size if self.family.scalar else size[..., None])
 
-    def update(self, x: Any) -> "ConjugatePrior":
+    def update(self, x: ArrayLike) -> "ConjugatePrior":
         """The posterior after the values along the first axis of `x`."""
         statistics = self.family.statistics_of(x)
         total, size = self.total + statistics.sum(0), self.size + len(statistics)
         return ConjugatePrior(self.family, total, size)
 
-    def log_density(self, eta: Any) -> Floats:
+    def log_density(self, eta: ArrayLike) -> Floats:
         """Normalised, with respect to dη."""
         eta = np.asarray(eta, dtype=float)
         with np.errstate(all="ignore"):
@@ -60,12 +88,12 @@ class ConjugatePrior:
         return f"ConjugatePrior({self.family}, total={self.total.tolist()}, size={self.size})"
 
 
-def integrated_volume(family: "ExponentialFamily", mean: Floats, size: Floats) -> Floats:
+def integrated_volume(family: NaturalForm, mean: Floats, size: Floats) -> Floats:
     """`conjugate_volume` by quadrature, for one or two parameters."""
     return scaled_up(lambda size: _volume(family, mean, size), size, family.dimension)
 
 
-def _volume(family: "ExponentialFamily", mean: Floats, size: Floats) -> Floats:
+def _volume(family: NaturalForm, mean: Floats, size: Floats) -> Floats:
     eta = family.from_mean(mean)
     shape = np.broadcast_shapes(np.shape(family.log_partition(eta)), np.shape(size))
     size = np.broadcast_to(size, shape).ravel()
@@ -92,7 +120,7 @@ def _volume(family: "ExponentialFamily", mean: Floats, size: Floats) -> Floats:
 
     def marginal(outer: Floats) -> Floats:
         ridge = origin[1] - bend[:, 0, 1] / last * (outer - origin[0])
-        inner = integrate(lambda u: log_integrand(outer, u), ridge, last**-0.5, _GRID, nested=True)
+        inner = integrate(lambda u: log_integrand(outer, u), ridge, last**-0.5, _GRID, whole=ALONE)
         return inner.log_total
 
     scale = np.sqrt(np.linalg.inv(bend)[:, 0, 0])

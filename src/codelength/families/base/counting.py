@@ -2,15 +2,19 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.batch import Batch
+from codelength.data.points import Points
+from codelength.data.statistics import Statistics
 from codelength.data.support import COUNTS, Support
 from codelength.distributions.law import Law
-from codelength.families.base.exponential_family import ExponentialFamily
-from codelength.families.base.family import Estimate, Ranges
+from codelength.families.base.closed_forms import Estimate
+from codelength.families.base.exponential_family import ExponentialFamily, Ranges
+from codelength.families.base.parametrisation import Params
 from codelength.numerics.arrays import Floats
 from codelength.numerics.series import log_sum
 
@@ -62,6 +66,9 @@ class CountFamily(ExponentialFamily):
 
     def variance(self, mean: Floats) -> Floats:
         return mean * (1 + self.curvature * mean)
+
+    def spread_cost(self, gaps: Sequence[Floats], params: Params) -> Floats | float:
+        return -sum(gaps)
 
     def derivative(self, eta: Floats, order: int) -> Floats:
         # Each cumulant is the variance times the slope of the one before, as a polynomial in μ.

@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.batch import Batch
+from codelength.data.points import Points
+from codelength.data.statistics import Statistics
 from codelength.data.support import Support
-from codelength.distributions.compound import Mixture
 from codelength.distributions.law import Law
+from codelength.families.base.closed_forms import Estimate
 from codelength.families.base.exponential_family import ExponentialFamily
-from codelength.families.base.family import Estimate, scipy_stats
+from codelength.families.base.parameters import Parameter, Real
+from codelength.families.base.parametrisation import Params
 from codelength.numerics.arrays import Floats
 from codelength.numerics.derivative import HIGHEST_ORDER, derivatives
 from codelength.numerics.domain import Domain
-from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule, heaviest, integrate, scaled_up
+from codelength.numerics.quadrature import Grid, integrate
 from codelength.numerics.search import Peak, peak, root
 from codelength.numerics.series import log_sum
 
@@ -30,9 +32,10 @@ class Custom(ExponentialFamily):
     For counts, `log_base` must be smooth between whole numbers, as it is with `gammaln`.
     """
 
-    parameters = ("eta",)
+    eta = Real()
     smooth = False
     unbounded_reason = "it has no finite fit within its `domain`, which must be the bounds of η"
+    predictive_has_mean = True
     regret_reach = 1
     most_regrets = 2_000
 
@@ -42,6 +45,7 @@ class Custom(ExponentialFamily):
                 raise TypeError(f"{type(self).__name__} needs a {trait}.")
         if self.support.discrete and self.support.low == -np.inf:
             raise ValueError("A family of whole numbers needs a least value.")
+        self.domains = {"eta": Parameter(*np.ravel(self.domain))}
 
     def to_natural(self, **params: Floats) -> Floats:
         return params["eta"]
@@ -79,25 +83,6 @@ class Custom(ExponentialFamily):
     def law(self, **params: Floats) -> Law:
         return CustomLaw(self, np.atleast_1d(params["eta"]))
 
-    def to_scipy(self, **params: float) -> Any:
-        law, (low, high, discrete, _) = self.law(**params), self.support
-
-        def formula(method: Callable[..., Floats], *more: bool) -> Callable[..., Floats]:
-            def call(_: Any, x: Floats) -> Floats:
-                with np.errstate(all="ignore"):
-                    return method(np.asarray(x, dtype=float)[..., None], *more)[..., 0]
-
-            return call
-
-        members = {
-            "_pmf" if discrete else "_pdf": formula(lambda x: np.exp(law.logpdf(x))),
-            "_cdf": formula(law.beyond, False),
-            "_sf": formula(law.beyond, True),
-            "_ppf": formula(law.inverse, False),
-        }
-        kind = scipy_stats().rv_discrete if discrete else scipy_stats().rv_continuous
-        return type(self.title, (kind,), members)(a=low, b=high, name=self.title)()
-
     def statistics(self, points: Points) -> Statistics:
         """The mean of T, and that of log h."""
         centres, (log_base,) = self.singly(points.values)
@@ -120,6 +105,21 @@ class Custom(ExponentialFamily):
     def _height(self, mean: Floats, eta: Floats) -> Floats:
         return eta * mean - self.log_partition(eta)
 
+    def mean_log_density(self, statistics: Statistics, law: Law, params: Params) -> Floats:
+        return statistics.gaps[0] + self._height(statistics.centre, params["eta"])
+
+    def log_prior(self, eta: Floats, *, predictive: bool) -> Floats:
+        return 0.5 * np.log(self.derivative(eta, 2))
+
+    def strides(self, **params: Floats) -> Params:
+        if not self.domains["eta"].unbounded:
+            return {}
+        return {
+            "eta": np.minimum(
+                self.derivative(params["eta"], 2) ** -0.5, 1.0 + np.abs(params["eta"])
+            )
+        }
+
     def estimate(self, batch: Batch) -> Estimate:
         n, mean, (log_base,) = batch.statistics(self)
         eta, extent = self.from_mean(mean), batch.extent
@@ -127,34 +127,6 @@ class Custom(ExponentialFamily):
         log_likelihood = n * (log_base + self._height(mean, eta))
         law = CustomLaw(self, eta)
         return Estimate({"eta": eta}, log_likelihood, law, np.isnan(eta) | at_an_end)
-
-    def _posterior(self, batch: Batch, estimate: Estimate, size: Floats, grid: Grid) -> Rule:
-        """Over the position of η in its domain."""
-        domain, mean, best = (
-            Domain(*self.domain),
-            batch.statistics(self)[1],
-            estimate.params["eta"],
-        )
-
-        def log_prior(u: Floats) -> Floats:
-            return 0.5 * np.log(self.derivative(domain.value(u), 2)) + domain.log_slope(u)
-
-        def log_integrand(u: Floats) -> Floats:
-            return size * (self._height(mean, domain.value(u)) - top) + log_prior(u)
-
-        top, centre = self._height(mean, best), domain.position(best)
-        scale = np.minimum(np.exp(-log_prior(centre)) / np.sqrt(size), 1.0)
-        return integrate(log_integrand, centre, scale, grid)
-
-    def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
-        return scaled_up(lambda n: self._posterior(batch, estimate, n, _GRID).log_total, size, 1)
-
-    def predictive(self, batch: Batch, estimate: Estimate) -> Law:
-        grid = Grid(step=0.4, left=20, right=20, stretch=8.0, most_nodes=400)
-        rule = self._posterior(batch, estimate, np.minimum(batch.n, GAUSSIAN_SIZE), grid)
-        weights, u = heaviest(rule.weights, rule.nodes, loss=1e-13)
-        components = CustomLaw(self, Domain(*self.domain).value(u))
-        return _Predictive(components, weights, estimate.law)
 
     def regret(self, given: Statistics, count: Floats) -> Floats:
         n, mean, _ = given
@@ -166,14 +138,6 @@ class Custom(ExponentialFamily):
             return self.log_base(x) + after - n * self._height(mean, best)
 
         return CustomLaw(self, best).log_integral(log_gain)
-
-
-class _Predictive(Mixture):
-    def mean(self) -> Floats:
-        # Only a sum that its lightest nodes barely move can be taken to converge.
-        terms = self.weights * self.components.mean()
-        doubtful = np.where(self.weights < 1e-10, np.abs(terms), 0.0).sum(0)
-        return np.where(doubtful < 1e-4 * np.abs(terms).sum(0) + 1e-12, terms.sum(0), np.inf)
 
 
 @dataclass

@@ -12,14 +12,23 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from scipy import special
 
-from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.batch import Batch
+from codelength.data.points import Points
+from codelength.data.statistics import Statistics
+from codelength.distributions.law import Law
 from codelength.errors import BadValue
-from codelength.families.base.conjugate import ConjugatePrior, integrated_volume
-from codelength.families.base.family import Estimate, Family
-from codelength.families.base.formulas import on_arrays
+from codelength.families.base.closed_forms import ClosedForms, Estimate
+from codelength.families.base.conjugate import Bounds, ConjugatePrior, integrated_volume
+from codelength.families.base.guards import on_arrays
+from codelength.families.base.quantity import Quantity
 from codelength.families.base.running import fitted, flat, running_lengths
 from codelength.numerics.arrays import Bools, Floats
+from codelength.numerics.search import root
+
+Ranges = dict[str, Floats]
+"""For each parameter, its least and greatest value."""
 
 _FORMULAS = (
     *("log_base", "sufficient", "to_natural", "from_natural"),
@@ -43,13 +52,27 @@ def symmetric(first: Floats, cross: Floats, second: Floats) -> Floats:
     return np.stack([vector(first, cross, second)[..., at : at + 2] for at in (0, 1)], -2)
 
 
-class ExponentialFamily(Family):
+class ExponentialFamily(ClosedForms):
     """A family with a sufficient statistic of fixed size."""
 
-    domain: tuple[Any, Any] = (-math.inf, math.inf)
+    domain: Bounds = (-math.inf, math.inf)
     """The bounds of the open set on which A is finite, with an entry for each parameter."""
 
+    vector_valued = False
+    """Whether its parameters are arrays, so that η has a last axis even when it has one entry."""
+    order_free = False
+    """Whether `log_volume` ignores the data. Then `bayes`, `cnml` and `snml` coincide."""
+    regret_reach = 0.0
+    """The most values at once for which `regret` is exact."""
+    most_regrets = 100_000.0
+    """How many times one length may work out `regret`, so that it takes seconds at most."""
+    takes_ranges = False
+    """Whether `range_regret` is exact."""
+    predicts_by_snml = False
+    """Whether it has an `snml_predictive` although it is not `order_free`."""
+
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         own = vars(cls)
         for name in own.keys() & _FORMULAS:
             setattr(cls, name, on_arrays(own[name]))
@@ -210,6 +233,51 @@ class ExponentialFamily(Family):
         params = {name: np.moveaxis(value, -1, 0) for name, value in estimate.params.items()}
         return self.to_mean(self.to_natural(**params))
 
+    def mean_log(self, eta: Floats) -> Floats:
+        """E[log x], in the families that others are powers of."""
+        return np.full_like(eta, np.nan)
+
+    def limits(
+        self, batch: Batch, estimate: Estimate, quantity: Quantity, tail: float
+    ) -> Floats | None:
+        if not self.scalar:
+            return None
+        ((name, best),) = estimate.params.items()
+        return np.sort(quantity.at(self, {name: self.parameter_limits(batch.n, best, tail)}), 0)
+
+    def parameter_limits(self, n: Floats, best: Floats, tail: float) -> Floats:
+        """For the only parameter. This default is the likelihood ratio's, which is not exact."""
+        (name,) = self.parameters
+        eta = self.to_natural(**{name: best})
+        mean, error = self.to_mean(eta), 1 / np.sqrt(n * self.fisher(eta))
+        goal = special.ndtri(np.array([[tail], [1 - tail]])) + np.zeros_like(n)
+
+        def excess(u: Floats) -> Floats:
+            gain = self.log_partition(eta + u * error) - self.log_partition(eta) - u * error * mean
+            return np.sign(u) * np.sqrt(2 * n * np.abs(gain)) - goal
+
+        # In long data the deviance is quadratic, and its terms cancel.
+        reach = np.where(n > 1e8, goal, root(excess, goal))
+        return self.from_natural(eta + reach * error)[name]
+
+    def artificial(self, statistics: Statistics) -> Statistics:
+        """The artificial values, which carry the sample's own statistics."""
+        return statistics._replace(n=np.full_like(statistics.n, self.artificial_values))
+
+    def regret(self, given: Statistics, count: Floats) -> Floats:
+        """log ∫ L̂(given, y)/L̂(given) dy over `count` more values: what normalises CNML."""
+        raise NotImplementedError
+
+    def range_regret(self, n: Floats, ranges: Ranges) -> Floats:
+        """log ∫ L̂(y) dy over the samples of n values whose estimate lies in the ranges."""
+        raise NotImplementedError
+
+    def snml_predictive(self, batch: Batch, estimate: Estimate) -> Law:
+        """The next value's SNML law. This default serves one order-free parameter."""
+        law = self.predictive(batch, estimate)
+        assert law is not None
+        return law
+
     def singly(self, values: Floats) -> tuple[Floats, tuple[Floats, ...]]:
         """The centre of each value taken alone, and its gaps unless they are all 0."""
         return values, ()
@@ -221,7 +289,7 @@ class ExponentialFamily(Family):
         gaps = self.statistics(points).gaps
         return [(gap * points.n).reshape(*gap.shape[:-1], *past.n.shape) for gap in gaps]
 
-    def start(self, batch: Batch, plugin: bool) -> Statistics:
+    def first_statistics(self, batch: Batch, plugin: bool) -> Statistics:
         """The artificial values that a sequential code starts from."""
         return self.artificial(batch.statistics(self))
 
@@ -237,7 +305,7 @@ class ExponentialFamily(Family):
         return gain - self.regret(past, np.ones_like(past.n))
 
     def value_lengths(self, batch: Batch, points: Points, plugin: bool) -> Floats:
-        return running_lengths(self, self.start(batch, plugin), points, plugin)
+        return running_lengths(self, self.first_statistics(batch, plugin), points, plugin)
 
     def lengths_after(self, first: Floats, points: Points) -> Floats:
         """Each value's SNML length, conditioned on real values `first` of shape (k, groups)."""

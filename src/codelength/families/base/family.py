@@ -1,91 +1,128 @@
 """What every family provides."""
 
 import math
+import numbers
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from numbers import Real
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Self, cast
 
 import numpy as np
 
-from codelength.data.batch import Batch, Points, Statistics
+from codelength.data.batch import Batch
+from codelength.data.points import Points
 from codelength.data.support import Support
+from codelength.distributions.compound import mean_by_quantiles
 from codelength.distributions.law import Law
+from codelength.distributions.scipy_form import Frozen, frozen
+from codelength.families.base.parameters import Parameter, Positive
+from codelength.families.base.parametrisation import Declared, Parametrisation, Params
 from codelength.families.base.series_form import SeriesForm
-from codelength.numerics.arrays import Bools, Floats
-
-Ranges = dict[str, Floats]
-"""For each parameter, its least and greatest value."""
+from codelength.numerics.arrays import Floats
+from codelength.numerics.search import first_float
 
 
-class Estimate(NamedTuple):
-    """The maximum-likelihood fit of each group in a batch."""
+class Family(ABC):
+    """A parametric family: its `title`, `support` and parameters, and five formulas.
 
-    params: dict[str, Floats]
-    log_likelihood: Floats
-    law: Law
-    unbounded: Bools | None = None
-    """Where the likelihood keeps rising towards the edge of the parameter space."""
-    workings: Any = None
-    """Whatever the family wants back when it integrates."""
-
-
-class Model(ABC):
-    """The three things that the codes and `predict` need."""
-
-    @abstractmethod
-    def estimate(self, batch: Batch) -> Estimate: ...
-
-    @abstractmethod
-    def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
-        """log ∫ (L/L̂)^(size/n)·√det F₁ dθ, for sizes of shape (any, groups).
-
-        Dividing by the maximum L̂ keeps this near −(k/2)·log(size) however large n is.
-        """
-
-    @abstractmethod
-    def predictive(self, batch: Batch, estimate: Estimate) -> Law:
-        """The posterior predictive, under the prior that makes its limits most nearly exact."""
-
-
-class Family(Model):
-    """A parametric family of distributions."""
+    Each formula takes the parameters by name, as arrays that broadcast against `x`, and need only
+    be right for `x` inside the support. `Gamma(shape=2)` fixes a parameter, in any family.
+    """
 
     title: str
     """The name without any known parameters."""
-    parameters: tuple[str, ...]
-    """The free parameters."""
     support: Support
+    domains: Mapping[str, Parameter] = {}
+    """The free parameters, from the class attributes such as `shape = Positive()`."""
     known: dict[str, float] = {}  # noqa: RUF012 (replaced, never changed)
     series_form: SeriesForm | None = None
     """What `segment` and `Monitor` need of it, if they can take it."""
+    takes: Literal["numbers", "labels", "rows"] = "numbers"
 
     proper_prior = False
-    """Whether Jeffreys' prior integrates, so that the codes need no artificial values."""
-    needs_values = False
+    """Whether its prior integrates, so that the codes need no artificial values."""
+    not_jeffreys: str | None = "its prior is not declared to be Jeffreys'"
+    """Why it has no `mml87` length; None if the codes' prior is exactly √det F₁."""
+    needs_values = True
     """Whether it lacks a sufficient statistic of fixed size."""
-    smooth = True
-    """Whether a sketch can stand in for the values without loss."""
-    takes_censoring = False
+    has_corners = False
+    """Whether the likelihood has corners or edges at its maximum, which defeat Newton's method."""
+    moving_support = False
+    """Whether a parameter moves an end of the distribution."""
     unbounded_reason = "it has no finite fit: the likelihood keeps rising towards the edge"
     predicts_unbounded = False
     """Whether the predictive is sound even where there is no finite fit."""
-    vector_valued = False
-    """Whether its parameters are arrays, so that η has a last axis even when it has one entry."""
+    fits_at_edge = False
+    """Whether the limit that such a likelihood rises to is itself a sound fit."""
+    predictive_has_mean = False
+    """Whether the predictive's mean is finite, given enough values."""
     unordered = False
     """Whether its values are labels or rows, which have no quantiles."""
-    not_jeffreys: str | None = None
-    """Why `log_volume` is not over Jeffreys' prior, if it is not."""
-    order_free = False
-    """Whether `log_volume` ignores the data. Then `bayes`, `cnml` and `snml` coincide."""
-    regret_reach = 0.0
-    """The most values at once for which `regret` is exact."""
-    most_regrets = 100_000.0
-    """How many times one length may work out `regret`, so that it takes seconds at most."""
-    takes_ranges = False
-    """Whether `range_regret` is exact."""
-    predicts_by_snml = False
-    """Whether it has an `snml_predictive` although it is not `order_free`."""
+
+    def __init_subclass__(cls) -> None:
+        own = {name: each for name, each in vars(cls).items() if isinstance(each, Parameter)}
+        cls.domains = own or cls.domains
+
+    def __new__(cls, *_: object, **options: object) -> Self:
+        known = {n: value for n, value in options.items() if n in cls.domains and value is not None}
+        if not known:
+            return super().__new__(cls)
+        whole = cls(**{name: value for name, value in options.items() if name not in cls.domains})
+        values = {n: known_value(n, value, cls.domains[n]) for n, value in known.items()}
+        if len(values) == len(whole.domains):
+            raise ValueError(f"With {' and '.join(values)} known, nothing is left to fit.")
+        return cast(Self, whole.fixing(**values))
+
+    def __init__(self, **known: object) -> None:
+        if unknown := known.keys() - type(self).domains.keys():
+            raise TypeError(f"{self.title} has no parameter {min(unknown)!r}")
+
+    @abstractmethod
+    def logpdf(self, x: Floats, /, *args: Any, **params: Any) -> Floats:
+        """The log of the density, or of the probability for counts."""
+
+    @abstractmethod
+    def logcdf(self, x: Floats, /, *args: Any, **params: Any) -> Floats:
+        """log P(X ≤ x)."""
+
+    @abstractmethod
+    def logsf(self, x: Floats, /, *args: Any, **params: Any) -> Floats:
+        """log P(X > x)."""
+
+    @abstractmethod
+    def start(self, data: Points, /) -> Mapping[str, Floats | float]:
+        """Rough parameters, from a value for each row: see `data.mean`, `sd` and `quantile`."""
+
+    @abstractmethod
+    def log_prior(self, *args: Any, **params: Any) -> Floats | float:
+        """The log of the prior density of the parameters, which need not integrate.
+
+        It also takes `predictive`, which is true for limits and intervals, and false for codes.
+        """
+
+    def ppf(self, p: Floats, /, *args: Any, **params: Any) -> Floats:
+        """The quantile. This default searches for it."""
+        return FormulaLaw(self, params).searched(p, False)
+
+    def expectation(self, *args: Any, **params: Any) -> Floats:
+        """The mean. This default integrates for it."""
+        shape = np.broadcast_shapes(*map(np.shape, params.values()))
+        return mean_by_quantiles(FormulaLaw(self, params), shape)
+
+    def strides(self, **params: Floats) -> Params:
+        """For a parameter whose natural unit depends on the others: that unit.
+
+        For a positive parameter, it is the unit of its log. Strides only save time.
+        """
+        return {}
+
+    def to_scipy(self, **params: float) -> Frozen:
+        """The distribution at these parameters, frozen, for `scipy.stats`."""
+        return frozen(self.law(**{n: np.array([v]) for n, v in params.items()}), self.title)
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return tuple(self.domains)
 
     @property
     def name(self) -> str:
@@ -96,7 +133,7 @@ class Family(Model):
     @property
     def dimension(self) -> int:
         """The number of free parameters."""
-        return len(self.parameters)
+        return len(self.domains)
 
     @property
     def artificial_values(self) -> int:
@@ -108,67 +145,28 @@ class Family(Model):
         """Whether a sample of one repeated value has an infinite likelihood."""
         return self.dimension > 1
 
-    @abstractmethod
     def law(self, **params: Floats) -> Law:
         """The distribution at these free parameters."""
+        return FormulaLaw(self, params)
 
-    @abstractmethod
-    def to_scipy(self, **params: float) -> Any:
-        """The same distribution, frozen, from `scipy.stats`."""
+    def prior_at(self, params: Params, predictive: bool) -> Floats | float:
+        return self.log_prior(**params, predictive=predictive)
 
-    def statistics(self, points: Points) -> Statistics:
-        return Statistics(points.n, points.mean)
+    def origin(self, batch: Batch, data: Points) -> Params:
+        """`start`, with an entry for each group. `data` is the batch's representative."""
+        start = self.start(data)
+        return {name: start[name] + np.zeros_like(batch.n) for name in self.domains}
 
-    def merge(self, parts: Sequence[Statistics]) -> Statistics:
-        """The statistics of pooled parts. A part may be empty in some groups."""
-        sizes = np.array([part.n for part in parts])
-        centres = np.array([part.centre for part in parts])
-        centres = np.where(sizes > 0, centres, centres[sizes.argmax(0), np.arange(sizes.shape[1])])
-        points = Points(centres, sizes)
-        between = self.statistics(points)
-        within = (
-            np.where(sizes > 0, gaps, 0.0) for gaps in zip(*(p.gaps for p in parts), strict=True)
-        )
-        gaps = (
-            gap + points.average(inner) for gap, inner in zip(between.gaps, within, strict=True)
-        )
-        return between._replace(gaps=tuple(gaps))
+    def parametrisation(self, batch: Batch, data: Points) -> Parametrisation:
+        return Declared(self, self.origin(batch, data), data)
 
-    def model(self, batch: Batch) -> Model:
-        """What fits this batch: the family itself, unless censoring breaks its closed forms."""
+    def fixing(self, **known: float) -> "Family":
+        """The family with these parameters known."""
+        return Known(self, **known)
+
+    def bound_to(self, names: list[Hashable]) -> "Family":
+        """If it takes labels or rows: the family for data with these labels or columns."""
         return self
-
-    def artificial(self, statistics: Statistics) -> Statistics:
-        """The artificial values, which carry the sample's own statistics."""
-        return statistics._replace(n=np.full_like(statistics.n, self.artificial_values))
-
-    def regret(self, given: Statistics, count: Floats) -> Floats:
-        """log ∫ L̂(given, y)/L̂(given) dy over `count` more values: what normalises CNML."""
-        raise NotImplementedError
-
-    def range_regret(self, n: Floats, ranges: Ranges) -> Floats:
-        """log ∫ L̂(y) dy over the samples of n values whose estimate lies in the ranges."""
-        raise NotImplementedError
-
-    def snml_predictive(self, batch: Batch, estimate: Estimate) -> Law:
-        """The next value's SNML law. This default serves one order-free parameter."""
-        return self.predictive(batch, estimate)
-
-    def value_lengths(self, batch: Batch, points: Points, plugin: bool) -> Floats:
-        """The plug-in or SNML length of each value, of shape (size, groups).
-
-        This default is the plug-in code where each step needs a fresh fit. The artificial values
-        are the whole sample, at a total weight of `artificial_values`.
-        """
-        size, lengths = len(points.values), np.empty(points.values.shape)
-        present, rank = points.frequencies(), np.arange(size)[:, None]
-        for group, values in enumerate(points.values.T):
-            share = self.artificial_values / points.n[group]
-            for steps in np.array_split(np.arange(size), 1 + size * size // (1 << 18)):
-                weights = present[:, [group]] * (share + (rank < steps))
-                past = Batch.of(Points(np.repeat(values[:, None], len(steps), 1), weights))
-                lengths[steps, group] = -self.estimate(past).law.logpdf(values[steps])
-        return lengths * present
 
     def __repr__(self) -> str:
         return self.name
@@ -180,31 +178,98 @@ class Family(Model):
         return hash(self.name)
 
 
-def known_value(name: str, value: object, *, positive: bool = True) -> float:
+class Known(Family):
+    """Any family, with some of its parameters known. A subclass may add closed forms."""
+
+    def __new__(cls, *_: object, **options: object) -> Self:
+        return object.__new__(cls)
+
+    def __init__(self, whole: Family, **fixed: float) -> None:
+        self.whole, self.title, self.known = whole, whole.title, whole.known | fixed
+        self.fixed = {name: np.array([value], dtype=float) for name, value in fixed.items()}
+        self.domains = {name: each for name, each in whole.domains.items() if name not in fixed}
+        for trait in ("support", "has_corners", "moving_support", "fits_at_edge"):
+            if getattr(type(self), trait, None) in (None, False):
+                setattr(self, trait, getattr(whole, trait))
+
+    def logpdf(self, x: Floats, /, *args: Any, **params: Any) -> Floats:
+        return self.whole.logpdf(x, **params, **self.fixed)
+
+    def logcdf(self, x: Floats, /, *args: Any, **params: Any) -> Floats:
+        return self.whole.logcdf(x, **params, **self.fixed)
+
+    def logsf(self, x: Floats, /, *args: Any, **params: Any) -> Floats:
+        return self.whole.logsf(x, **params, **self.fixed)
+
+    def law(self, **params: Floats) -> Law:
+        fixed = {name: value.reshape(()) for name, value in self.fixed.items()}
+        return self.whole.law(**params, **fixed)
+
+    def to_scipy(self, **params: float) -> Frozen:
+        return self.whole.to_scipy(**params, **{name: self.known[name] for name in self.fixed})
+
+    def start(self, data: Points, /) -> Mapping[str, Floats | float]:
+        # The whole family's start may need a spread that these values lack.
+        nearby = Points(np.array([[0.999], [1.001]]) * data.mean, np.array([data.n, data.n]) / 1e3)
+        return self.whole.start(data.joined(nearby))
+
+    def strides(self, **params: Floats) -> Params:
+        strides = self.whole.strides(**params, **self.fixed)
+        return {name: stride for name, stride in strides.items() if name in self.domains}
+
+    def log_prior(self, *args: Any, predictive: bool = False, **params: Any) -> Floats | float:
+        # The prior that predicts treats each parameter alone, so for one it is Jeffreys'.
+        return self.whole.prior_at(params | self.fixed, predictive or self.dimension == 1)
+
+
+@dataclass
+class FormulaLaw(Law):
+    """A member of a family that is given by its formulas."""
+
+    family: Family
+    params: Params
+
+    @property
+    def support(self) -> Support:
+        return self.family.support
+
+    def log_density(self, x: Floats) -> Floats:
+        return self.family.logpdf(x, **self.params)
+
+    def log_survival(self, x: Floats) -> Floats:
+        return self.family.logsf(x, **self.params)
+
+    def log_cdf(self, x: Floats) -> Floats:
+        return self.family.logcdf(x, **self.params)
+
+    def tail(self, x: Floats, upper: bool) -> Floats:
+        return np.exp(self.log_survival(x) if upper else self.log_cdf(x))
+
+    def mean(self) -> Floats:
+        return self.family.expectation(**self.params)
+
+    def bulk(self) -> tuple[Floats, Floats]:
+        low, median, high = (self.quantile(np.array(p), False) for p in (0.16, 0.5, 0.84))
+        return median, (high - low) / 2 + self.support.discrete
+
+    def quantile(self, p: Floats, upper: bool) -> Floats:
+        if upper and p.min() < 1e-6:  # 1 − p would lose its digits
+            return self.searched(p, True)
+        return self.family.ppf(1 - p if upper else p, **self.params)
+
+    def searched(self, p: Floats, upper: bool) -> Floats:
+        sign, goal, support = -1.0 if upper else 1.0, np.log(p), self.support
+        return first_float(
+            lambda x: sign * self.log_beyond(x, upper) >= sign * goal, support.low, support.high
+        )
+
+
+_POSITIVE = Positive()
+
+
+def known_value(name: str, value: object, parameter: Parameter = _POSITIVE) -> float:
     """Check a parameter that the user has fixed."""
-    if not isinstance(value, Real) or not math.isfinite(value) or (positive and value <= 0):
-        kind = "a positive" if positive else "a finite"
-        raise ValueError(f"The known {name} must be {kind} number, not {value!r}.")
-    return float(value)
-
-
-def plain_logs(points: Points) -> Floats | None:
-    """log(value/mean) in two passes, if the sample is long and too wide to need the last digits."""
-    if len(points.values) < 10_000 or points.weights is not None:
-        return None
-    logs = points.values / points.mean
-    return np.log(logs, out=logs) if np.log(logs[:100]).std(0).min() > 0.1 else None
-
-
-def log_statistics(points: Points) -> Statistics:
-    """The mean, and the gap of the log."""
-    logs = plain_logs(points)
-    gap = points.log_gap if logs is None else -points.average(logs)
-    return Statistics(points.n, points.mean, (gap,))
-
-
-def scipy_stats() -> Any:
-    """`scipy.stats`, which takes a second to import and is rarely needed."""
-    from scipy import stats
-
-    return stats
+    number = float(value) if isinstance(value, numbers.Real) else math.nan
+    if not parameter.domain.low < number < parameter.domain.high:
+        raise ValueError(f"The known {name} must be {parameter}, not {value!r}.")
+    return number

@@ -4,27 +4,38 @@ The statistics before each value become the groups of one batch, so that the fam
 serves every step at once.
 """
 
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
-from codelength.data.batch import Batch, Extent, Points, Statistics
-from codelength.families.base.family import Estimate, Family
+from codelength.data.batch import Batch
+from codelength.data.points import Points
+from codelength.data.statistics import Statistics
+from codelength.data.support import Support
+from codelength.distributions.transforms import Transform
+from codelength.families.base.closed_forms import ClosedForms, Estimate
 from codelength.numerics.arrays import Floats
-
-if TYPE_CHECKING:
-    from codelength.families.base.exponential_family import ExponentialFamily
-    from codelength.families.base.transformed import Transform
 
 _CLOSED_FORM_BLOCK = 1 << 14
 _QUADRATURE_BLOCK = 1 << 8
 
 
-def fitted(family: Family, statistics: Statistics) -> tuple[Batch, Estimate]:
+class Steps(Protocol):
+    """An exponential family, as far as the running sums need to know it."""
+
+    support: Support
+    order_free: bool
+
+    def singly(self, values: Floats) -> tuple[Floats, tuple[Floats, ...]]: ...
+
+    def added_gaps(self, past: Statistics, centres: Floats, weights: Floats) -> list[Floats]: ...
+
+    def log_step(self, past: Statistics, after: Statistics, x: Floats, plugin: bool) -> Floats: ...
+
+
+def fitted(family: ClosedForms, statistics: Statistics) -> tuple[Batch, Estimate]:
     """The fit to groups that are known by their statistics alone."""
-    unknown = np.full(1, np.nan)
-    batch = Batch(Extent(statistics.n, unknown, unknown, unknown, unknown), None, None)
-    batch.known[family.name] = statistics
+    batch = Batch.of_statistics(family, statistics)
     return batch, family.estimate(batch)
 
 
@@ -44,11 +55,11 @@ def _rows(statistics: Statistics, rows: slice) -> Statistics:
 
 
 def running_lengths(
-    family: "ExponentialFamily",
+    family: Steps,
     start: Statistics,
     points: Points,
     plugin: bool,
-    change: "Transform | None" = None,
+    change: Transform | None = None,
 ) -> Floats:
     """The plug-in or SNML length of each value, of shape (size, groups). Weights are 0 or 1.
 

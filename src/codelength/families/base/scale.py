@@ -1,14 +1,17 @@
 """One-parameter families whose statistic T has a gamma distribution of known shape."""
 
 import math
+from typing import Any
 
 import numpy as np
 from scipy import special
 
-from codelength.data.batch import Batch, Statistics
+from codelength.data.batch import Batch
+from codelength.data.statistics import Statistics
 from codelength.distributions.gamma import GammaLaw
-from codelength.families.base.exponential_family import ExponentialFamily
-from codelength.families.base.family import Estimate, Ranges
+from codelength.families.base.closed_forms import Estimate
+from codelength.families.base.exponential_family import ExponentialFamily, Ranges
+from codelength.families.base.limits import chi_square_limits
 from codelength.numerics.arrays import Floats
 from codelength.numerics.special import exp_gap, gamma_volume, log_ratio
 from codelength.numerics.volumes import shifted_volume
@@ -18,6 +21,8 @@ class ScaleFamily(ExponentialFamily):
     """A(η) = −shape·log(−η), so −η is the rate of T. By default T(x) = x."""
 
     shape = 1.0
+    power = 1.0
+    """The power of the parameter that the rate of T is in proportion to."""
     domain = (-math.inf, 0.0)
     order_free = True
     regret_reach = math.inf
@@ -60,6 +65,13 @@ class ScaleFamily(ExponentialFamily):
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
         return gamma_volume(size * self.shape) + 0.5 * math.log(self.shape)
 
+    def log_prior(self, *args: Any, predictive: bool = False, **params: Any) -> Floats:
+        (value,) = params.values()
+        return math.log(abs(self.power) * math.sqrt(self.shape)) - np.log(value)
+
+    def parameter_limits(self, n: Floats, best: Floats, tail: float) -> Floats:
+        return best * chi_square_limits(n * self.shape, tail) ** (1 / self.power)
+
     def range_regret(self, n: Floats, ranges: Ranges) -> Floats:
         one, other = self.to_natural(**ranges)
         return np.log(abs(np.log(one / other))) - gamma_volume(n * self.shape)
@@ -67,7 +79,7 @@ class ScaleFamily(ExponentialFamily):
     def singly(self, values: Floats) -> tuple[Floats, tuple[Floats, ...]]:
         return self.sufficient(values), ()
 
-    def start(self, batch: Batch, plugin: bool) -> Statistics:
+    def first_statistics(self, batch: Batch, plugin: bool) -> Statistics:
         return Statistics(np.ones_like(batch.n), self.fitted_mean(self.estimate(batch)))
 
     def start_from(self, first: Floats) -> Statistics:

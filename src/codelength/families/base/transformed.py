@@ -1,127 +1,38 @@
 """Families that are a change of variable away from another."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import special
 
-from codelength.data.batch import Batch, Points, Statistics
-from codelength.data.support import POSITIVE, Support
+from codelength.data.batch import Batch
+from codelength.data.incomplete import Incomplete
+from codelength.data.points import Points
+from codelength.data.statistics import Statistics
+from codelength.data.support import POSITIVE
 from codelength.distributions.law import Law
-from codelength.families.base.exponential_family import ExponentialFamily
-from codelength.families.base.family import Estimate, Ranges
+from codelength.distributions.transformed import TransformedLaw
+from codelength.distributions.transforms import Transform
+from codelength.families.base.closed_forms import Estimate
+from codelength.families.base.exponential_family import ExponentialFamily, Ranges
+from codelength.families.base.parametrisation import Params
+from codelength.families.base.quantity import Quantity
 from codelength.families.base.running import running_lengths
 from codelength.numerics.arrays import Floats
-from codelength.numerics.special import log_ratio
 
 _ONE = np.ones(())
 
 
-class Transform(ABC):
-    """A monotone map from the data x to the base family's y."""
+@dataclass(kw_only=True)
+class TransformedEstimate(Estimate):
+    """With the batch as the base family sees it, and that family's estimate."""
 
-    support: Support = POSITIVE
-
-    @property
-    def increasing(self) -> bool:
-        return True
-
-    @abstractmethod
-    def forward(self, x: Floats) -> Floats: ...
-
-    @abstractmethod
-    def backward(self, y: Floats) -> Floats: ...
-
-    @abstractmethod
-    def log_slope(self, x: Floats) -> Floats:
-        """log |dy/dx|."""
-
-    @abstractmethod
-    def mean_log_slope(self, base: Any, eta: Floats) -> Floats:
-        """The mean of `log_slope`, when y follows the base family at η."""
-
-
-@dataclass
-class Log(Transform):
-    """y = log(x/unit)."""
-
-    unit: Floats
-
-    def forward(self, x: Floats) -> Floats:
-        return log_ratio(x, self.unit)
-
-    def backward(self, y: Floats) -> Floats:
-        return self.unit * np.exp(y)
-
-    def log_slope(self, x: Floats) -> Floats:
-        return -np.log(x)
-
-    def mean_log_slope(self, base: Any, eta: Floats) -> Floats:
-        return -np.log(self.unit) - base.law(**base.from_natural(eta)).mean()
-
-
-@dataclass
-class Power(Transform):
-    """y = (x/unit)^power."""
-
-    unit: Floats
-    power: float
-
-    @property
-    def increasing(self) -> bool:
-        return self.power > 0
-
-    def forward(self, x: Floats) -> Floats:
-        return (x / self.unit) ** self.power
-
-    def backward(self, y: Floats) -> Floats:
-        return self.unit * y ** (1 / self.power)
-
-    def log_slope(self, x: Floats) -> Floats:
-        return (self.power - 1) * np.log(x / self.unit) + np.log(abs(self.power) / self.unit)
-
-    def mean_log_slope(self, base: Any, eta: Floats) -> Floats:
-        return np.log(abs(self.power) / self.unit) + (1 - 1 / self.power) * base.mean_log(eta)
-
-
-@dataclass
-class TransformedLaw(Law):
-    """The law of x, when y follows `base`. Its mean has no general formula, so it is given."""
-
-    base: Law
+    batch: Batch
     change: Transform
-    expectation: Floats
-
-    @property
-    def support(self) -> Support:
-        return self.change.support
-
-    def log_density(self, x: Floats) -> Floats:
-        return self.base.logpdf(self.change.forward(x)) + self.change.log_slope(x)
-
-    def tail(self, x: Floats, upper: bool) -> Floats:
-        return self.base.beyond(self.change.forward(x), upper == self.change.increasing)
-
-    def log_survival(self, x: Floats) -> Floats:
-        if self.change.increasing:
-            return self.base.log_survival(self.change.forward(x))
-        return super().log_survival(x)
-
-    def quantile(self, p: Floats, upper: bool) -> Floats:
-        return self.change.backward(self.base.quantile(p, upper == self.change.increasing))
-
-    def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
-        return self.change.backward(self.base.sample(rng, shape))
-
-    def mean(self) -> Floats:
-        return self.expectation
-
-    def bulk(self) -> tuple[Floats, Floats]:
-        centre, spread = self.base.bulk()
-        x = self.change.backward(centre)
-        return x, spread * np.exp(-self.change.log_slope(x))
+    unit: Floats
+    base: Estimate
 
 
 class Transformed(ExponentialFamily):
@@ -135,7 +46,8 @@ class Transformed(ExponentialFamily):
     base: ExponentialFamily
     support = POSITIVE
 
-    def __init__(self) -> None:
+    def __init__(self, *args: Any, **known: Any) -> None:
+        super().__init__(*args, **known)
         for trait in ("domain", "order_free", "regret_reach", "takes_ranges"):
             setattr(self, trait, getattr(self.base, trait))
 
@@ -150,12 +62,8 @@ class Transformed(ExponentialFamily):
     def to_base(self, **params: Floats) -> tuple[Floats, dict[str, Floats]]:
         """A unit, and the base family's parameters in it."""
 
-    @abstractmethod
-    def mean(self, **params: Floats) -> Floats: ...
-
-    def predictive_mean(self, base: Law, unit: Floats) -> Floats:
-        """The mean of the predictive, given the base family's."""
-        return np.full(unit.shape, np.inf)
+    def predictive_mean(self, estimate: TransformedEstimate) -> Floats:
+        return np.full(estimate.unit.shape, np.inf)
 
     def log_base(self, x: Floats) -> Floats:
         return self.base.log_base(self._plain(x)) + self.change(_ONE).log_slope(x)
@@ -188,7 +96,9 @@ class Transformed(ExponentialFamily):
         return self.base.divergence(mean, other)
 
     def entropy(self, eta: Floats) -> Floats:
-        return self.base.entropy(eta) - self.change(_ONE).mean_log_slope(self.base, eta)
+        base = self.base
+        means = base.law(**base.from_natural(eta)).mean(), base.mean_log(eta)
+        return base.entropy(eta) - self.change(_ONE).mean_log_slope(*means)
 
     def log_conjugate(self, eta: Floats, total: Floats, size: Floats) -> Floats:
         return self.base.log_conjugate(eta, total, size)
@@ -198,7 +108,9 @@ class Transformed(ExponentialFamily):
 
     def law(self, **params: Floats) -> Law:
         unit, base_params = self.to_base(**params)
-        return TransformedLaw(self.base.law(**base_params), self.change(unit), self.mean(**params))
+        return TransformedLaw(
+            self.base.law(**base_params), self.change(unit), self.expectation(**params)
+        )
 
     def statistics(self, points: Points) -> Statistics:
         change = self.change(points.mean)
@@ -211,84 +123,66 @@ class Transformed(ExponentialFamily):
         """The batch as the base family sees it: its statistics, and any units still running."""
         n, centre, gaps = batch.statistics(self)
         change, running = self.change(centre), batch.running
-        inner = Batch(
-            batch.extent, None, running and running.with_values(change.forward(running.values))
-        )
+        rest = Incomplete(running and running.with_values(change.forward(running.values)))
+        inner = Batch(batch.extent, None, rest)
         inner.known[self.base.name] = Statistics(n, change.forward(centre), gaps[:-1])
         return inner, change
+
+    def spread_cost(self, gaps: Sequence[Floats], params: Params) -> Floats | float:
+        return self.base.spread_cost(gaps[:-1], self.to_base(**params)[1]) - gaps[-1]
 
     def estimate(self, batch: Batch) -> Estimate:
         n, centre, gaps = batch.statistics(self)
         inner, change = self.base_batch(batch)
-        found = self.base.model(inner).estimate(inner)
+        found = self.base.estimate(inner)
         params = self.from_base(centre, **found.params)
-        return Estimate(
+        return TransformedEstimate(
             params,
             found.log_likelihood + n * (change.log_slope(centre) + gaps[-1]),
-            TransformedLaw(found.law, change, self.mean(**params)),
+            TransformedLaw(found.law, change, self.expectation(**params)),
             found.unbounded,
-            (inner, change, found),
+            batch=inner,
+            change=change,
+            unit=centre,
+            base=found,
         )
 
-    def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
-        inner, _, found = estimate.workings
-        return self.base.model(inner).log_volume(inner, found, size)
+    def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats | None:
+        assert isinstance(estimate, TransformedEstimate)
+        return self.base.log_volume(estimate.batch, estimate.base, size)
 
-    def predictive(self, batch: Batch, estimate: Estimate) -> Law:
-        inner, change, found = estimate.workings
-        base = self.base.model(inner).predictive(inner, found)
-        return TransformedLaw(
-            base, change, self.predictive_mean(base, batch.statistics(self).centre)
-        )
+    def predictive(self, batch: Batch, estimate: Estimate) -> Law | None:
+        assert isinstance(estimate, TransformedEstimate)
+        base = self.base.predictive(estimate.batch, estimate.base)
+        return base and TransformedLaw(base, estimate.change, self.predictive_mean(estimate))
 
     def snml_predictive(self, batch: Batch, estimate: Estimate) -> Law:
-        inner, change, found = estimate.workings
-        base = self.base.snml_predictive(inner, found)
-        return TransformedLaw(
-            base, change, self.predictive_mean(base, batch.statistics(self).centre)
-        )
+        assert isinstance(estimate, TransformedEstimate)
+        base = self.base.snml_predictive(estimate.batch, estimate.base)
+        return TransformedLaw(base, estimate.change, self.predictive_mean(estimate))
+
+    def limits(
+        self, batch: Batch, estimate: Estimate, quantity: Quantity, tail: float
+    ) -> Floats | None:
+        assert isinstance(estimate, TransformedEstimate)
+        if not self.scalar:
+            return None
+        ((name, best),) = estimate.base.params.items()
+        ends = {name: self.base.parameter_limits(batch.n, best, tail)}
+        return np.sort(quantity.at(self, self.from_base(estimate.unit, **ends)), 0)
+
+    def posterior_grid(self, batch: Batch, estimate: Estimate) -> Params | None:
+        assert isinstance(estimate, TransformedEstimate)
+        grid = self.base.posterior_grid(estimate.batch, estimate.base)
+        return grid and self.from_base(estimate.unit, **grid)
 
     def value_lengths(self, batch: Batch, points: Points, plugin: bool) -> Floats:
         inner, change = self.base_batch(batch)
-        return running_lengths(self.base, self.base.start(inner, plugin), points, plugin, change)
+        return running_lengths(
+            self.base, self.base.first_statistics(inner, plugin), points, plugin, change
+        )
 
     def lengths_after(self, first: Floats, points: Points) -> Floats:
         change = self.change(first[0])
         start = self.base.start_from(change.forward(first))
         return running_lengths(self.base, start, points, False, change)
-
-
-class PowerOfGamma(Transformed):
-    """(x/scale)^power is gamma, with the base family's known shape and a rate of `unit_rate`."""
-
-    parameters = ("scale",)
-    power: float
-    unit_rate = 1.0
-    shape = 1.0
-
-    def change(self, unit: Floats) -> Transform:
-        return Power(unit, self.power)
-
-    def from_base(self, unit: Floats, **params: Floats) -> dict[str, Floats]:
-        return {"scale": unit * (self.unit_rate / params["rate"]) ** (1 / self.power)}
-
-    def to_base(self, **params: Floats) -> tuple[Floats, dict[str, Floats]]:
-        return params["scale"], {"rate": np.asarray(self.unit_rate)}
-
-    def to_natural(self, **params: Floats) -> Floats:
-        return -self.unit_rate * params["scale"] ** -self.power
-
-    def mean(self, **params: Floats) -> Floats:
-        order = 1 / self.power
-        return params["scale"] * self.unit_rate**-order * gamma_moment(self.shape, order)
-
-    def predictive_mean(self, base: Any, unit: Floats) -> Floats:
-        # In the sample's own unit, the next y is the total times a ratio of two gamma variables.
-        order, total = 1 / self.power, getattr(base, "total", base.n)
-        ratio = gamma_moment(self.shape, order) * gamma_moment(self.shape * base.n, -order)
-        return unit * total**order * ratio
-
-
-def gamma_moment(shape: Floats, order: float) -> Floats:
-    """E[y^order] for a gamma variable of rate 1."""
-    return np.where(shape + order > 0, special.poch(shape, order), np.inf)

@@ -25,18 +25,24 @@ class Cuts(NamedTuple):
 
 def cuts_for(law: Law, data: Empirical) -> Cuts:
     """Quantiles of the fit, moved to where they fall between recorded values."""
-    events, running = data.events, data.running
-    reach = -special.ndtri(0.1 / max(events.total, 10))
+    events, running, spans = data.events, data.running, data.spans
+    reach = -special.ndtri(0.1 / max(data.failures, 10))
     shares = special.ndtr(np.sinh(np.linspace(-1, 1, CUTS) * np.arcsinh(reach)))
-    cut_short = len(running.values) and running.values[-1] >= events.values[-1]
-    if cut_short:
-        shares *= law.beyond(running.values[-1:], False)
-    cuts = law.inverse(shares[:, None], False)[:, 0]
+    last = max(events.values.max(initial=-np.inf), spans.upper.max(initial=-np.inf))
+    cut_short = len(running.values) and running.values[-1] >= last
+    ends = np.array([[data.first_entry], [running.values[-1] if cut_short else np.inf]])
+    first, top = law.beyond(ends, False)[:, 0]
+    cuts = law.inverse((first + shares * (top - first))[:, None], False)[:, 0]
     cuts = np.append(cuts[:-1], running.values[-1]) if cut_short else cuts
+    if spans.total > events.total:
+        # The data says most about where its own intervals end.
+        seen = np.union1d(spans.upper, np.append(spans.lower, running.values))
+        seen = seen[np.isfinite(seen)]
+        cuts = seen[np.searchsorted((seen[1:] + seen[:-1]) / 2, cuts[np.isfinite(cuts)])]
     cuts, shifts, heaps = cuts[np.isfinite(cuts)], ROUNDINGS[:1], None
     if law.support.discrete:
         cuts = np.append(cuts.min(initial=np.inf) - 1, cuts)
-    else:
+    elif events.total >= spans.total:
         step = data.step()
         if (heaps := _heaps(events, step)) is not None:
             cuts = _between_heaps(cuts, law, heaps, events.total)
@@ -44,7 +50,10 @@ def cuts_for(law: Law, data: Empirical) -> Cuts:
             origin = events.values[0]
             cuts = origin + step * (np.floor((cuts - origin) / step + 1e-6) + 0.5)
             shifts = ROUNDINGS * step
-    cuts = np.unique(cuts[(cuts >= law.support.low) & (cuts < law.support.high)])
+    cuts = np.append(data.first_entry, cuts[cuts > data.first_entry])
+    cuts = np.unique(
+        cuts[np.isfinite(cuts) & (cuts >= law.support.low) & (cuts < law.support.high)]
+    )
     return Cuts(cuts, cuts[:, None] + shifts, heaps is not None)
 
 

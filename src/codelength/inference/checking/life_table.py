@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from codelength.data.empirical import Empirical
+from codelength.data.empirical import Empirical, Frequencies
+from codelength.data.incomplete import Cells
 from codelength.distributions.law import Law
 from codelength.inference.checking.cuts import Cuts
-from codelength.numerics.arrays import Floats
+from codelength.numerics.arrays import Bools, Floats, Ints
 
 _SLIGHT = 1e-13
 # By chance, about one table in a hundred has a cell with this deviance.
@@ -32,23 +33,39 @@ class LifeTable(NamedTuple):
     failed: Floats
     watched: Floats
     """The share of units that censoring would leave under watch in each cell."""
+    late_entry: bool
 
     @classmethod
-    def of(cls, data: Empirical, cuts: Cuts, law: Law) -> "LifeTable":
-        """One table for each way of rounding."""
-        passed = data.events.up_to(cuts.recorded)[:, None]
-        failed = np.diff(passed, axis=0, prepend=0.0) + np.zeros(cuts.true.shape)
-        at_risk = data.n - passed + failed
-        if len(data.running.values):
-            own = law.beyond(data.running.values[:, None], True)[:, 0]
-            at_risk -= np.transpose([_withdrawn(data, own, ends, law) for ends in cuts.true.T])
+    def of(cls, data: Empirical, cuts: Cuts, law: Law, gaps: Cells | None = None) -> "LifeTable":
+        """One table for each way of rounding. `gaps` are the exact values, if of an event log."""
+        (lower, upper, counts), ends = data.spans, cuts.recorded
+        passed = _placed(np.array([lower, upper])[:, None], np.ones(1), counts, ends, law)
+        if gaps:
+            bounds, chances = gaps.ends()
+            passed += _placed(bounds[..., 0], chances, gaps.recorded.frequencies()[:, 0], ends, law)
+        else:
+            passed += data.events.up_to(ends)
+        failed = np.diff(passed, prepend=0.0)[:, None] + np.zeros(cuts.true.shape)
+        at_risk = data.n - passed[:, None] + failed
+        for ages, absent in ((data.running, _withdrawn), (data.entries, _yet_to_enter)):
+            if ages.total:
+                at_risk -= np.transpose([absent(ages, each, law) for each in cuts.true.T])
         at_risk = np.maximum(at_risk, failed)
+        if data.entries.total:
+            at_risk[at_risk < 1e-6] = 0.0
+            reaching = _before(law.beyond(cuts.true, True)) / law.beyond(
+                np.full(1, data.first_entry), True
+            )
+            return cls(
+                data.n, at_risk, failed, at_risk / (data.n * np.minimum(reaching, 1.0)), True
+            )
         arrived = np.concatenate([np.full_like(failed[:1], data.n), (at_risk - failed)[:-1]])
         kept = np.where(arrived > 1e-6, np.minimum(at_risk / arrived, 1.0), 1.0)
-        return cls(data.n, at_risk, failed, np.cumprod(kept, 0))
+        return cls(data.n, at_risk, failed, np.cumprod(kept, 0), False)
 
-    def take(self, tables: Floats) -> "LifeTable":
-        return LifeTable(self.n, *(array[:, tables] for array in self[1:]))
+    def take(self, tables: Bools | slice) -> "LifeTable":
+        at_risk, failed, watched = (array[:, tables] for array in self[1:4])
+        return LifeTable(self.n, at_risk, failed, watched, self.late_entry)
 
     def simulate(self, hazard: Floats, count: int, rng: np.random.Generator) -> "LifeTable":
         """Tables like this one, censored as it was, from units that fail at these hazards."""
@@ -56,10 +73,17 @@ class LifeTable(NamedTuple):
         alive = np.full(count, round(self.n))
         kept = np.nan_to_num(self.watched / _before(self.watched))[:, 0]
         for cell, (stays, fails) in enumerate(zip(kept, hazard[:, 0], strict=True)):
-            at_risk[cell] = alive = rng.binomial(alive, stays) if stays < 1 else alive
+            if self.late_entry:
+                # Who is at risk then rests on who enters, which no family says, so it is as it was.
+                alive = np.floor(self.at_risk[cell, 0] + rng.random(count)).astype(np.int64)
+            elif stays < 1:
+                alive = rng.binomial(alive, stays)
+            at_risk[cell] = alive
             failed[cell] = lost = rng.binomial(alive, fails)
             alive = alive - lost
-        return LifeTable(self.n, at_risk, failed, np.broadcast_to(self.watched, failed.shape))
+        return LifeTable(
+            self.n, at_risk, failed, np.broadcast_to(self.watched, failed.shape), self.late_entry
+        )
 
     def log_likelihood(self, hazard: Floats) -> Floats:
         terms = self.failed * np.log(hazard) + (self.at_risk - self.failed) * np.log1p(-hazard)
@@ -75,10 +99,11 @@ class LifeTable(NamedTuple):
 
         That is slow to see a spike, such as a timeout, so a cell far beyond chance adds to it.
         """
+        hazard = np.where(self.watched > 0, hazard, 0.0)
         fitted = np.maximum(np.cumprod(1 - hazard, 0), 1e-100)
         mass = (_before(fitted) - fitted) * self.watched
         beyond = np.concatenate([mass[1:], fitted[-1:] * (self.watched[-1:] == 1)])
-        variance = fitted**2 * np.cumsum(hazard / (self.n * fitted * self.watched), 0)
+        variance = fitted**2 * np.cumsum(hazard / (self.n * fitted * self.watched + 1e-300), 0)
         terms = (self.survival() - fitted) ** 2 / variance * (mass + beyond) / 2
         return np.nansum(terms, 0) + np.maximum(self._deviances(hazard).max(0) - _SPIKE, 0.0) / 4
 
@@ -89,15 +114,45 @@ class LifeTable(NamedTuple):
         )
 
 
-def _withdrawn(data: Empirical, own: Floats, ends: Floats, law: Law) -> Floats:
-    """For each cell, the units lost to it by censoring. `own` is the survival to each one's age.
+def _placed(bounds: Floats, chances: Floats, counts: Floats, ends: Floats, law: Law) -> Floats:
+    """How many intervals end up at or below each cut, when each is placed within itself by the law.
+
+    If the law is true, the values so drawn are distributed as the unseen ones were.
+    """
+    if not counts.size:
+        return np.zeros_like(ends)
+    lower, upper = law.beyond(bounds[..., None], False)
+    cuts = np.concatenate([[0.0], law.beyond(ends[:, None], False)[:, 0], [1.0]])
+    masses = np.tensordot(chances, np.diff(np.clip(cuts, lower, upper)), 1)
+    # A row to which the law gives no chance goes where its upper end is.
+    masses[np.arange(len(counts)), ends.searchsorted(bounds[1, 0])] += 1e-300
+    masses = np.maximum(masses, 0.0)
+    shares = masses / masses.sum(1, keepdims=True)
+    drawn = np.random.default_rng(1).multinomial(np.rint(counts).astype(np.int64), shares)
+    return np.cumsum(drawn.sum(0), dtype=float)[:-1]
+
+
+def _within_cells(ages: Frequencies, ends: Floats, law: Law) -> tuple[Ints, Floats, Floats, Floats]:
+    """Each age's cell, and the survival to that cell's start, to the age and to the cell's end."""
+    cell = ends.searchsorted(ages.values)
+    survival = np.concatenate([[1.0], law.beyond(ends[:, None], True)[:, 0], [0.0]])
+    return cell, survival[cell], law.beyond(ages.values[:, None], True)[:, 0], survival[cell + 1]
+
+
+def _withdrawn(ages: Frequencies, ends: Floats, law: Law) -> Floats:
+    """For each cell, the units lost to it by censoring.
 
     A unit that leaves within a cell counts for the part of it that keeps failed/at-risk unbiased.
     """
-    ages, counts = data.running
-    cell = ends.searchsorted(ages)
-    survival = np.concatenate([[1.0], law.beyond(ends[:, None], True)[:, 0], [0.0]])
-    start, end = survival[cell], survival[cell + 1]
+    cell, start, own, end = _within_cells(ages, ends, law)
     part = np.clip(np.nan_to_num((start - own) / (start - end) * end / own, nan=1.0), 0.0, 1.0)
-    leaving, exposed = (np.bincount(cell, c, len(ends) + 1) for c in (counts, counts * part))
+    leaving, exposed = (np.bincount(cell, ages.counts * c, len(ends) + 1) for c in (1, part))
     return (np.cumsum(leaving) - exposed)[:-1]
+
+
+def _yet_to_enter(ages: Frequencies, ends: Floats, law: Law) -> Floats:
+    """The same for units that come under observation later."""
+    cell, start, own, end = _within_cells(ages, ends, law)
+    part = np.clip(np.nan_to_num((own - end) / (start - end) * start / own), 0.0, 1.0)
+    entering, exposed = (np.bincount(cell, ages.counts * c, len(ends) + 1) for c in (1, part))
+    return (ages.total - np.cumsum(entering) + entering - exposed)[:-1]

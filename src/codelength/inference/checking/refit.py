@@ -15,7 +15,7 @@ class CellModel:
 
     def __init__(self, family: Family, params: dict[str, Floats], cuts: Floats) -> None:
         self.family, self.params, self.cuts = family, params, cuts
-        self._signed = [self._may_change_sign(name) for name in params]
+        self._signed = [family.domains[name].unbounded for name in params]
         self._units = np.full((len(params), 1), 1e-9)
         origin = np.zeros_like(self._units)
         at_origin = self._survival(origin)
@@ -24,14 +24,9 @@ class CellModel:
             self._units *= np.clip(_NUDGE / np.nan_to_num(moved, nan=1.0), 1e-5, 1e5)[:, None]
         self._units = np.where(np.c_[self._signed], self._units, np.minimum(self._units, 1e-2))
 
-    def _may_change_sign(self, name: str) -> bool:
-        flipped = self.family.law(**self.params | {name: -self.params[name]})
-        inner = np.full(1, self.family.support.inner_point)
-        return not np.isnan(flipped.log_density(inner) + flipped.tail(inner, True)).any()
-
-    def _survival(self, point: Floats, rounding: Floats | slice = slice(0, 1)) -> Floats:
+    def _survival(self, point: Floats, rounding: slice = slice(0, 1)) -> Floats:
         params = {
-            name: value + move * (1 + np.abs(value)) if signed else value * np.exp(move)
+            name: self.family.domains[name].moved(value, move * (1 + np.abs(value) * signed))
             for (name, value), signed, move in zip(
                 self.params.items(), self._signed, point * self._units, strict=True
             )

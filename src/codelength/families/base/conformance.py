@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from codelength.data.batch import Batch, Points
+from codelength.data.batch import Batch
+from codelength.data.points import Points
 from codelength.distributions.law import Law
+from codelength.families.base.catalogue import FamilyLike, resolve
+from codelength.families.base.closed_forms import ClosedForms
 from codelength.families.base.exponential_family import ExponentialFamily
 from codelength.families.base.family import Family
-from codelength.families.catalogue import FamilyLike, resolve
+from codelength.families.base.shifted import Shifted
 from codelength.numerics.arrays import Floats
 from codelength.numerics.domain import Domain
 
@@ -93,7 +96,10 @@ class _Member:
         self.x = self.law.sample(np.random.default_rng(0), (_DRAWS, 1))[..., 0].T
         if not self.rows:
             yield from self._distribution()
-        yield from self._fitting()
+        if isinstance(self.family, ClosedForms):
+            yield from self._closed_forms(self.family)
+        else:
+            yield from self._start_and_prior()
         if isinstance(self.family, ExponentialFamily):
             yield from self._natural_form(self.family)
 
@@ -107,13 +113,23 @@ class _Member:
         below = law.beyond(limits, False)
         yield "tails sum the density", below[:, 0], (self.nodes <= limits) @ self.masses, 1e-7
         yield "the two tails total 1", below + law.beyond(limits, True), 1.0, 1e-9
+        if not law.support.discrete:
+            yield "quantiles invert the tails", below, levels, 1e-7
         drawn = (self.x <= limits).mean(1)
         yield "draws follow the distribution", drawn, below[:, 0], 2 / np.sqrt(_DRAWS)
         if np.isfinite(law.mean()).all():
             yield "the mean is that of the density", law.mean(), self._mean(self.nodes), 1e-5
 
-    def _fitting(self) -> Iterator[Claim]:
-        family, x, batch = self.family, self.x, _batch(self.x)
+    def _start_and_prior(self) -> Iterator[Claim]:
+        family, batch = self.family, _batch(self.x)
+        start = family.law(**family.origin(batch, batch.events))
+        held = np.isfinite(_log_density(start, self.x)).mean()
+        yield "the start gives the values a density", held, 1.0, 0.05
+        priors = [family.prior_at(self.params, predictive) for predictive in (False, True)]
+        yield "the prior is finite", np.mean([np.isfinite(each).all() for each in priors]), 1.0, 0.0
+
+    def _closed_forms(self, family: ClosedForms) -> Iterator[Claim]:
+        x, batch = self.x, _batch(self.x)
         estimate = family.estimate(batch)
 
         def likelihood(**params: Floats) -> Floats:
@@ -130,21 +146,23 @@ class _Member:
             )
             for step in (-0.1, 0.1, 1.0)
         ]
-        yield "the estimate maximises the likelihood", np.nanmax([best, *nearby]), best, 1e-12
+        # A floor's estimate is held off the least value, where the likelihood is infinite.
+        if not isinstance(family, Shifted):
+            yield "the estimate maximises the likelihood", np.nanmax([best, *nearby]), best, 1e-12
         if not (family.needs_values or self.rows):
             whole = batch.statistics(family)
             merged = family.merge([_batch(part).statistics(family) for part in (x[:7], x[7:])])
             sides = (np.append(each.centre, each.gaps) for each in (merged, whole))
             yield "statistics merge", next(sides), next(sides), 1e-10
-        if not (family.not_jeffreys or family.needs_values):
-            volume = family.log_volume(batch, estimate, np.full((1, 1), 1e6))
+        volume = family.log_volume(batch, estimate, np.full((1, 1), 1e6))
+        if not (family.not_jeffreys or family.needs_values or volume is None):
             gaussian = family.dimension / 2 * np.log(2 * np.pi / 1e6)
             yield "Jeffreys' volume tends to (2π/n)^(k/2)", volume, gaussian, 1e-4
         if not self.rows:
             few = _batch(x[:40])
             found = family.estimate(few)
-            if found.unbounded is None or not found.unbounded.any():
-                predictive = family.predictive(few, found)
+            finite = found.unbounded is None or not found.unbounded.any()
+            if finite and (predictive := family.predictive(few, found)):
                 nodes, widths = _rule(predictive, 4.0)
                 ends = np.array([[nodes[0] - 1], [nodes[-1]]])
                 inside = np.diff(predictive.beyond(ends, False)[:, 0])

@@ -44,7 +44,7 @@ class Quantity(NamedTuple):
         )
 
     def at(self, family: Family, params: dict[str, Floats]) -> Floats:
-        if getattr(family, "vector_valued", False):
+        if family.takes != "numbers":
             raise ValueError(f"The {family.name} family has no single figures; see `params`.")
         if self.name in params:
             return params[self.name]

@@ -1,15 +1,17 @@
 """Finding a family by its name."""
 
 import difflib
+import inspect
 import re
 from collections.abc import Iterable
 from functools import cache
-from importlib import import_module
 
 from codelength.families.base.family import Family
 
 CONTINUOUS = ("exponential", "gamma", "weibull", "lognormal", "inverse_gaussian", "normal")
 COUNTS = ("poisson", "geometric", "negative_binomial", "bernoulli")
+SIGNED = ("laplace", "shifted_lognormal")
+"""These join the continuous ones where some values are negative."""
 SETS = {"continuous": CONTINUOUS, "counts": COUNTS}
 
 FamilyLike = str | Family | type[Family]
@@ -28,15 +30,25 @@ _OTHER_NAMES = {
     "multinomial": "categorical",
     "mvn": "multivariate_normal",
     "double_exponential": "laplace",
+    "fisk": "log_logistic",
+    "t": "student_t",
+    "genextreme": "gev",
+    "genpareto": "generalized_pareto",
+    "gpd": "generalized_pareto",
 }
 
 
 @cache
 def exported() -> dict[str, type[Family]]:
-    """Every family that the package exports, by title."""
-    members = vars(import_module("codelength.families")).values()
-    classes = (each for each in members if isinstance(each, type) and issubclass(each, Family))
-    return {each.title: each for each in classes if hasattr(each, "title")}
+    """Every family that has a file of its own in `codelength.families`, by title."""
+    found, waiting = {}, [Family]
+    while waiting:
+        each = waiting.pop()
+        waiting += each.__subclasses__()
+        title = vars(each).get("title")
+        if each.__module__ == f"codelength.families.{title}" and not inspect.isabstract(each):
+            found[title] = each
+    return dict(sorted(found.items()))
 
 
 def resolve(family: FamilyLike) -> Family:
@@ -68,7 +80,8 @@ def set_name(families: Families) -> str:
 @cache
 def _by_name(name: str) -> Family:
     title, _, rest = name.strip().lower().partition("(")
-    title = re.sub(r"[\s-]+", "_", title.strip()).replace("log_normal", "lognormal")
+    title = re.sub(r"[\s-]+", "_", title.strip())
+    title = title.replace("log_normal", "lognormal").replace("loglogistic", "log_logistic")
     if title not in exported():
         choices = {**{each: each for each in (*exported(), *SETS)}, **_OTHER_NAMES}
         close = difflib.get_close_matches(title, choices, n=1)

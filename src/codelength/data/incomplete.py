@@ -1,0 +1,137 @@
+"""The rows of a batch that are not exact values, sorted by the term that each adds."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from codelength.data.points import Points
+from codelength.numerics.arrays import Floats, Ints
+from codelength.numerics.condensing import condensed
+from codelength.numerics.interval_sketch import COARSE, sketch_intervals
+
+# Fewer rows than these cost no more than their stand-ins would.
+_FEW_VALUES, _FEW_INTERVALS = 40, 300
+
+
+def few_values(points: Points) -> Points:
+    """A few dozen values with nearly the same sum of any smooth function."""
+    if len(points.values) <= _FEW_VALUES:
+        return points
+    return Points(*condensed(points.values, points.frequencies()))
+
+
+class Cells(NamedTuple):
+    """Values that were rounded to each group's `step`."""
+
+    recorded: Points
+    step: Floats
+    gaps: bool
+    """Whether each is the gap between two rounded times, and so off by up to a whole step."""
+
+    def ends(self) -> tuple[Floats, Floats]:
+        """The lower ends and the upper ends, of shape (2, phases, size, groups), and the chance
+        of each phase. For a gap, the phase is where in its step the earlier event fell.
+        """
+        phases, chances = np.full(1, 0.5), np.ones(1)
+        if self.gaps:
+            # With many events to a step, only one just before its end can start a gap of a step.
+            crowded = (self.recorded.mean < self.step / 5).any()
+            count, power = (24, 4) if crowded else (6, 2)
+            nodes, weights = np.polynomial.legendre.leggauss(count)
+            nodes = (nodes + 1) / 2
+            phases, chances = nodes**power, weights / 2 * power * nodes ** (power - 1)
+        offsets = np.array([phases - 1, phases])[..., None, None]
+        return self.recorded.values + offsets * self.step, chances
+
+    def take(self, groups: Ints) -> "Cells":
+        return Cells(self.recorded.take(groups), self.step[groups], self.gaps)
+
+
+class Incomplete(NamedTuple):
+    """Each kind is None, or else every group has some."""
+
+    running: Points | None = None
+    """Lower ends, of values with no upper one."""
+    below: Points | None = None
+    """Upper ends, of values with no lower one."""
+    between: Points | None = None
+    """Both ends, on a leading axis."""
+    entries: Points | None = None
+    """The ages at which units came under observation, if they came late."""
+    cells: Cells | None = None
+
+    @property
+    def bounded(self) -> bool:
+        """Whether any has an upper end."""
+        return bool(self.below or self.between or self.cells)
+
+    def count_bounded(self) -> Floats | float:
+        parts = self.below, self.between, self.cells and self.cells.recorded
+        # A sketch's weights sum to a whole number only up to rounding.
+        return sum(np.rint(part.n) for part in parts if part)
+
+    def count_open_below(self, low: float) -> Floats | float:
+        """The rows that reach down to this end of a support."""
+        count: Floats | float = self.below.n if self.below else 0.0
+        if self.between:
+            count = count + self.between.total(1.0 * (self.between.values[0] <= low))
+        if self.cells:
+            recorded, step, _ = self.cells
+            count = count + recorded.total(1.0 * (recorded.values - step / 2 <= low))
+        return count
+
+    def least_upper(self) -> Floats | float:
+        least: Floats | float = np.inf
+        if self.below:
+            least = self.below.values.min(0)
+        if self.between:
+            least = np.minimum(least, self.between.values[1].min(0))
+        if self.cells:
+            least = np.minimum(least, self.cells.recorded.values.min(0) + self.cells.step / 2)
+        return least
+
+    def greatest_lower(self) -> Floats | float:
+        greatest: Floats | float = -np.inf
+        if self.running:
+            greatest = self.running.values.max(0)
+        if self.between:
+            greatest = np.maximum(greatest, self.between.values[0].max(0))
+        if self.cells:
+            greatest = np.maximum(greatest, self.cells.recorded.values.max(0) - self.cells.step / 2)
+        return greatest
+
+    def take(self, groups: Ints) -> "Incomplete":
+        running, below, between, entries = (part and part.take(groups) for part in self.plain)
+        return Incomplete(running, below, between, entries, self.cells and self.cells.take(groups))
+
+    @property
+    def plain(self) -> tuple[Points | None, ...]:
+        return self.running, self.below, self.between, self.entries
+
+    def distinct(self) -> "Incomplete":
+        running, below, between, entries = (part and part.distinct() for part in self.plain)
+        return Incomplete(running, below, between, entries, self.cells)
+
+    def condensed(self) -> "Incomplete":
+        """Few rows, whose likelihood has nearly the same shape."""
+        between, cells = self.between, self.cells
+        if between and between.values.shape[1] > _FEW_INTERVALS:
+            columns = zip(np.moveaxis(between.values, -1, 0), between.frequencies().T, strict=True)
+            between = _side_by_side([sketch_intervals(*column, COARSE) for column in columns])
+        return Incomplete(
+            self.running and few_values(self.running),
+            self.below and few_values(self.below),
+            between,
+            self.entries and few_values(self.entries),
+            cells and cells._replace(recorded=few_values(cells.recorded)),
+        )
+
+
+def _side_by_side(columns: list[tuple[Floats, Floats]]) -> Points:
+    size = max(len(weights) for _, weights in columns)
+    ends = [np.pad(each, [(0, 0), (0, size - each.shape[1])], "edge") for each, _ in columns]
+    weights = [np.pad(each, (0, size - len(each))) for _, each in columns]
+    return Points(np.stack(ends, -1), np.stack(weights, -1))
+
+
+COMPLETE = Incomplete()

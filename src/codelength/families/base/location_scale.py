@@ -1,0 +1,56 @@
+"""Families in which a location and a scale move and stretch one standard distribution."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from codelength.data.points import Points
+from codelength.data.support import POSITIVE, REAL
+from codelength.families.base.family import Family
+from codelength.families.base.parameters import Positive, Real
+from codelength.families.base.parametrisation import Params
+from codelength.numerics.arrays import Floats
+
+
+class LocationScale(Family):
+    """Supplies the start and the prior for `location` and `scale`. Limits are then exact."""
+
+    support = REAL
+    location, scale = Real(), Positive()
+    information = 1.0
+    """det F₁ at a scale of 1. Only `mml87` depends on it."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "information" in vars(cls):
+            cls.not_jeffreys = None
+
+    def start(self, data: Points) -> Mapping[str, Floats | float]:
+        location, scale = data.centre_and_spread()
+        return {"location": location, "scale": scale}
+
+    def strides(self, **params: Floats) -> Params:
+        return {"location": params["scale"]}
+
+    def log_prior(self, *args: Any, predictive: bool = False, **params: Any) -> Floats:
+        log_scale = np.log(params["scale"])
+        return -log_scale if predictive else np.log(self.information) / 2 - 2 * log_scale
+
+
+class LogLocationScale(LocationScale):
+    """The same for log x, whose location is log(`scale`) and whose scale is 1/`shape`."""
+
+    support = POSITIVE
+    domains = {"shape": Positive(), "scale": Positive()}  # noqa: RUF012
+
+    def start(self, data: Points) -> Mapping[str, Floats | float]:
+        location, scale = data.with_values(data.logs).centre_and_spread()
+        return {"shape": 1 / scale, "scale": data.mean * np.exp(location)}
+
+    def strides(self, **params: Floats) -> Params:
+        return {"scale": 1 / params["shape"]}
+
+    def log_prior(self, *args: Any, predictive: bool = False, **params: Any) -> Floats:
+        constant = -np.log(params["shape"]) if predictive else np.log(self.information) / 2
+        return constant - np.log(params["scale"])
