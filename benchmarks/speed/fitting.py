@@ -58,6 +58,8 @@ def columns(rng):
         others = [loop(x, 100), Peer("plain NumPy", partial(peers.numpy_ml, x), 2)]
         yield case(f"rank, {kind}", f"{n:,}", cl.rank, x, peers=others)
     for n in (30, 10**6):
+        x = rng.poisson(4, n)
+        yield case("rank, small counts: nine families", f"{n:,}", cl.rank, x, peers=[loop(x + 0.5)])
         x = np.ceil(rng.lognormal(6, 1, n))
         yield case("rank, whole numbers: nine families", f"{n:,}", cl.rank, x, peers=[loop(x)])
 
@@ -99,6 +101,11 @@ def censored(rng):
         for work, function in (("rank", table), ("predict, one limit", limit)):
             size = f"{count:,} × 30"
             yield case(f"{work}, censored", size, function, x, peers=[peer], **options)
+    life, by = 900 * rng.weibull(1.7, 16_000), np.arange(16_000) // 8
+    age = rng.uniform(0, 1300, len(life))
+    peer = Peer("itself uncensored", partial(limit, life, by=by), 1 / 15)
+    options = {"censored": age < life, "by": by, "interface": "by=", "peers": [peer]}
+    yield case("predict, 60% censored", "2,000 × 8", limit, np.minimum(life, age), **options)
     for n in (30, 10**5, 10**6):
         x, running = draw(n)
         with csv_file(hours=x, running=running.astype(int)) as path:

@@ -53,7 +53,7 @@ def _unmasked(data: Any) -> Column:
         # Otherwise pandas makes an object of each time.
         return np.asarray(data, dtype="datetime64[us]")
     if isinstance(data, np.ndarray) and hasattr(data, "mask") and np.any(data.mask):
-        return np.where(data.mask, None, np.asarray(data, dtype=object))  # type: ignore[call-overload]
+        return np.where(data.mask, np.array(None), np.asarray(data, dtype=object))
     column = np.asarray(data)
     # NumPy turns every number in a list into text if one entry is text.
     return (

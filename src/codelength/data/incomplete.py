@@ -74,10 +74,10 @@ class Incomplete(NamedTuple):
         """The rows that reach down to this end of a support."""
         count: Floats | float = self.below.n if self.below else 0.0
         if self.between:
-            count = count + self.between.total(1.0 * (self.between.values[0] <= low))
+            count = count + self.between.total((self.between.values[0] <= low).astype(float))
         if self.cells:
             recorded, step, _ = self.cells
-            count = count + recorded.total(1.0 * (recorded.values - step / 2 <= low))
+            count = count + recorded.total((recorded.values - step / 2 <= low).astype(float))
         return count
 
     def least_upper(self) -> Floats | float:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from codelength.numerics.arrays import Bools, Floats, Ints
+from codelength.numerics.arrays import Bools, Floats, Ints, totals_at
 from codelength.numerics.special import exp_gap, log_ratio
 
 # Work arrays of this many values stay in the processor's cache.
@@ -31,7 +31,8 @@ class Points:
 
     def total(self, terms: Floats) -> Floats:
         """The weighted sum of terms of shape (..., size, groups)."""
-        return np.add.reduce(terms if self.weights is None else terms * self.weights, -2)
+        total: Floats = np.add.reduce(terms if self.weights is None else terms * self.weights, -2)
+        return total
 
     def average(self, terms: Floats) -> Floats:
         return self.total(terms) / self.n
@@ -68,7 +69,8 @@ class Points:
         groups = np.arange(order.shape[1])
         below = np.cumsum(self.frequencies()[order, groups], 0)
         places = (below < np.array(shares)[:, None, None] * below[-1]).sum(1)
-        return self.values[order[places, groups], groups]
+        quantiles: Floats = self.values[order[places, groups], groups]
+        return quantiles
 
     def centre_and_spread(self) -> tuple[Floats, Floats]:
         """The median and half the interquartile range; where ties make that 0, the sd."""
@@ -124,7 +126,7 @@ class Points:
         if is_new.all():
             return Points(self.values[..., order, groups], weights)
         first = np.maximum.accumulate(is_new * np.arange(len(order))[:, None])
-        totals = np.bincount((first * len(groups) + groups).ravel(), weights.ravel(), order.size)
+        totals = totals_at((first * len(groups) + groups).ravel(), weights.ravel(), order.size)
         return Points(self.values[..., order, groups], totals.reshape(order.shape)).where(is_new)
 
     def _gathered(self, order: Ints, sizes: Ints, weights: Floats) -> "Points":

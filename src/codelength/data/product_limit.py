@@ -3,7 +3,7 @@
 import numpy as np
 
 from codelength.data.empirical import Empirical
-from codelength.numerics.arrays import Floats
+from codelength.numerics.arrays import Floats, totals_at
 
 _MOST_ROWS_VISITED = 2e7
 
@@ -15,13 +15,13 @@ def product_limit(data: Empirical) -> tuple[Floats, Floats]:
     With late entry, the shares are of the units that reach the first entry age.
     """
     times, (lower, upper, counts) = _innermost_ends(data), data.spans
-    exact = np.bincount(times.searchsorted(data.events.values), data.events.counts, len(times))
+    exact = totals_at(times.searchsorted(data.events.values), data.events.counts, len(times))
     absent = data.running.up_to(times, inclusive=False)
     absent = absent + data.entries.total - data.entries.up_to(times, inclusive=False)
 
     def survival_after(failed: Floats) -> Floats:
         at_risk = data.n - absent - (np.cumsum(failed) - failed)
-        return np.cumprod(1 - failed / np.maximum(at_risk, failed + 1e-300))
+        return np.cumprod(1 - failed / np.maximum(at_risk, failed + 1e-300), dtype=np.float64)
 
     if not data.spans.total:
         return times, survival_after(exact)

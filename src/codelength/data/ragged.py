@@ -1,14 +1,14 @@
 """Groups of unequal size, laid end to end, and how they are cut into batches."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from codelength.data.groups import Groups
 from codelength.data.incomplete import COMPLETE, Incomplete
 from codelength.data.points import Points
-from codelength.numerics.arrays import Bools, Floats, Ints
+from codelength.numerics.arrays import Bools, Floats, Ints, totals_at
 from codelength.numerics.interval_sketch import sketch_intervals
 from codelength.numerics.sketch import sketch
 
@@ -16,7 +16,7 @@ from codelength.numerics.sketch import sketch
 LONG = 2048
 _VALUES_PER_BATCH = 1 << 15
 # Every group in a batch pays for the finest rule that any of them needs.
-INCOMPLETE_GROUPS_PER_BATCH = 64
+INCOMPLETE_GROUPS_PER_BATCH = 128
 
 
 class Ragged(NamedTuple):
@@ -55,7 +55,7 @@ class Ragged(NamedTuple):
     def totals(self) -> Floats:
         """The weight of each group."""
         sizes = self.sizes
-        return np.bincount(np.repeat(np.arange(len(sizes)), sizes), self.frequencies(), len(sizes))
+        return totals_at(np.repeat(np.arange(len(sizes)), sizes), self.frequencies(), len(sizes))
 
     def points(self, groups: Ints) -> Points:
         """A padded copy of these groups. An empty one holds a 0 at no weight."""
@@ -94,7 +94,7 @@ class Ragged(NamedTuple):
         return self.values[..., start:stop].astype(float), weights
 
     @classmethod
-    def pooled(cls, placed: Sequence[tuple["Ragged", Ints]], labels: list[Any]) -> "Ragged":
+    def pooled(cls, placed: Sequence[tuple["Ragged", Ints]], labels: list[Hashable]) -> "Ragged":
         """Join parts, each given with the places of its groups among `labels`."""
         codes = np.concatenate([np.repeat(places, part.sizes) for part, places in placed])
         values = np.concatenate([part.values for part, _ in placed], -1)

@@ -100,6 +100,8 @@ class Sample(Data):
     Results look at their data again later, so it is copied unless it is only `passing` through.
     """
 
+    _ends: tuple[float, float] | None = None
+
     def __init__(
         self,
         x: UserColumn,
@@ -160,7 +162,6 @@ class Sample(Data):
 
     def _own(self, values: Column, must_be_finite: bool, passing: bool) -> Column:
         """The values in an array that the caller cannot change, with durations as numbers."""
-        self._ends: tuple[float, float] | None = None
         if self.unit and not self.event_log:
             values, passing = in_unit(values, self.unit), True
         if self.event_log or not len(values):

@@ -60,7 +60,8 @@ def sample_of(values: Floats) -> Floats:
 
 def _off_the_lattice(values: Floats, origin: float, step: float) -> Floats:
     if step == np.inf:
-        return values[values != origin]
+        others: Floats = values[values != origin]
+        return others
     multiples = (values - origin) / step
     multiples -= np.rint(multiples)
     return values[np.abs(multiples, out=multiples) > 1e-3]

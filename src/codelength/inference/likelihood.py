@@ -75,7 +75,8 @@ class _Lattice:
         logs = log_difference(above[..., :-1, :], above[..., 1:, :])
         if below is not None:
             logs = np.concatenate([log_difference(below[..., 1:, :], below[..., :-1, :]), logs], -2)
-        return np.add.reduce(np.where(self.counts > 0, logs, 0.0) * self.counts, -2)
+        total: Floats = np.add.reduce(np.where(self.counts > 0, logs, 0.0) * self.counts, -2)
+        return total
 
 
 def _of_cells(cells: Cells, data: Points, low: float) -> _Intervals | _Lattice:

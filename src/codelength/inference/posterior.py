@@ -1,5 +1,6 @@
 """A power of the likelihood times a prior, as weighted points over a family's coordinates."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -57,10 +58,12 @@ class Anchor(NamedTuple):
 
     def divergence(self, law: Law) -> Floats:
         """From the fit to a law whose parameters have an axis for the values."""
-        return self.height - _ANCHOR_WEIGHTS @ law.logpdf(self.values)
+        divergence: Floats = self.height - _ANCHOR_WEIGHTS @ law.logpdf(self.values)
+        return divergence
 
 
-class Density(NamedTuple):
+@dataclass(slots=True)
+class Density:
     """The log of (L/L̂)^(size/n) times a prior, with `anchored` artificial values."""
 
     likelihood: Likelihood

@@ -27,4 +27,5 @@ def alphabet_regret(n: Floats, categories: int) -> Floats:
             ratio = 1 + excess
             logs.append(math.log1p(excess))
         totals[at] = math.fsum(logs)
-    return totals[places].reshape(np.shape(n))
+    at_each_size: Floats = totals[places].reshape(np.shape(n))
+    return at_each_size

@@ -13,9 +13,13 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 from types import FunctionType
-from typing import Any, TypeAlias, TypeVar, TypeVarTuple
+from typing import TYPE_CHECKING, TypeAlias, TypeVar, TypeVarTuple, cast
 
 # A function or a NamedTuple.
+if TYPE_CHECKING:
+    from numba import types
+    from numba.core.dispatcher import Dispatcher
+
 _Code: TypeAlias = Callable[..., object]
 Marked = TypeVar("Marked", bound=_Code)
 Returned = TypeVar("Returned")
@@ -56,8 +60,8 @@ def _register(marked: _Code) -> None:
             _methods[name][marked] = method
 
 
-def _chooser(by_class: dict[type, FunctionType], like: FunctionType) -> Callable[..., Any]:
-    def choose(self: Any, *arguments: Any) -> FunctionType | None:
+def _chooser(by_class: dict[type, FunctionType], like: FunctionType) -> Callable[..., object]:
+    def choose(self: "types.NamedTuple", *arguments: "types.Type") -> FunctionType | None:
         return by_class.get(self.instance_class)
 
     choose.__signature__ = inspect.signature(like)  # type: ignore[attr-defined]
@@ -96,7 +100,7 @@ def _fingerprint(function: _Code, kind: type) -> str:
     return digest.hexdigest()[:16]
 
 
-def _dispatcher(function: _Code, kind: type) -> Any:
+def _dispatcher(function: _Code, kind: type) -> "Dispatcher":
     import numba
 
     while _unregistered:
@@ -109,14 +113,14 @@ def _dispatcher(function: _Code, kind: type) -> Any:
         return numba.njit(copy, nogil=True, **_OPTIONS)
 
 
-def _first_call(dispatcher: Any, arguments: tuple[object, ...]) -> Any:
+def _first_call(dispatcher: "Dispatcher", arguments: tuple[object, ...]) -> object:
     from numba.core import event
 
     class Announcer(event.Listener):  # type: ignore[misc]
-        def on_start(self, _: Any) -> None:
+        def on_start(self, _: object) -> None:
             _announce(dispatcher.stats.cache_path is not None)
 
-        def on_end(self, _: Any) -> None:
+        def on_end(self, _: object) -> None:
             pass
 
     with event.install_listener("numba:compile", Announcer()):
@@ -138,7 +142,7 @@ def compiled(function: Callable[[First, *Rest], Returned]) -> Callable[[First, *
             return dispatchers[kind](*arguments)
         with _lock:
             dispatcher = _dispatcher(function, kind)
-            result: Returned = _first_call(dispatcher, arguments)
+            result = cast(Returned, _first_call(dispatcher, arguments))
             dispatchers[kind] = dispatcher
         return result
 

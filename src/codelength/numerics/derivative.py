@@ -20,7 +20,7 @@ def _stencils() -> tuple[Floats, Floats, Floats]:
     nodes = chebyshev.chebpts1(_NODES)
     fit = np.linalg.inv(chebyshev.chebvander(nodes, _NODES - 1))
     rows = [chebyshev.chebval(0.0, chebyshev.chebder(fit, k)) for k in range(HIGHEST_ORDER + 1)]
-    return nodes, np.array(rows), fit[-2:]
+    return nodes, np.array(rows), fit[-2:].astype(float)
 
 
 def derivatives(

@@ -18,7 +18,8 @@ def weights_at(nodes: Floats, moments: Floats) -> Floats:
     a, b, c = (np.roll(nodes, turn, 1) for turn in (1, 2, 3))
     _, first, second, third = moments[:NODES, :, None]
     mean = third - (a + b + c) * second + (a * b + b * c + c * a) * first - a * b * c
-    return mean / ((nodes - a) * (nodes - b) * (nodes - c))
+    weights: Floats = mean / ((nodes - a) * (nodes - b) * (nodes - c))
+    return weights
 
 
 def _jacobi_matrices(moments: Floats) -> Floats:

@@ -36,7 +36,7 @@ def incomplete_beta(a: Floats, b: Floats, logit: Floats, upper: bool) -> Floats:
         )
         rest = incomplete_beta(np.where(huge, 1.0, a), np.where(huge, 1.0, b), logit, False)
         return np.where(huge, special.ndtr(score), rest)
-    tail = np.asarray(special.betainc(a, b, special.expit(logit)))
+    tail = np.asarray(special.betainc(a, b, special.expit(logit)), dtype=np.float64)
     # Near 1 the point has lost digits. The complement is ten times slower, so it is kept for there.
     rounded = logit > 11
     if rounded.any():

@@ -6,13 +6,17 @@ them as it stands. Numba's own loops do not vectorise a logarithm, or a row this
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.datamodel.manager import DataModelManager
+from numba.core.extending import _Intrinsic as Intrinsic
+from numba.core.typing.templates import Signature
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 WIDTH = 16
@@ -24,7 +28,7 @@ _FUSED = ("contract",)
 
 
 class _Lanes(types.Type):  # type: ignore[misc]
-    def __init__(self, name: str, element: Any) -> None:
+    def __init__(self, name: str, element: int) -> None:
         super().__init__(f"{name}x{WIDTH}")
         self.bits = element
 
@@ -34,20 +38,22 @@ LANES, FLAGS = _Lanes("float", 64), _Lanes("flag", 1)
 
 @register_model(_Lanes)
 class _LanesDataModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, kind: _Lanes) -> None:
+    def __init__(self, manager: DataModelManager, kind: _Lanes) -> None:
         element = _DOUBLE if kind.bits == 64 else ir.IntType(1)
         super().__init__(manager, kind, ir.VectorType(element, WIDTH))
 
 
-def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
+def _shuffled(builder: ir.IRBuilder, vector: ir.Value, order: list[int]) -> ir.Value:
     return builder.shuffle_vector(vector, vector, ir.VectorType(_INT32, WIDTH)(order))
 
 
-def _spread(builder: Any, scalar: Any) -> Any:
+def _spread(builder: ir.IRBuilder, scalar: ir.Value) -> ir.Value:
     return _shuffled(builder, builder.insert_element(_VECTOR(None), scalar, _INT32(0)), [0] * WIDTH)
 
 
-def _widened(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
+def _widened(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Sequence[ir.Value]
+) -> list[ir.Value]:
     return [
         value
         if isinstance(kind, _Lanes)
@@ -56,11 +62,16 @@ def _widened(context: Any, builder: Any, signature: Any, values: Any) -> list[An
     ]
 
 
-def _binary(function: Any, result: _Lanes, emit: Callable[..., Any]) -> None:
-    def typer(left: Any, right: Any) -> _Lanes | None:
+def _binary(function: Callable[..., object], result: _Lanes, emit: Callable[..., ir.Value]) -> None:
+    def typer(left: types.Type, right: types.Type) -> _Lanes | None:
         return result if LANES in (left, right) else None
 
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    def lower(
+        context: BaseContext,
+        builder: ir.IRBuilder,
+        signature: Signature,
+        values: Sequence[ir.Value],
+    ) -> ir.Value:
         return emit(builder, *_widened(context, builder, signature, values))
 
     type_callable(function)(lambda context: typer)
@@ -68,7 +79,7 @@ def _binary(function: Any, result: _Lanes, emit: Callable[..., Any]) -> None:
         lower_builtin(function, *pair)(lower)
 
 
-def _greater(builder: Any, a: Any, b: Any) -> Any:
+def _greater(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
 
@@ -82,16 +93,18 @@ type_callable(np.log)(lambda context: lambda x: LANES if x == LANES else None)
 
 
 @lower_builtin(np.log, _Lanes)  # type: ignore[untyped-decorator]
-def _log(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _log(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: Sequence[ir.Value]
+) -> ir.Value:
     """For positive normal numbers: x = 2^k·f with f near 1, and log f = 2·atanh((f−1)/(f+1))."""
 
-    def floats(value: float) -> Any:
+    def floats(value: float) -> ir.Value:
         return _VECTOR([value] * WIDTH)
 
-    def words(value: float) -> Any:
+    def words(value: float) -> ir.Value:
         return _WORDS([int(np.float64(value).view(np.int64))] * WIDTH)
 
-    def times_plus(a: Any, b: Any, c: Any) -> Any:
+    def times_plus(a: ir.Value, b: ir.Value, c: ir.Value) -> ir.Value:
         return builder.fadd(builder.fmul(a, b, flags=_FUSED), c, flags=_FUSED)
 
     bits, shift = builder.bitcast(values[0], _WORDS), _WORDS([52] * WIDTH)
@@ -110,13 +123,18 @@ def _log(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return times_plus(power, floats(math.log(2)), builder.fmul(ratio, terms[0]))
 
 
-def _operation(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
+def _operation(result: Callable[..., types.Type]) -> Callable[[Callable[..., ir.Value]], Intrinsic]:
     """An intrinsic, from its result's type and its code. Arrays reach the code as pointers."""
 
-    def define(emit: Callable[..., Any]) -> Any:
-        def typed(*kinds: Any) -> Any:
-            def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-                def plain(kind: Any, value: Any) -> Any:
+    def define(emit: Callable[..., ir.Value]) -> Intrinsic:
+        def typed(*kinds: types.Type) -> tuple[Signature, Callable[..., ir.Value]]:
+            def lower(
+                context: BaseContext,
+                builder: ir.IRBuilder,
+                signature: Signature,
+                values: Sequence[ir.Value],
+            ) -> ir.Value:
+                def plain(kind: types.Type, value: ir.Value) -> ir.Value:
                     if isinstance(kind, types.Array):
                         return context.make_array(kind)(context, builder, value).data
                     is_tuple = isinstance(kind, types.BaseTuple)
@@ -141,38 +159,38 @@ def _operation(result: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any
     return define
 
 
-def _cell(builder: Any, data: Any, at: Any, row: int = 0) -> Any:
+def _cell(builder: ir.IRBuilder, data: ir.Value, at: ir.Value, row: int = 0) -> ir.Value:
     return builder.gep(data, [builder.add(at, _INT64(row * WIDTH))])
 
 
-def _row(builder: Any, data: Any, at: Any, row: int = 0) -> Any:
+def _row(builder: ir.IRBuilder, data: ir.Value, at: ir.Value, row: int = 0) -> ir.Value:
     return builder.bitcast(_cell(builder, data, at, row), _VECTOR.as_pointer())
 
 
 @_operation(lambda *_: LANES)
-def spread(builder: Any, value: Any) -> Any:
+def spread(builder: ir.IRBuilder, value: ir.Value) -> ir.Value:
     """A float in every lane."""
     return _spread(builder, value)
 
 
 @_operation(lambda *_: LANES)
-def load(builder: Any, data: Any, at: Any) -> Any:
+def load(builder: ir.IRBuilder, data: ir.Value, at: ir.Value) -> ir.Value:
     """The floats from `at` on. Like every access here, it is not checked against the bounds."""
     return builder.load(_row(builder, data, at), align=8)
 
 
 @_operation(lambda *_: types.none)
-def store(builder: Any, data: Any, at: Any, lanes: Any) -> None:
+def store(builder: ir.IRBuilder, data: ir.Value, at: ir.Value, lanes: ir.Value) -> None:
     builder.store(lanes, _row(builder, data, at), align=8)
 
 
 @_operation(lambda *_: LANES)
-def flipped(builder: Any, lanes: Any) -> Any:
+def flipped(builder: ir.IRBuilder, lanes: ir.Value) -> ir.Value:
     return _shuffled(builder, lanes, list(reversed(range(WIDTH))))
 
 
 @_operation(lambda flags, chosen, other: other)
-def select(builder: Any, flags: Any, chosen: Any, other: Any) -> Any:
+def select(builder: ir.IRBuilder, flags: ir.Value, chosen: ir.Value, other: ir.Value) -> ir.Value:
     """`np.where`, for lanes or records of lanes."""
     if isinstance(other, list):
         return [builder.select(flags, a, b) for a, b in zip(chosen, other, strict=True)]
@@ -180,18 +198,18 @@ def select(builder: Any, flags: Any, chosen: Any, other: Any) -> Any:
 
 
 @_operation(lambda *_: types.int64)
-def bits(builder: Any, flags: Any) -> Any:
+def bits(builder: ir.IRBuilder, flags: ir.Value) -> ir.Value:
     """The flags as an integer, with the first lane's as its lowest bit."""
     return builder.zext(builder.bitcast(flags, ir.IntType(WIDTH)), _INT64)
 
 
 @_operation(lambda *_: types.int64)
-def highest_bit(builder: Any, word: Any) -> Any:
+def highest_bit(builder: ir.IRBuilder, word: ir.Value) -> ir.Value:
     return builder.sub(_INT64(63), builder.ctlz(word, ir.IntType(1)(0)))
 
 
 @_operation(lambda *_: types.float64)
-def least(builder: Any, lanes: Any) -> Any:
+def least(builder: ir.IRBuilder, lanes: ir.Value) -> ir.Value:
     for level in reversed(range(WIDTH.bit_length() - 1)):
         other = _shuffled(builder, lanes, [lane ^ (1 << level) for lane in range(WIDTH)])
         lanes = builder.select(builder.fcmp_ordered("<", lanes, other), lanes, other)
@@ -202,43 +220,51 @@ def least(builder: Any, lanes: Any) -> Any:
 
 
 @_operation(lambda data, at, like: like)
-def load_record(builder: Any, data: Any, at: Any, like: Any) -> Any:
+def load_record(
+    builder: ir.IRBuilder, data: ir.Value, at: ir.Value, like: Sequence[ir.Value]
+) -> list[ir.Value]:
     return [builder.load(_row(builder, data, at, row), align=8) for row in range(len(like))]
 
 
 @_operation(lambda *_: types.none)
-def store_record(builder: Any, data: Any, at: Any, record: Any) -> None:
+def store_record(
+    builder: ir.IRBuilder, data: ir.Value, at: ir.Value, record: Sequence[ir.Value]
+) -> None:
     for row, field in enumerate(record):
         builder.store(field, _row(builder, data, at, row), align=8)
 
 
 @_operation(lambda data, at, like: like)
-def spread_record(builder: Any, data: Any, at: Any, like: Any) -> Any:
+def spread_record(
+    builder: ir.IRBuilder, data: ir.Value, at: ir.Value, like: Sequence[ir.Value]
+) -> list[ir.Value]:
     """One lane of a stored record, in every lane."""
     cells = (_cell(builder, data, at, row) for row in range(len(like)))
     return [_spread(builder, builder.load(cell)) for cell in cells]
 
 
 @_operation(lambda *_: types.none)
-def store_lane(builder: Any, data: Any, at: Any, record: Any) -> None:
+def store_lane(
+    builder: ir.IRBuilder, data: ir.Value, at: ir.Value, record: Sequence[ir.Value]
+) -> None:
     """A record's first lane into one lane of a stored record."""
     for row, field in enumerate(record):
         builder.store(builder.extract_element(field, _INT32(0)), _cell(builder, data, at, row))
 
 
 @_operation(lambda like: like)
-def zeroed(builder: Any, like: Any) -> Any:
+def zeroed(builder: ir.IRBuilder, like: Sequence[ir.Value]) -> list[ir.Value]:
     return [_VECTOR(None)] * len(like)
 
 
 @_operation(lambda record: record)
-def counted_once(builder: Any, record: Any) -> Any:
+def counted_once(builder: ir.IRBuilder, record: Sequence[ir.Value]) -> list[ir.Value]:
     """The record with 1 as its first field, where the compiler can see it."""
     return [_VECTOR([1.0] * WIDTH), *record[1:]]
 
 
 @_operation(lambda *_: FLAGS)
-def from_lane(builder: Any, first: Any) -> Any:
+def from_lane(builder: ir.IRBuilder, first: ir.Value) -> ir.Value:
     """True in this lane and the later ones."""
     spread = _shuffled(builder, builder.insert_element(_WORDS(None), first, _INT32(0)), [0] * WIDTH)
     return builder.icmp_signed(">=", _WORDS(list(range(WIDTH))), spread)

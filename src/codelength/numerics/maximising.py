@@ -28,7 +28,14 @@ class Mode(NamedTuple):
     """False if the search ended neither at a maximum nor on a level stretch."""
 
     def take(self, functions: Ints) -> "Mode":
-        return Mode(self.at[:, functions], *(field[functions] for field in self[1:]))
+        at, height, axes, levels_off, found = self
+        return Mode(
+            at[:, functions],
+            height[functions],
+            axes[functions],
+            levels_off[functions],
+            found[functions],
+        )
 
 
 @cache

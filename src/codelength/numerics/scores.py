@@ -39,7 +39,8 @@ def _refined(values: Floats, times: int) -> Floats:
 
 def _weights(times: int) -> Floats:
     density = np.exp(-(_refined(SCORES, times) ** 2) / 2)
-    return density / density.sum()
+    weights: Floats = density / density.sum()
+    return weights
 
 
 def _interpolate(x: Floats, knots: Floats, values: Floats) -> Floats:
@@ -135,7 +136,8 @@ def limits(values: Floats, tail: float) -> tuple[Floats, Floats]:
 
     def excess(limit: Floats) -> Floats:
         chances = special.ndtr(_interpolate(limit[:, None], lines, scores))
-        return special.ndtri((chances * weights[:, None]).sum(1)) - goal
+        excess: Floats = special.ndtri((chances * weights[:, None]).sum(1)) - goal
+        return excess
 
     ends = centre + 4 * scale * np.sinh(root(excess, goal, 1e-4) / 4)
     low, high = np.where(positive, unit * np.exp(ends), ends)

@@ -6,14 +6,14 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special
 
-from codelength.numerics.arrays import Floats, anywhere
+from codelength.numerics.arrays import Bools, Floats, anywhere
 from codelength.numerics.compile import inlined
 
 LOG_2PI = math.log(2 * math.pi)
 _SERIES_FROM = 15.0
 
 
-def _patched(result: Floats, where: Floats, better: Callable[..., Floats], *at: Floats) -> Floats:
+def _patched(result: Floats, where: Bools, better: Callable[..., Floats], *at: Floats) -> Floats:
     """`result`, with `better(*at)` in the places where it is not accurate."""
     if not anywhere(where):
         return result
@@ -56,7 +56,8 @@ def stirling_gap(x: Floats) -> Floats:
 
 def plain_gamma_volume(x: Floats) -> Floats:
     """`gamma_volume` in fewer steps, with an error of about 1e-15·x."""
-    return special.gammaln(x) - x * (np.log(x) - 1)
+    volume: Floats = special.gammaln(x) - x * (np.log(x) - 1)
+    return volume
 
 
 def _gamma_volume_series(x: Floats) -> Floats:
@@ -95,7 +96,7 @@ def trigamma_gap(x: Floats) -> Floats:
     if x.ndim and x.size <= 100 and not anywhere(x > 1e6):
         # SciPy's ψ′ is one call, but ten times slower for each value.
         return special.zeta(2.0, x) - 1 / x
-    head = 0.0
+    head: Floats | float = 0.0
     for _ in range(6):
         following = x + 1
         head, x = head + 1 / (x * x * following), following
@@ -154,4 +155,5 @@ def log_difference(larger: Floats, smaller: Floats) -> Floats:
 def log_sum_exp(terms: Floats, axis: int) -> Floats:
     top = terms.max(axis, keepdims=True)
     top[~np.isfinite(top)] = 0.0
-    return np.log(np.exp(terms - top).sum(axis)) + top.squeeze(axis)
+    log_total: Floats = np.log(np.exp(terms - top).sum(axis)) + top.squeeze(axis)
+    return log_total

@@ -6,9 +6,12 @@ from codelength.numerics.arrays import Floats
 from codelength.numerics.special import LOG_2PI, gamma_volume
 
 
-def shifted_volume(x: Floats, shift: Floats) -> Floats:
+def shifted_volume(x: Floats, shift: Floats | float) -> Floats:
     """log Γ(x + shift) − x·log x + x."""
-    return gamma_volume(x + shift) + x * np.log1p(shift / x) + shift * (np.log(x + shift) - 1)
+    volume: Floats = (
+        gamma_volume(x + shift) + x * np.log1p(shift / x) + shift * (np.log(x + shift) - 1)
+    )
+    return volume
 
 
 def wishart_volume(size: Floats, log_determinant: Floats, columns: int) -> Floats:
@@ -16,7 +19,8 @@ def wishart_volume(size: Floats, log_determinant: Floats, columns: int) -> Float
     power = columns / 2 + 1
     gammas = sum(shifted_volume(size / 2, power - at / 2) for at in range(columns))
     constant = columns / 2 * (np.log(np.pi / (2 * size)) + (columns - 1) / 2 * np.log(np.pi))
-    return constant + gammas - power * (log_determinant + columns * np.log(size / 2))
+    volume: Floats = constant + gammas - power * (log_determinant + columns * np.log(size / 2))
+    return volume
 
 
 def chi_square_regret(n: Floats) -> Floats:

@@ -117,7 +117,8 @@ def _holds(support: Support, batch: Batch, lowest: Floats) -> Bools:
     upper = rest.least_upper()
     reaches = (upper >= support.low) if support.discrete else (upper > support.low)
     reaches &= (rest.greatest_lower() < support.high) & ((lowest >= 0) | (support.low < 0))
-    return (inside | (extent.exact == 0)) & reaches
+    held: Bools = (inside | (extent.exact == 0)) & reaches
+    return held
 
 
 def _constant(batch: Batch) -> Bools:

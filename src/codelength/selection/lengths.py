@@ -23,7 +23,8 @@ CLOSE = 0.1
 
 def _shares(lengths: Floats) -> Floats:
     odds = np.exp(lengths.min(0) - lengths)
-    return odds / odds.sum(0)
+    shares: Floats = odds / odds.sum(0)
+    return shares
 
 
 def close_to_best(probabilities: Mapping[str, float]) -> list[str]:

@@ -9,7 +9,7 @@ from codelength.data.empirical import Empirical, Frequencies
 from codelength.data.incomplete import Cells
 from codelength.distributions.law import Law
 from codelength.inference.checking.cuts import Cuts
-from codelength.numerics.arrays import Bools, Floats, Ints
+from codelength.numerics.arrays import Bools, Floats, Ints, totals_at
 
 _SLIGHT = 1e-13
 # By chance, about one table in a hundred has a cell with this deviance.
@@ -61,7 +61,7 @@ class LifeTable(NamedTuple):
             )
         arrived = np.concatenate([np.full_like(failed[:1], data.n), (at_risk - failed)[:-1]])
         kept = np.where(arrived > 1e-6, np.minimum(at_risk / arrived, 1.0), 1.0)
-        return cls(data.n, at_risk, failed, np.cumprod(kept, 0), False)
+        return cls(data.n, at_risk, failed, np.cumprod(kept, 0, np.float64), False)
 
     def take(self, tables: Bools | slice) -> "LifeTable":
         at_risk, failed, watched = (array[:, tables] for array in self[1:4])
@@ -87,7 +87,8 @@ class LifeTable(NamedTuple):
 
     def log_likelihood(self, hazard: Floats) -> Floats:
         terms = self.failed * np.log(hazard) + (self.at_risk - self.failed) * np.log1p(-hazard)
-        return terms.sum(0)
+        total: Floats = terms.sum(0)
+        return total
 
     def survival(self) -> Floats:
         """The share seen to outlast each cell; NaN once censoring has left nobody to see."""
@@ -105,7 +106,10 @@ class LifeTable(NamedTuple):
         beyond = np.concatenate([mass[1:], fitted[-1:] * (self.watched[-1:] == 1)])
         variance = fitted**2 * np.cumsum(hazard / (self.n * fitted * self.watched + 1e-300), 0)
         terms = (self.survival() - fitted) ** 2 / variance * (mass + beyond) / 2
-        return np.nansum(terms, 0) + np.maximum(self._deviances(hazard).max(0) - _SPIKE, 0.0) / 4
+        distance: Floats = (
+            np.nansum(terms, 0) + np.maximum(self._deviances(hazard).max(0) - _SPIKE, 0.0) / 4
+        )
+        return distance
 
     def _deviances(self, hazard: Floats) -> Floats:
         failing = special.rel_entr(self.failed, self.at_risk * hazard)
@@ -146,7 +150,7 @@ def _withdrawn(ages: Frequencies, ends: Floats, law: Law) -> Floats:
     """
     cell, start, own, end = _within_cells(ages, ends, law)
     part = np.clip(np.nan_to_num((start - own) / (start - end) * end / own, nan=1.0), 0.0, 1.0)
-    leaving, exposed = (np.bincount(cell, ages.counts * c, len(ends) + 1) for c in (1, part))
+    leaving, exposed = (totals_at(cell, ages.counts * c, len(ends) + 1) for c in (1, part))
     return (np.cumsum(leaving) - exposed)[:-1]
 
 
@@ -154,5 +158,5 @@ def _yet_to_enter(ages: Frequencies, ends: Floats, law: Law) -> Floats:
     """The same for units that come under observation later."""
     cell, start, own, end = _within_cells(ages, ends, law)
     part = np.clip(np.nan_to_num((own - end) / (start - end) * start / own), 0.0, 1.0)
-    entering, exposed = (np.bincount(cell, ages.counts * c, len(ends) + 1) for c in (1, part))
+    entering, exposed = (totals_at(cell, ages.counts * c, len(ends) + 1) for c in (1, part))
     return (ages.total - np.cumsum(entering) + entering - exposed)[:-1]
