@@ -109,3 +109,15 @@ def test_turnbulls_estimate_matches_scipy_where_rows_are_inspected_once():
     times, survival = product_limit(Empirical.of(fit.batch_fit.batch, 0, None))
     expected = optimize.isotonic_regression(failed.astype(float)).x[ages.searchsorted(times)]
     assert 1 - survival == approx(expected, abs=2e-3)
+
+
+@pytest.mark.parametrize("name", ["gamma", "inverse_gaussian", "lognormal", "weibull"])
+def test_a_zero_far_down_the_tail_keeps_its_digits(name):
+    lone = np.append(rounded(stats.gamma(6), 1e-4, 1000), 0.0)
+    mostly_zero = np.where(np.arange(len(lone)) < 700, 0.0, lone)
+    fit = cl.fit(lone, name)
+    law = fit.to_scipy()
+    expected = law.logpdf(lone[:-1]).sum() + law.logcdf(5e-5) - np.log(1e-4)
+    assert fit.log_likelihood == approx(expected, abs=1e-3)
+    both = cl.fit(np.append(lone, mostly_zero), name, by=np.arange(2).repeat(len(lone)))
+    assert both.length()[0] == approx(fit.length(), abs=1e-2)

@@ -24,6 +24,16 @@ from codelength.numerics.special import log_difference, log_sum_exp
 _NARROW = 1e-4
 
 
+def _from_below(uppers: Floats, data: Points, low: float) -> int:
+    """How many of the first rows are differences of the lower tail, which there keeps its digits.
+
+    One number serves every group, since near its middle either tail will do.
+    """
+    median, spread = data.centre_and_spread()
+    far = (uppers < median - 2 * spread) | (uppers - low < (median - low) / 20)
+    return int(max((uppers < median).sum(0).min(), far.sum(0).max()))
+
+
 class _Intervals:
     """Rows of two ends, of shape (2, phases, size, groups), in order of their upper ends."""
 
@@ -31,9 +41,7 @@ class _Intervals:
         self, ends: Floats, chances: Floats, rows: Points, data: Points, low: float
     ) -> None:
         self.ends, self.rows, self.log_chances = ends, rows, np.log(chances)
-        median, spread = data.centre_and_spread()
-        # The difference is taken in the tail that keeps its digits.
-        self.split = int((ends[1, -1] < median).sum(0).min())
+        self.split, spread = _from_below(ends[1, -1], data, low), data.centre_and_spread()[1]
         self.terms, width = ends[..., 0].size, ends[1] - ends[0]
         self.narrow = width < _NARROW * np.minimum(spread, ends[0] - low)
         self.middle, self.log_width = ends[0] + width / 2, np.log(width)
@@ -60,13 +68,13 @@ class _Intervals:
 class _Lattice:
     """Cells that mostly adjoin, so that each edge serves two of them."""
 
-    def __init__(self, cells: Cells, places: Ints) -> None:
+    def __init__(self, cells: Cells, places: Ints, data: Points, low: float) -> None:
         recorded, step, size = cells.recorded, cells.step, places.max() + 1
         groups = np.arange(len(step))
         self.counts = np.zeros((size, len(step)))
         np.add.at(self.counts, (places, groups), recorded.frequencies())
         self.edges = recorded.values[0] + step * (np.arange(size + 1)[:, None] - 0.5)
-        self.split = int((np.cumsum(self.counts, 0) < recorded.n / 2).sum(0).min())
+        self.split = _from_below(self.edges[1:], data, low)
         self.terms = size + 2
 
     def total(self, law: Law, axes: int) -> Floats:
@@ -84,7 +92,7 @@ def _of_cells(cells: Cells, data: Points, low: float) -> _Intervals | _Lattice:
     places = (values - values[0]) / cells.step
     whole = np.rint(places)
     if not cells.gaps and whole.max() < 1.7 * len(values) and np.abs(places - whole).max() < 1e-5:
-        return _Lattice(cells, whole.astype(np.int64))
+        return _Lattice(cells, whole.astype(np.int64), data, low)
     return _Intervals(*cells.ends(), cells.recorded, data, low)
 
 

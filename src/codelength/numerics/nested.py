@@ -115,7 +115,7 @@ def integrate_nested(
         start = centre[1] + lean * np.clip(new - centre[0], -3 * scale, 3 * scale)
         at, spread, heights = ridge(log_density, new, start, width, top - _NEGLIGIBLE)
         top = np.maximum(top, heights.max(0))
-        if anywhere(rows := (heights > top - _NEGLIGIBLE).any(1)):
+        if anywhere(rows := ~(heights < top - _NEGLIGIBLE).all(1)):
             rule = inner_rule(log_density, new[rows], at[rows], spread[rows], grids[1], top)
             heights[rows] = rule.log_total
             parts.append(([row.tobytes() for row in new[rows]], rule))
