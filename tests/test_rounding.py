@@ -121,3 +121,9 @@ def test_a_zero_far_down_the_tail_keeps_its_digits(name):
     assert fit.log_likelihood == approx(expected, abs=1e-3)
     both = cl.fit(np.append(lone, mostly_zero), name, by=np.arange(2).repeat(len(lone)))
     assert both.length()[0] == approx(fit.length(), abs=1e-2)
+
+
+@pytest.mark.parametrize("x", [[1, 2, 2, 1, 2], [3, 4] * 50])
+def test_no_density_outbids_the_counts_on_two_whole_numbers(x):
+    assert cl.predict(x).discrete
+    assert cl.fit(x, "normal").params["sd"] == approx(np.std(x))

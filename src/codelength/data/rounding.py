@@ -30,9 +30,12 @@ class Rounding(NamedTuple):
 
 
 def rounding_of(
-    batch: Batch, supports: Sequence[Support], given: float | None, gaps: bool
+    batch: Batch, supports: Sequence[Support], given: float | None, gaps: bool, counts: bool
 ) -> Rounding | None:
-    """For the continuous families with these supports. None if every value is exact."""
+    """For the continuous families with these supports. None if every value is exact.
+
+    With `counts`, families of counts are candidates too.
+    """
     if given == 0 or not (supports and batch.has_exact):
         return None
     extent = batch.extent
@@ -55,8 +58,10 @@ def rounding_of(
         return None
     recording = batch.recording()
     step, rounded = recording.step, (recording.divisor > 0) & (recording.divisor < np.inf)
-    # Any two values lie on some lattice, so it takes a third step, or the edge, to show one.
+    # Any two values lie on some lattice, so it takes a third step, the edge or counts to show one.
     shown = (extent.greatest - extent.least > 1.5 * step) | (extent.least == low)
+    if counts:
+        shown |= (step == 1) & (extent.lowest >= 0) & batch.whole()
     used = rounded & (edge | (suspect & shown & (shift.of_all(step) > NOTICEABLE)))
     reach = np.where(top, everywhere, np.maximum(shift.reach(step), extent.least + step / 2))
     # A zero among unrounded values is below the least of the others.

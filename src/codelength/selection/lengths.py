@@ -192,10 +192,11 @@ def code_lengths(
     step = 0.0 if code is not None and code.needs_exact else data.step
     continuous = [family for family in candidates.families if not family.support.discrete]
     supports = [family.support for family in continuous if family.takes == "numbers"]
+    counts = len(continuous) < len(candidates.families) and not data.lifetimes
 
     def cut(groups: Ints) -> list[tuple[Ints, Batch, Rounding | None]]:
         batch = data.batch(groups, candidates.needs_values)
-        rounding = rounding_of(batch, supports, step, data.event_log)
+        rounding = rounding_of(batch, supports, step, data.event_log, counts)
         if rounding is None:
             return [(groups, batch, None)]
         parts = read_alike(batch, rounding)
