@@ -14,10 +14,10 @@ _FEW_VALUES, _FEW_INTERVALS = 40, 300
 
 
 def few_values(points: Points) -> Points:
-    """A few dozen values with nearly the same sum of any smooth function."""
+    """A few dozen values, in order, with nearly the same sum of any smooth function."""
     if len(points.values) <= _FEW_VALUES:
         return points
-    return Points(*condensed(points.values, points.frequencies()))
+    return Points(*condensed(points.values, points.frequencies())).distinct()
 
 
 class Cells(NamedTuple):

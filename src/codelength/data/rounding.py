@@ -3,7 +3,8 @@
 Published fits take values as exact, so that is the rule until it would change the answer.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +31,7 @@ class Rounding(NamedTuple):
 
 
 def rounding_of(
-    batch: Batch, supports: Sequence[Support], given: float | None, gaps: bool, counts: bool
+    batch: Batch, supports: tuple[Support, ...], given: float | None, gaps: bool, counts: bool
 ) -> Rounding | None:
     """For the continuous families with these supports. None if every value is exact.
 
@@ -39,16 +40,15 @@ def rounding_of(
     if given == 0 or not (supports and batch.has_exact):
         return None
     extent = batch.extent
-    everywhere = np.full(len(extent.n), np.inf)
     if given and batch.has_values:
-        return Rounding(np.full(len(extent.n), given), everywhere)
-    low = min((each.low for each in supports if each.low > -np.inf), default=-np.inf)
-    zero = (extent.least == 0) & any(each.open and each.low == 0 for each in supports)
-    top = extent.greatest == min(each.high if each.open else np.inf for each in supports)
-    edge = (zero | top) & (extent.lowest >= low)
+        return Rounding(np.full(len(extent.n), given), np.full(len(extent.n), np.inf))
+    low, refuses_zero, open_top = _edges(supports)
+    zero, top = extent.least == (0.0 if refuses_zero else np.nan), extent.greatest == open_top
+    edge = zero | top
     suspect = batch.tied() if batch.has_values else np.zeros_like(edge)
-    if not anywhere(suspect | edge):
+    if not (anywhere(suspect) or anywhere(edge)):
         return None
+    edge &= extent.lowest >= low
     if not batch.has_values:
         step = np.full(len(edge), given) if given else batch.recording().step
         return Rounding(step, np.where(zero & edge & (step < np.inf), step / 2, -np.inf))
@@ -63,10 +63,20 @@ def rounding_of(
     if counts:
         shown |= (step == 1) & (extent.lowest >= 0) & batch.whole()
     used = rounded & (edge | (suspect & shown & (shift.of_all(step) > NOTICEABLE)))
-    reach = np.where(top, everywhere, np.maximum(shift.reach(step), extent.least + step / 2))
+    reach = np.where(top, np.inf, np.maximum(shift.reach(step), extent.least + step / 2))
     # A zero among unrounded values is below the least of the others.
     only_zeros = np.where(zero & edge & (step < np.inf), step / 2, -np.inf)
     return Rounding(step, np.where(used, reach, only_zeros))
+
+
+@lru_cache(maxsize=64)
+def _edges(supports: tuple[Support, ...]) -> tuple[float, bool, float]:
+    """The least finite lower end, whether one is open at 0, and the least open upper end."""
+    return (
+        min((each.low for each in supports if each.low > -np.inf), default=-np.inf),
+        any(each.open and each.low == 0 for each in supports),
+        min(each.high if each.open else np.inf for each in supports),
+    )
 
 
 class _Shift:

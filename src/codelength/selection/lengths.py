@@ -191,7 +191,7 @@ def code_lengths(
 
     step = 0.0 if code is not None and code.needs_exact else data.step
     continuous = [family for family in candidates.families if not family.support.discrete]
-    supports = [family.support for family in continuous if family.takes == "numbers"]
+    supports = tuple(family.support for family in continuous if family.takes == "numbers")
     counts = len(continuous) < len(candidates.families) and not data.lifetimes
 
     def cut(groups: Ints) -> list[tuple[Ints, Batch, Rounding | None]]:
