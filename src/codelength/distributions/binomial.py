@@ -20,7 +20,8 @@ class BernoulliLaw(Law):
     support = ZERO_OR_ONE
 
     def log_density(self, x: Floats) -> Floats:
-        return special.xlogy(x, self.p) + special.xlog1py(1 - x, -self.p)
+        # The stubs allow a float32 result, which float64 arguments never give.
+        return special.xlogy(x, self.p) + special.xlog1py(1 - x, -self.p)  # type: ignore[return-value]
 
     def tail(self, x: Floats, upper: bool) -> Floats:
         return np.where(x < 1, self.p if upper else 1 - self.p, float(not upper))
@@ -39,7 +40,7 @@ class BernoulliLaw(Law):
 class BinomialLaw(Law):
     """The successes in `trials` tries, `centre` of them on average."""
 
-    trials: Floats
+    trials: Floats | float
     centre: Floats
 
     @property
@@ -64,10 +65,10 @@ class BinomialLaw(Law):
         return self.centre, np.sqrt(self.centre * (1 - self.centre / self.trials))
 
 
-def binomial_peak(trials: Floats, count: Floats) -> Floats:
+def binomial_peak(trials: Floats | float, count: Floats) -> Floats:
     return factorial_volume(trials) - factorial_volume(count) - factorial_volume(trials - count)
 
 
-def binomial_divergence(trials: Floats, count: Floats, expected: Floats) -> Floats:
+def binomial_divergence(trials: Floats | float, count: Floats, expected: Floats) -> Floats:
     failures = np.maximum(trials - expected, 0.0)
     return count_divergence(count, expected) + count_divergence(trials - count, failures)

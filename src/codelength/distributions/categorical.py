@@ -26,7 +26,8 @@ class CategoricalLaw(Law):
 
     def log_density(self, x: Floats) -> Floats:
         rows = np.minimum(self.levels.searchsorted(x), len(self.levels) - 1)
-        return np.log(self._entry(self.p, rows) * (self.levels[rows] == x))
+        log_chance: Floats = np.log(self._entry(self.p, rows) * (self.levels[rows] == x))
+        return log_chance
 
     def tail(self, x: Floats, upper: bool) -> Floats:
         padded = np.pad(self.p, [(0, 1) if upper else (1, 0), (0, 0)])

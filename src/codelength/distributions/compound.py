@@ -45,7 +45,8 @@ class Mixture(Law):
     def tail(self, x: Floats, upper: bool) -> Floats:
         def mixed(x: Floats) -> Floats:
             # A node of no weight may lie where its formula overflows.
-            return np.fmax(self.components.tail(x, upper) * self.weights, 0.0).sum(1)
+            tail: Floats = np.fmax(self.components.tail(x, upper) * self.weights, 0.0).sum(1)
+            return tail
 
         return self._in_blocks(mixed, x)
 
@@ -114,13 +115,15 @@ class Blend(Law):
 
     def tail(self, x: Floats, upper: bool) -> Floats:
         terms = self._terms(lambda share, x: share.law.beyond(x, upper) * share.weight, x, 0.0)
-        return terms.sum(0)
+        tail: Floats = terms.sum(0)
+        return tail
 
     def _weighted(self, feature: Callable[[Law], Floats]) -> Floats:
         return self._terms(lambda share, _: feature(share.law) * share.weight, np.zeros(1), 0.0)
 
     def mean(self) -> Floats:
-        return self._weighted(lambda law: law.mean()).sum(0)
+        mean: Floats = self._weighted(lambda law: law.mean()).sum(0)
+        return mean
 
     def bulk(self) -> tuple[Floats, Floats]:
         centre, spread, heaviest = np.ones(self.size), np.ones(self.size), np.zeros(self.size)

@@ -38,8 +38,9 @@ class EllipticalLaw(Law):
         scores = matrix_times(
             vectors.swapaxes(-1, -2), (np.moveaxis(x, 0, -1) - self.centre.T) / sd
         )
-        squared, columns = (scores * scores / values).sum(-1), len(self.centre)
-        peak = -np.log(sd * np.sqrt(values)).sum(-1) - columns / 2 * LOG_2PI
+        squared: Floats = (scores * scores / values).sum(-1)
+        columns = len(self.centre)
+        peak: Floats = -np.log(sd * np.sqrt(values)).sum(-1) - columns / 2 * LOG_2PI
         if self.degrees is None:
             return peak - squared / 2
         half = self.degrees / 2

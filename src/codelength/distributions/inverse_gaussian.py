@@ -33,7 +33,8 @@ class InverseGaussianLaw(Law):
 
     def log_density(self, x: Floats) -> Floats:
         log_height = np.log(self.precision * self.unit) - LOG_2PI - 3 * np.log(x)
-        return 0.5 * log_height - self.scores(x)[0] ** 2
+        log_density: Floats = 0.5 * log_height - self.scores(x)[0] ** 2
+        return log_density
 
     def _outer_tail(self, x: Floats) -> tuple[Bools, Floats]:
         """Whether x is above the mean, and the log of the tail on its side of the mean."""
@@ -79,7 +80,7 @@ class UnknownShapeLaw(Law):
     evidence: Floats
     support = POSITIVE
 
-    def _typical(self, factor: Floats = 1.0) -> InverseGaussianLaw:
+    def _typical(self, factor: Floats | float = 1.0) -> InverseGaussianLaw:
         return InverseGaussianLaw(self.unit, self.excess, self.precision * factor)
 
     def log_density(self, x: Floats) -> Floats:
@@ -97,7 +98,8 @@ class UnknownShapeLaw(Law):
         for root, weight in zip(*_roots_of_gamma(self.evidence.tobytes()), strict=True):
             total = total + weight * (special.erfcx(near * root) - side * special.erfcx(far * root))
         outer = np.maximum(total, 0.0) * np.exp(-self.evidence * tilt) / 2
-        return np.where((side > 0) == upper, outer, 1 - outer)
+        tail: Floats = np.where((side > 0) == upper, outer, 1 - outer)
+        return tail
 
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
         factor = rng.standard_gamma(self.evidence, shape) / self.evidence

@@ -1,5 +1,6 @@
 """The Laplace distribution and its predictives."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +19,7 @@ class TwoSidedLaw(Law):
     support = REAL
 
     def log_density(self, x: Floats) -> Floats:
-        return self.size.log_density(np.abs(x - self.centre)) - np.log(2)
+        return self.size.log_density(np.abs(x - self.centre)) - math.log(2)
 
     def tail(self, x: Floats, upper: bool) -> Floats:
         outer = self.size.tail(np.abs(x - self.centre), True) / 2
@@ -31,7 +32,7 @@ class TwoSidedLaw(Law):
         return self._log_tail(self.centre - x)
 
     def _log_tail(self, distance: Floats) -> Floats:
-        outer = self.size.log_survival(np.abs(distance)) - np.log(2)
+        outer = self.size.log_survival(np.abs(distance)) - math.log(2)
         return np.where(distance > 0, outer, np.log1p(-np.exp(outer)))
 
     def quantile(self, p: Floats, upper: bool) -> Floats:
@@ -45,7 +46,7 @@ class TwoSidedLaw(Law):
         return self.centre, self.size.at_hazard(np.asarray(1.15))
 
 
-def power_integral(offset: Floats, slope: Floats, length: Floats, power: Floats) -> Floats:
+def power_integral(offset: Floats | float, slope: Floats, length: Floats, power: Floats) -> Floats:
     """∫ (1 + offset + slope·u)^(−power) du, from 0 to `length`."""
     height = np.exp((1 - power) * np.log1p(offset))
     run = length / (1 + offset)
@@ -82,7 +83,8 @@ class StretchLaw(Law):
     def log_density(self, x: Floats) -> Floats:
         _, before, after = self._sides(x, self.n + 1)
         whole = 2 * np.abs(self.unit) * self._mass(self.width, self.n)
-        return np.log(self.n * (before + after) / whole)
+        log_density: Floats = np.log(self.n * (before + after) / whole)
+        return log_density
 
     def tail(self, x: Floats, upper: bool) -> Floats:
         cut, before, after = self._sides(x, self.n)
@@ -100,7 +102,8 @@ class StretchLaw(Law):
         rise = np.expm1(np.log1p((1 - n) * slope * mass) / (1 - n))
         location = np.where(slope > 0, rise / slope, mass)
         distance = (1 + rise) * np.expm1(rng.standard_exponential(shape) / n)
-        return self.origin + self.unit * (location + rng.choice([-1, 1], shape) * distance)
+        draws: Floats = self.origin + self.unit * (location + rng.choice([-1, 1], shape) * distance)
+        return draws
 
     def mean(self) -> Floats:
         n, width = self.n, self.width

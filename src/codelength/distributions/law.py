@@ -14,6 +14,8 @@ from codelength.numerics.arrays import Bools, Floats
 from codelength.numerics.search import first_whole, root
 from codelength.numerics.special import log_difference
 
+Seed = int | np.random.Generator | np.random.SeedSequence | None
+
 # Past this a ratio to the data may overflow, so a limit is reported as infinite.
 _LARGEST = 1e300
 _SMALLEST = np.finfo(float).tiny

@@ -1,6 +1,7 @@
 """Distributions as `scipy.stats` has them."""
 
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ Frozen = Any
 """A frozen distribution, for which SciPy has no public type."""
 
 
-def scipy_stats() -> Any:
+def scipy_stats() -> ModuleType:
     """`scipy.stats`, which takes a second to import and is rarely needed."""
     from scipy import stats
 

@@ -25,7 +25,8 @@ class WeibullLaw(HazardLaw):
 
     def log_density(self, x: Floats) -> Floats:
         log_hazard = self._log_hazard(x)
-        return np.log(self.shape) - np.log(x) + log_hazard - np.exp(log_hazard)
+        log_density: Floats = np.log(self.shape) - np.log(x) + log_hazard - np.exp(log_hazard)
+        return log_density
 
     def log_survival(self, x: Floats) -> Floats:
         return -np.exp(self._log_hazard(x))
@@ -55,7 +56,8 @@ class BurrLaw(HazardLaw):
 
     def log_density(self, x: Floats) -> Floats:
         logit = self._logit(x)
-        return np.log(self.n * self.shape) - np.log(x) + logit - (self.n + 1) * softplus(logit)
+        log_factor: Floats = np.log(self.n * self.shape) - np.log(x)
+        return log_factor + logit - (self.n + 1) * softplus(logit)
 
     def log_survival(self, x: Floats) -> Floats:
         return -self.n * softplus(self._logit(x))
