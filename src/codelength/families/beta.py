@@ -116,7 +116,8 @@ class Beta(ExponentialFamily):
         return {"a": eta[..., 0] + 1, "b": eta[..., 1] + 1}
 
     def to_mean(self, eta: Floats) -> Floats:
-        return special.digamma(eta + 1) - special.digamma(eta.sum(-1, keepdims=True) + 2)
+        total: Floats = eta.sum(-1, keepdims=True) + 2
+        return special.digamma(eta + 1) - special.digamma(total)
 
     def from_mean(self, mean: Floats) -> Floats:
         own, other = mean.reshape(-1, 2).T

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from numbers import Real
-from typing import Any
 
 import numpy as np
 from scipy import special
@@ -20,14 +19,14 @@ from codelength.families.base.exponential_family import ExponentialFamily
 from codelength.families.base.family import Family
 from codelength.families.base.parameters import Parameter
 from codelength.numerics.alphabet import alphabet_regret
-from codelength.numerics.arrays import Floats, Ints
+from codelength.numerics.arrays import Bools, Floats, Ints
 from codelength.numerics.special import count_divergence, gamma_volume, half_gamma_volume
 from codelength.numerics.volumes import shifted_volume
 
 MOST_CATEGORIES = 100_000
 
 
-def _is_whole(label: Any) -> bool:
+def _is_whole(label: object) -> bool:
     return isinstance(label, Real) and abs(float(label)) < 2**53 and float(label).is_integer()
 
 
@@ -47,8 +46,8 @@ class Categorical(ExponentialFamily):
     regret_reach = most_regrets = np.inf
 
     def __init__(self, categories: float | Iterable[Hashable] | None = None) -> None:
-        given: Any = () if categories is None else categories
-        if isinstance(given, Real):
+        given = () if categories is None else categories
+        if isinstance(given, int | float | Real):
             if not (_is_whole(given) and float(given) >= 1):
                 raise ValueError(f"The number of categories is a whole number, not {given!r}.")
             self.known = {"categories": float(given)}
@@ -88,19 +87,22 @@ class Categorical(ExponentialFamily):
         return self if self.labels else Categorical(names)
 
     def log_prior(self, p: Floats, *, predictive: bool) -> Floats:
-        return -np.log(p).sum(0) / 2
+        log_prior: Floats = -np.log(p).sum(0) / 2
+        return log_prior
 
-    def holds(self, x: Floats) -> Floats:
+    def holds(self, x: Floats) -> Bools:
         return np.isin(x, self.levels)
 
     def log_base(self, x: Floats) -> Floats:
         return np.zeros_like(x)
 
     def sufficient(self, x: Floats) -> Floats:
-        return (x[..., None] == self.levels[:-1]).astype(float)
+        marks: Floats = (x[..., None] == self.levels[:-1]).astype(float)
+        return marks
 
     def log_partition(self, eta: Floats) -> Floats:
-        return np.logaddexp.reduce(eta, -1, initial=0.0)
+        log_total: Floats = np.logaddexp.reduce(eta, -1, initial=0.0)
+        return log_total
 
     def to_natural(self, **params: Floats) -> Floats:
         return np.log(params["p"][..., :-1] / params["p"][..., -1:])
@@ -119,10 +121,12 @@ class Categorical(ExponentialFamily):
         return mean[..., None] * (np.eye(self.dimension) - mean[..., None, :])
 
     def divergence(self, mean: Floats, other: Floats) -> Floats:
-        return count_divergence(_chances(mean), _chances(other)).sum(-1)
+        divergence: Floats = count_divergence(_chances(mean), _chances(other)).sum(-1)
+        return divergence
 
     def conjugate_volume(self, mean: Floats, size: Floats) -> Floats:
-        return gamma_volume(size[..., None] * _chances(mean)).sum(-1) - gamma_volume(size)
+        volume: Floats = gamma_volume(size[..., None] * _chances(mean)).sum(-1) - gamma_volume(size)
+        return volume
 
     def fitted_mean(self, estimate: Estimate) -> Floats:
         return estimate.params["p"][:-1].T
@@ -162,7 +166,8 @@ class Categorical(ExponentialFamily):
 
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
         ends = half_gamma_volume(size[:, None] * estimate.params["p"]).sum(1)
-        return ends - shifted_volume(np.maximum(size, 1e-300), len(self.levels) / 2)
+        volume: Floats = ends - shifted_volume(np.maximum(size, 1e-300), len(self.levels) / 2)
+        return volume
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         counts = batch.n * estimate.params["p"] + 0.5
@@ -196,7 +201,7 @@ def _snml_odds(count: Floats) -> Floats:
     return (count + 1) * np.exp(special.xlog1py(count, 1 / np.maximum(count, 1e-300)))
 
 
-def _with_last(entries: Floats, last: Floats) -> Floats:
+def _with_last(entries: Floats, last: Floats | float) -> Floats:
     return np.concatenate([entries, np.broadcast_to(last, (*entries.shape[:-1], 1))], -1)
 
 

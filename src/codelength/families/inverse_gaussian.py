@@ -40,7 +40,7 @@ def _dispersion(statistics: Statistics) -> Floats:
     return statistics.gaps[0] * statistics.centre
 
 
-def _law_at(statistics: Statistics, drift: Floats, surplus: Floats) -> InverseGaussianLaw:
+def _law_at(statistics: Statistics, drift: Floats, surplus: Floats | float) -> InverseGaussianLaw:
     """`drift` is log(x̄/mean), and `surplus` the log of the shape over its best at that mean."""
     excess = np.expm1(drift)
     precision = np.exp(surplus) / (_dispersion(statistics) + excess * excess)
@@ -64,7 +64,9 @@ class _DriftAndShape(Parametrisation):
 
     def _drift(self, shift: Floats) -> Floats:
         near = np.log1p(np.log1p(special.expit(_ORIGIN) * np.expm1(shift)) / _ROOT)
-        return 2 * np.where(np.abs(shift) < 1, near, np.log(softplus(_ORIGIN + shift) / _ROOT))
+        far = np.log(softplus(_ORIGIN + shift) / _ROOT)
+        drift: Floats = 2 * np.where(np.abs(shift) < 1, near, far)
+        return drift
 
     def member(self, *at: Floats) -> tuple[Params, Law]:
         law = _law_at(self.pooled, self._drift(self._shift(at[0])), at[1])
@@ -72,11 +74,13 @@ class _DriftAndShape(Parametrisation):
 
     def log_prior(self, *at: Floats, predictive: bool) -> Floats:
         shift, bend = self._shift(at[0]), _BEND * np.exp(-self.stride * at[0])
-        over_drift = np.log(2 * self.stride / _ROOT * (1 + bend)) - softplus(-_ORIGIN - shift)
+        log_stride: Floats = np.log(2 * self.stride / _ROOT * (1 + bend))
+        over_drift = log_stride - softplus(-_ORIGIN - shift)
         if predictive:
             return over_drift
         best = _law_at(self.pooled, self._drift(shift), np.zeros(1)).precision
-        return over_drift + (np.log(best / 2) + at[1]) / 2
+        jeffreys: Floats = over_drift + (np.log(best / 2) + at[1]) / 2
+        return jeffreys
 
 
 class InverseGaussian(ExponentialFamily):
@@ -100,7 +104,8 @@ class InverseGaussian(ExponentialFamily):
         return vector(x, 1 / x)
 
     def log_partition(self, eta: Floats) -> Floats:
-        return -2 * np.sqrt(eta[..., 0] * eta[..., 1]) - 0.5 * np.log(-2 * eta[..., 1])
+        log_total: Floats = -2 * np.sqrt(eta[..., 0] * eta[..., 1]) - 0.5 * np.log(-2 * eta[..., 1])
+        return log_total
 
     def to_natural(self, **params: Floats) -> Floats:
         return -vector(params["shape"] / params["mean"] ** 2, params["shape"]) / 2
@@ -130,7 +135,8 @@ class InverseGaussian(ExponentialFamily):
         def log_integrand(t: Floats) -> Floats:
             """Over the log of the new values' mean, in units of the old."""
             apart = -np.expm1(-t) * np.expm1(t) / (np.exp(t) + m / count)
-            return -t / 2 - (m + 1) / 2 * np.log1p(apart / dispersion)
+            log_height: Floats = -t / 2 - (m + 1) / 2 * np.log1p(apart / dispersion)
+            return log_height
 
         scale = np.minimum(np.sqrt(dispersion * (1 / m + 1 / count)), 1.0)
         grid = _DRIFT_GRID._replace(left=30, right=36, tolerance=1e-5)
@@ -140,7 +146,8 @@ class InverseGaussian(ExponentialFamily):
 
     def range_regret(self, n: Floats, ranges: Ranges) -> Floats:
         area = 4 * np.ptp(ranges["mean"] ** -0.5) * np.ptp(ranges["shape"] ** 0.5)
-        return chi_square_regret(n) + np.log(area)
+        regret: Floats = chi_square_regret(n) + np.log(area)
+        return regret
 
     def law(self, **params: Floats) -> Law:
         return InverseGaussianLaw(params["mean"], np.zeros(()), params["shape"] / params["mean"])
@@ -177,7 +184,8 @@ class InverseGaussian(ExponentialFamily):
         bend = power * (1 + excess) * (1 + 2 * excess) / (dispersion + excess**2) - 0.5 / power
 
         def log_integrand(t: Floats) -> Floats:
-            return 0.5 * (t - power * np.log1p(np.expm1(t) ** 2 / dispersion))
+            log_height: Floats = 0.5 * (t - power * np.log1p(np.expm1(t) ** 2 / dispersion))
+            return log_height
 
         # A wide peak ends in a wall on its right, which sets the spacing.
         return integrate(log_integrand, np.log1p(excess), np.minimum(bend**-0.5, 0.6), grid)

@@ -122,7 +122,8 @@ class Laplace(ClosedForms):
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
         assert isinstance(estimate, _LaplaceEstimate)
         over_location = estimate.distances.masses(size[:, None] + 1).sum(1)
-        return gamma_volume(size) + np.log(batch.n * over_location)
+        volume: Floats = gamma_volume(size) + np.log(batch.n * over_location)
+        return volume
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         # The prior is 1/scale, under which the limits are exact.
@@ -147,10 +148,9 @@ class Laplace(ClosedForms):
         def excess(location: Floats) -> Floats:
             """The total distance from a location, over the least total, less 1."""
             gaps = np.abs(points.values - best)
-            return (
-                points.total_at(lambda at: np.abs(points.values - at) - gaps, location)
-                / distances.least
-            )
+            rise = points.total_at(lambda at: np.abs(points.values - at) - gaps, location)
+            relative_rise: Floats = rise / distances.least
+            return relative_rise
 
         # The density has a corner at each value, so the rule is fine and evenly spaced.
         grid = Grid(step=0.06, left=110, right=110, stretch=3.0, tolerance=1e-2, most_nodes=500)

@@ -17,7 +17,8 @@ class LogLogistic(LogLocationScale):
         return np.log(shape / x) + self.logcdf(x, shape, scale) + self.logsf(x, shape, scale)
 
     def logcdf(self, x: Floats, shape: Floats, scale: Floats) -> Floats:
-        return special.log_expit(shape * (np.log(x) - np.log(scale)))
+        log_cdf: Floats = special.log_expit(shape * (np.log(x) - np.log(scale)))
+        return log_cdf
 
     def logsf(self, x: Floats, shape: Floats, scale: Floats) -> Floats:
         return self.logcdf(x, -shape, scale)

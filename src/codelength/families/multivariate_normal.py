@@ -1,7 +1,7 @@
 """The multivariate normal family, for rows of numbers."""
 
 from collections.abc import Hashable
-from typing import Any
+from typing import cast
 
 import numpy as np
 
@@ -23,6 +23,11 @@ from codelength.numerics.special import LOG_2PI
 from codelength.numerics.volumes import shifted_volume, wishart_volume
 
 MOST_COLUMNS = 1_000
+
+
+def _inverse(matrix: Floats) -> Floats:
+    # NumPy's stubs for linalg forget the precision.
+    return cast(Floats, np.linalg.inv(matrix))
 
 
 class MultivariateNormal(ExponentialFamily):
@@ -65,16 +70,17 @@ class MultivariateNormal(ExponentialFamily):
 
     def log_prior(self, mean: Floats, covariance: Floats, *, predictive: bool) -> Floats:
         power = (self.columns + (1 if predictive else 2)) / 2
-        return -power * np.linalg.slogdet(np.moveaxis(covariance, -1, 0))[1]
+        log_prior: Floats = -power * np.linalg.slogdet(np.moveaxis(covariance, -1, 0))[1]
+        return log_prior
 
-    def _packed(self, first: Floats, matrix: Floats, factors: Floats = 1.0) -> Floats:
+    def _packed(self, first: Floats, matrix: Floats, factors: Floats | float = 1.0) -> Floats:
         rest = matrix[..., *self._pairs] * factors
         shape = np.broadcast_shapes(first.shape[:-1], rest.shape[:-1])
         return np.concatenate(
             [np.broadcast_to(a, (*shape, a.shape[-1])) for a in (first, rest)], -1
         )
 
-    def _unpacked(self, packed: Floats, factors: Floats = 1.0) -> tuple[Floats, Floats]:
+    def _unpacked(self, packed: Floats, factors: Floats | float = 1.0) -> tuple[Floats, Floats]:
         d, (rows, columns) = self.columns, self._pairs
         matrix = np.empty((*packed.shape[:-1], d, d))
         matrix[..., rows, columns] = matrix[..., columns, rows] = packed[..., d:] / factors
@@ -86,10 +92,11 @@ class MultivariateNormal(ExponentialFamily):
         return np.asarray(np.isfinite(x).all(-1))
 
     @on_arrays
-    def in_domain(self, eta: Floats) -> Any:
+    def in_domain(self, eta: Floats) -> Bools | np.bool_:
         """Whether the precision matrix is positive definite."""
         least = whitening(self._unpacked(eta, self._factors)[1])[1].min(-1)
-        return (least > 0) & np.isfinite(eta).all(-1)
+        definite: Bools = least > 0
+        return definite & np.isfinite(eta).all(-1)
 
     def log_base(self, x: Floats) -> Floats:
         return np.full(x.shape[:-1], -self.columns / 2 * LOG_2PI)
@@ -100,16 +107,17 @@ class MultivariateNormal(ExponentialFamily):
     def log_partition(self, eta: Floats) -> Floats:
         pull, precision = self._unpacked(eta, self._factors)
         precision[~self.in_domain(eta)] = np.eye(self.columns)
-        quadratic = (pull * matrix_times(np.linalg.inv(precision), pull)).sum(-1)
-        return (quadratic - np.linalg.slogdet(precision)[1]) / 2
+        quadratic = (pull * matrix_times(_inverse(precision), pull)).sum(-1)
+        log_total: Floats = (quadratic - np.linalg.slogdet(precision)[1]) / 2
+        return log_total
 
     def to_natural(self, **params: Floats) -> Floats:
-        precision = np.linalg.inv(params["covariance"])
+        precision = _inverse(params["covariance"])
         return self._packed(matrix_times(precision, params["mean"]), precision, self._factors)
 
     def from_natural(self, eta: Floats) -> dict[str, Floats]:
         pull, precision = self._unpacked(eta, self._factors)
-        covariance = np.linalg.inv(precision)
+        covariance = _inverse(precision)
         return {"mean": matrix_times(covariance, pull), "covariance": covariance}
 
     def to_mean(self, eta: Floats) -> Floats:
@@ -131,7 +139,7 @@ class MultivariateNormal(ExponentialFamily):
         covariance = np.pad(covariance, [*lead, (1, 0), (1, 0)])
         outer = mean[..., None] * mean[..., None, :]
         i, j = (each[1:] for each in np.triu_indices(self.columns + 1))
-        total = 0.0
+        total = np.zeros(())
         for a, b in ((i, j), (j, i)):
             first, second = covariance[..., i[:, None], a], covariance[..., j[:, None], b]
             total = total + first * (second + outer[..., j[:, None], b])
@@ -140,7 +148,8 @@ class MultivariateNormal(ExponentialFamily):
 
     def entropy(self, eta: Floats) -> Floats:
         precision = self._unpacked(self.checked(eta), self._factors)[1]
-        return (self.columns * (LOG_2PI + 1) - np.linalg.slogdet(precision)[1]) / 2
+        entropy: Floats = (self.columns * (LOG_2PI + 1) - np.linalg.slogdet(precision)[1]) / 2
+        return entropy
 
     def conjugate_volume(self, mean: Floats, size: Floats) -> Floats:
         log_determinant = np.linalg.slogdet(self._centred(mean)["covariance"])[1]
@@ -149,7 +158,7 @@ class MultivariateNormal(ExponentialFamily):
     def draw(self, eta: Floats, shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
         mean, covariance = self.from_natural(eta).values()
         scores = rng.standard_normal((*shape, self.columns))
-        return mean + matrix_times(np.linalg.cholesky(covariance), scores)
+        return mean + matrix_times(cast(Floats, np.linalg.cholesky(covariance)), scores)
 
     def law(self, **params: Floats) -> Law:
         d = self.columns
@@ -179,7 +188,8 @@ class MultivariateNormal(ExponentialFamily):
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
         d = self.columns
         gammas = sum(shifted_volume(size / 2, -at / 2) for at in range(d))
-        return gammas + d / 2 * np.log(np.pi / size) + d * (d - 1) / 4 * np.log(np.pi)
+        volume: Floats = gammas + d / 2 * np.log(np.pi / size) + d * (d - 1) / 4 * np.log(np.pi)
+        return volume
 
     def _student(self, past: Statistics, degrees: Floats) -> Law:
         return EllipticalLaw(past.centre, past.gaps[0] * ((past.n + 1) / degrees), degrees)

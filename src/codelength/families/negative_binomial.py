@@ -212,7 +212,8 @@ class AtKnownSize(CountFamily):
     domain = (-np.inf, 0.0)
 
     def log_base(self, x: Floats) -> Floats:
-        return -special.betaln(self.size, x + 1) - np.log(self.size + x)
+        # The stubs allow a float32 result, which float64 arguments never give.
+        return -special.betaln(self.size, x + 1) - np.log(self.size + x)  # type: ignore[return-value]
 
     def log_partition(self, eta: Floats) -> Floats:
         return self.size * np.log1p(1 / np.expm1(-eta))
@@ -228,7 +229,7 @@ class AtKnownSize(CountFamily):
         size, apart = self.size, (other - mean) / (self.size + other)
         stretch = (size + mean) / (size + other)
 
-        def term(weight: Floats, change: Floats, ratio: Floats) -> Floats:
+        def term(weight: Floats | float, change: Floats, ratio: Floats) -> Floats:
             return weight * exp_gap(np.where(change > -0.5, np.log1p(change), np.log(ratio)))
 
         counted = term(mean, apart * size / mean, other / mean * stretch)

@@ -124,7 +124,8 @@ class Normal(_NormalBase):
         return wishart_volume(size, np.log(mean[..., 1] - mean[..., 0] ** 2), 1)
 
     def range_regret(self, n: Floats, ranges: Ranges) -> Floats:
-        return chi_square_regret(n) + np.log(2 * np.ptp(ranges["mean"]) * np.ptp(1 / ranges["sd"]))
+        log_area: float = np.log(2 * np.ptp(ranges["mean"]) * np.ptp(1 / ranges["sd"]))
+        return chi_square_regret(n) + log_area
 
     def snml_predictive(self, batch: Batch, estimate: Estimate) -> Law:
         return _snml_law(batch.statistics(self))
@@ -212,7 +213,7 @@ class KnownSdNormal(_NormalBase, Known):
         self.series_form = SeriesForm("normal", self.sd)
 
     def log_base(self, x: Floats) -> Floats:
-        return self.law(mean=0.0).log_density(x)
+        return self.law(mean=np.zeros(())).log_density(x)
 
     def sufficient(self, x: Floats) -> Floats:
         return x
@@ -239,13 +240,16 @@ class KnownSdNormal(_NormalBase, Known):
         return ((mean - other) / self.sd) ** 2 / 2
 
     def entropy(self, eta: Floats) -> Floats:
-        return 0 * self.checked(eta) + np.log(self.sd) + (LOG_2PI + 1) / 2
+        entropy: Floats = 0 * self.checked(eta) + np.log(self.sd) + (LOG_2PI + 1) / 2
+        return entropy
 
     def conjugate_volume(self, mean: Floats, size: Floats) -> Floats:
-        return 0.5 * np.log(2 * np.pi / size) - np.log(self.sd)
+        volume: Floats = 0.5 * np.log(2 * np.pi / size) - np.log(self.sd)
+        return volume
 
     def range_regret(self, n: Floats, ranges: Ranges) -> Floats:
-        return np.log(np.ptp(ranges["mean"]) / self.sd) + 0.5 * (np.log(n) - LOG_2PI)
+        regret: Floats = np.log(np.ptp(ranges["mean"]) / self.sd) + 0.5 * (np.log(n) - LOG_2PI)
+        return regret
 
     def estimate(self, batch: Batch) -> Estimate:
         n, mean, (variance,) = batch.statistics(self)
@@ -263,11 +267,12 @@ class KnownSdNormal(_NormalBase, Known):
         return -float(np.log(self.sd))
 
     def parameter_limits(self, n: Floats, best: Floats, tail: float) -> Floats:
-        return best + special.ndtri(np.array([[tail], [1 - tail]])) * self.sd / np.sqrt(n)
+        limits: Floats = best + special.ndtri(np.array([[tail], [1 - tail]])) * self.sd / np.sqrt(n)
+        return limits
 
     def first_statistics(self, batch: Batch, plugin: bool) -> Statistics:
         return super().first_statistics(batch, plugin)._replace(gaps=())
 
     def log_step(self, past: Statistics, after: Statistics, x: Floats, plugin: bool) -> Floats:
-        sd = self.sd if plugin else self.sd * np.sqrt(after.n / past.n)
+        sd = self.fixed["sd"] if plugin else self.sd * np.sqrt(after.n / past.n)
         return NormalLaw(past.centre, sd).log_density(x)

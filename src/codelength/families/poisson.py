@@ -83,7 +83,8 @@ class Poisson(CountFamily):
     def parameter_limits(self, n: Floats, best: Floats, tail: float) -> Floats:
         events = np.rint(n * best)
         low = np.where(events > 0, special.gammaincinv(events, tail), 0.0)
-        return np.array([low, special.gammainccinv(events + 1, tail)]) / n
+        limits: Floats = np.array([low, special.gammainccinv(events + 1, tail)]) / n
+        return limits
 
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
         return half_gamma_volume(size * estimate.params["rate"]) - 0.5 * np.log(size)

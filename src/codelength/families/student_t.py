@@ -29,7 +29,8 @@ class StudentT(LocationScale):
         return StudentLaw(df, location, scale).log_density(x)
 
     def logcdf(self, x: Floats, location: Floats, scale: Floats, df: Floats) -> Floats:
-        return np.log(special.stdtr(df, (x - location) / scale))
+        log_cdf: Floats = np.log(special.stdtr(df, (x - location) / scale))
+        return log_cdf
 
     def logsf(self, x: Floats, location: Floats, scale: Floats, df: Floats) -> Floats:
         return self.logcdf(x, location, -scale, df)

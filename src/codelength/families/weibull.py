@@ -157,14 +157,17 @@ class Weibull(LogLocationScale, ClosedForms):
         def log_integrand(t: Floats) -> Floats:
             shape = best * np.exp(t)
             gain = t + (shape - best) * profile.event_mean + best_total - profile.log_total(shape)
-            return size * gain + tilt * t
+            log_height: Floats = size * gain + tilt * t
+            return log_height
 
         return integrate(log_integrand, np.zeros(1), 1 / np.sqrt(size * information), grid)
 
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
         over_shape = tempered(lambda size, grid: self.shape_rule(estimate, size, grid), size)
         # `tempered` scales for both parameters past its cap, so the scale's part stops there too.
-        return over_shape + gamma_volume(np.minimum(size, GAUSSIAN_SIZE)) + np.log(_GUMBEL_SD)
+        over_scale = gamma_volume(np.minimum(size, GAUSSIAN_SIZE))
+        volume: Floats = over_shape + over_scale + np.log(_GUMBEL_SD)
+        return volume
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         assert isinstance(estimate, _WeibullEstimate)

@@ -41,11 +41,12 @@ _OTHER_NAMES = {
 @cache
 def exported() -> dict[str, type[Family]]:
     """Every family that has a file of its own in `codelength.families`, by title."""
-    found, waiting = {}, [Family]
+    found: dict[str, type[Family]] = {}
+    waiting = Family.__subclasses__()
     while waiting:
         each = waiting.pop()
         waiting += each.__subclasses__()
-        title = vars(each).get("title")
+        title = vars(each).get("title", "")
         if each.__module__ == f"codelength.families.{title}" and not inspect.isabstract(each):
             found[title] = each
     return dict(sorted(found.items()))

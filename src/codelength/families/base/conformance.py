@@ -1,10 +1,10 @@
 """The laws that every family must obey, as a check for a family of one's own."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import product
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
 from codelength.data.batch import Batch
@@ -18,12 +18,12 @@ from codelength.families.base.shifted import Shifted
 from codelength.numerics.arrays import Floats
 from codelength.numerics.domain import Domain
 
-Claim = tuple[str, Floats, Floats, float]
+Claim = tuple[str, Floats | float, Floats | float, float]
 """A law in words, the two sides of its equation, and how far apart they may be."""
 _DRAWS = 400
 
 
-def check(family: FamilyLike, **params: Any) -> list[str]:
+def check(family: FamilyLike, **params: ArrayLike) -> list[str]:
     """Test a family's formulas against each other and against numerical integration.
 
     `params` name the member to test; a one-parameter exponential family has a default. Returns the
@@ -31,7 +31,7 @@ def check(family: FamilyLike, **params: Any) -> list[str]:
     """
     family = resolve(family)
     if not params and isinstance(family, ExponentialFamily) and family.scalar:
-        params = family.from_natural(Domain(*family.domain).value(np.asarray(0.25)))
+        params = {**family.from_natural(family.scalar_domain.value(np.asarray(0.25)))}
     if params.keys() != set(family.parameters):
         raise ValueError(f"To check {family.name}, give {' and '.join(family.parameters)}.")
     passed = []
@@ -82,7 +82,7 @@ def _row_rule(mean: Floats, covariance: Floats) -> tuple[Floats, Floats]:
 
 
 class _Member:
-    def __init__(self, family: Family, params: dict[str, Any]) -> None:
+    def __init__(self, family: Family, params: Mapping[str, ArrayLike]) -> None:
         self.family = family
         self.params = {name: np.asarray(value, dtype=float) for name, value in params.items()}
         self.law = family.law(**{name: value[..., None] for name, value in self.params.items()})
@@ -126,14 +126,16 @@ class _Member:
         held = np.isfinite(_log_density(start, self.x)).mean()
         yield "the start gives the values a density", held, 1.0, 0.05
         priors = [family.prior_at(self.params, predictive) for predictive in (False, True)]
-        yield "the prior is finite", np.mean([np.isfinite(each).all() for each in priors]), 1.0, 0.0
+        finite = float(np.mean([np.isfinite(each).all() for each in priors]))
+        yield "the prior is finite", finite, 1.0, 0.0
 
     def _closed_forms(self, family: ClosedForms) -> Iterator[Claim]:
         x, batch = self.x, _batch(self.x)
         estimate = family.estimate(batch)
 
         def likelihood(**params: Floats) -> Floats:
-            return _log_density(family.law(**params), x).sum()
+            total: Floats = _log_density(family.law(**params), x).sum()
+            return total
 
         best = likelihood(**estimate.params)
         yield "the log-likelihood sums the log-densities", estimate.log_likelihood, best, 1e-9

@@ -29,7 +29,7 @@ class NaturalForm(Protocol):
     @property
     def scalar(self) -> bool: ...
 
-    def in_domain(self, eta: Floats) -> Bools: ...
+    def in_domain(self, eta: Floats) -> Bools | np.bool_: ...
 
     def log_partition(self, eta: Floats) -> Floats: ...
 
@@ -58,12 +58,13 @@ class ConjugatePrior:
             proper = np.all(family.in_domain(inside)) and np.all(self.size >= 0)
             if not (proper and np.isfinite(self.log_density(inside)).all()):
                 raise ValueError(
-                    f"With total {total} and size {size}, the prior for {family.name} does not "
+                    f"With total {total!s} and size {size!s}, the prior for {family.name} does not "
                     "integrate. Give a positive size, and a total/size that T can have as its mean."
                 )
 
     def _per_value(self, size: Floats) -> Floats:
-        return self.total / (size if self.family.scalar else size[..., None])
+        mean: Floats = self.total / (size if self.family.scalar else size[..., None])
+        return mean
 
     def update(self, x: ArrayLike) -> "ConjugatePrior":
         """The posterior after the values along the first axis of `x`."""
@@ -112,7 +113,8 @@ def _volume(family: NaturalForm, mean: Floats, size: Floats) -> Floats:
         other = np.stack([axis.value(u) for axis, u in pairs], -1)
         rise = family.log_partition(natural(other)) - family.log_partition(natural(eta))
         divergence = rise - ((other - eta) * mean).sum(-1)
-        return sum(axis.log_slope(u) for axis, u in pairs) - size * divergence
+        log_height: Floats = sum(axis.log_slope(u) for axis, u in pairs) - size * divergence
+        return log_height
 
     bend = family.fisher(natural(eta)).reshape(-1, k, k) * slopes[:, None] * slopes[..., None]
     bend = bend * size[:, None, None] + np.eye(k)

@@ -59,7 +59,8 @@ class CountFamily(ExponentialFamily):
         """The log of the chance that `count` values sum to `total`, at the mean that suits it."""
 
     def _log_chance(self, count: Floats, total: Floats, mean: Floats) -> Floats:
-        return self.log_peak(count, total) - count * self.divergence(total / count, mean)
+        divergence: Floats = self.divergence(total / count, mean)
+        return self.log_peak(count, total) - count * divergence
 
     def sufficient(self, x: Floats) -> Floats:
         return x

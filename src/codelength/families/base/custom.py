@@ -54,24 +54,26 @@ class Custom(ExponentialFamily):
         return {"eta": eta}
 
     def _derivatives(self, eta: Floats, highest: int) -> Floats:
-        return derivatives(self.log_partition, eta, Domain(*self.domain), highest)
+        return derivatives(self.log_partition, eta, self.scalar_domain, highest)
 
     def derivative(self, eta: Floats, order: int) -> Floats:
         if order > HIGHEST_ORDER:
             raise ValueError(f"Numerical cumulants stop at order {HIGHEST_ORDER}.")
-        return self._derivatives(eta, order)[order]
+        derivative: Floats = self._derivatives(eta, order)[order]
+        return derivative
 
     def to_mean(self, eta: Floats) -> Floats:
         return self.derivative(eta, 1)
 
     def from_mean(self, mean: Floats) -> Floats:
-        domain = Domain(*self.domain)
+        domain = self.scalar_domain
 
         def excess(u: Floats) -> Floats:
             """Newton's step; where A's bend is lost in rounding, only its direction."""
             _, slope, bend = self._derivatives(domain.value(u), 2)
             step = (slope - mean.ravel()) / np.abs(bend) * np.exp(-domain.log_slope(u))
-            return np.clip(np.arcsinh(step), -50.0, 50.0)
+            damped: Floats = np.clip(np.arcsinh(step), -50.0, 50.0)
+            return damped
 
         u = root(excess, np.zeros(mean.size), 1e-9)
         return np.where(np.abs(excess(u)) < 1e-5, domain.value(u), np.nan).reshape(mean.shape)
@@ -175,7 +177,7 @@ class CustomLaw(Law):
         return self._range.value(at), width * np.exp(self._range.log_slope(at))
 
     def _count_sum(
-        self, log_term: Callable[[Floats], Floats], first: Floats, last: Floats
+        self, log_term: Callable[[Floats], Floats], first: Floats | float, last: Floats | float
     ) -> Floats:
         centre, spread = self.bulk()
         top = None if np.isinf(last).all() else np.asarray(last - first)
@@ -194,7 +196,8 @@ class CustomLaw(Law):
             at, _, width = self._peak()
             rule = integrate(self._on_line, at, width, _GRID._replace(tolerance=1e-7))
             terms = rule.weights * function(self._range.value(rule.nodes))
-            return np.where(rule.weights > 0, terms, 0.0).sum(0)
+            expected: Floats = np.where(rule.weights > 0, terms, 0.0).sum(0)
+            return expected
 
         def part(sign: float) -> Floats:
             def log_term(x: Floats) -> Floats:

@@ -9,15 +9,15 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable
 from numbers import Integral
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
 from codelength.data.batch import Batch
 from codelength.data.points import Points
 from codelength.data.statistics import Statistics
-from codelength.distributions.law import Law
+from codelength.distributions.law import Law, Seed
 from codelength.errors import BadValue
 from codelength.families.base.closed_forms import ClosedForms, Estimate
 from codelength.families.base.conjugate import Bounds, ConjugatePrior, integrated_volume
@@ -25,6 +25,7 @@ from codelength.families.base.guards import on_arrays
 from codelength.families.base.quantity import Quantity
 from codelength.families.base.running import fitted, flat, running_lengths
 from codelength.numerics.arrays import Bools, Floats
+from codelength.numerics.domain import Domain
 from codelength.numerics.search import root
 
 Ranges = dict[str, Floats]
@@ -36,7 +37,7 @@ _FORMULAS = (
 )
 
 
-def _infinite_outside(formula: Callable[..., Any]) -> Callable[..., Any]:
+def _infinite_outside(formula: Callable[..., Floats]) -> Callable[..., Floats]:
     @functools.wraps(formula)
     def log_partition(self: "ExponentialFamily", eta: Floats) -> Floats:
         return np.where(self.in_domain(eta), formula(self, eta), np.inf)[()]
@@ -117,12 +118,20 @@ class ExponentialFamily(ClosedForms):
 
     def mean_log_base(self, eta: Floats) -> Floats:
         """E[log h]. This default serves a constant h."""
-        return self.log_base(self.support.inner_point)
+        # `on_arrays` lets every subclass's formula take a number.
+        return self.log_base(self.support.inner_point)  # type: ignore[arg-type]
 
     @property
     def scalar(self) -> bool:
         """Whether η is a number and not a vector."""
         return self.dimension == 1 and not self.vector_valued
+
+    @property
+    def scalar_domain(self) -> Domain:
+        """The interval of η, in a one-parameter family."""
+        low, high = self.domain
+        assert not isinstance(low, tuple) and not isinstance(high, tuple)
+        return Domain(low, high)
 
     def dot(self, eta: Floats, statistic: Floats) -> Floats:
         """η·T, in which an infinite η times 0 is 0."""
@@ -134,7 +143,7 @@ class ExponentialFamily(ClosedForms):
         return self.support.holds(x)
 
     @on_arrays
-    def in_domain(self, eta: Floats) -> Any:
+    def in_domain(self, eta: Floats) -> Bools | np.bool_:
         """Whether A(η) is finite."""
         inside = (eta > self.domain[0]) & (eta < self.domain[1])
         return inside if self.scalar else inside.all(-1)
@@ -190,7 +199,7 @@ class ExponentialFamily(ClosedForms):
         """`kl`, between members given by their means."""
         return self._bregman(self.from_mean(mean), mean, self.from_mean(other))
 
-    def sample(self, eta: Floats, size: int | tuple[int, ...] = (), rng: Any = None) -> Floats:
+    def sample(self, eta: Floats, size: int | tuple[int, ...] = (), rng: Seed = None) -> Floats:
         """Draws of shape `size` followed by that of the parameters. `rng` may be a seed."""
         eta = self.checked(eta)
         shape = (*np.atleast_1d(size).astype(int).tolist(), *np.shape(self.log_partition(eta)))
@@ -202,7 +211,7 @@ class ExponentialFamily(ClosedForms):
         draws = self.law(**params).sample(rng, shape or (1,))
         return np.asarray(draws, dtype=float).reshape(shape)[()]
 
-    def statistics_of(self, x: Floats) -> Floats:
+    def statistics_of(self, x: ArrayLike) -> Floats:
         """T of each value in a sample, which runs along the first axis."""
         x = np.atleast_1d(np.asarray(x, dtype=float))
         outside = ~self.holds(x)
@@ -211,11 +220,11 @@ class ExponentialFamily(ClosedForms):
             raise BadValue(what, int(np.nonzero(outside)[0][0]), "Correct the value.")
         return self.sufficient(x)
 
-    def match_moments(self, x: Floats) -> Floats:
+    def match_moments(self, x: ArrayLike) -> Floats:
         """The ML estimate of η: where E[T] equals the mean of T along the first axis of `x`."""
         return self.from_mean(self.statistics_of(x).mean(0))
 
-    def conjugate_prior(self, total: Floats, size: float) -> ConjugatePrior:
+    def conjugate_prior(self, total: ArrayLike, size: ArrayLike) -> ConjugatePrior:
         """The density over η in proportion to exp(η·total − size·A(η))."""
         return ConjugatePrior(self, total, size)
 
@@ -250,11 +259,12 @@ class ExponentialFamily(ClosedForms):
         (name,) = self.parameters
         eta = self.to_natural(**{name: best})
         mean, error = self.to_mean(eta), 1 / np.sqrt(n * self.fisher(eta))
-        goal = special.ndtri(np.array([[tail], [1 - tail]])) + np.zeros_like(n)
+        goal: Floats = special.ndtri(np.array([[tail], [1 - tail]])) + np.zeros_like(n)
 
         def excess(u: Floats) -> Floats:
             gain = self.log_partition(eta + u * error) - self.log_partition(eta) - u * error * mean
-            return np.sign(u) * np.sqrt(2 * n * np.abs(gain)) - goal
+            score: Floats = np.sign(u) * np.sqrt(2 * n * np.abs(gain))
+            return score - goal
 
         # In long data the deviance is quadratic, and its terms cancel.
         reach = np.where(n > 1e8, goal, root(excess, goal))

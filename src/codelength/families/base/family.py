@@ -98,6 +98,7 @@ class Family(ABC):
         """The log of the prior density of the parameters, which need not integrate.
 
         It also takes `predictive`, which is true for limits and intervals, and false for codes.
+        Only with this exact signature may a subclass name its parameters and pass a type checker.
         """
 
     def ppf(self, p: Floats, /, *args: Any, **params: Any) -> Floats:
@@ -217,7 +218,8 @@ class Known(Family):
         strides = self.whole.strides(**params, **self.fixed)
         return {name: stride for name, stride in strides.items() if name in self.domains}
 
-    def log_prior(self, *args: Any, predictive: bool = False, **params: Any) -> Floats | float:
+    def log_prior(self, *args: Any, **params: Any) -> Floats | float:
+        predictive = params.pop("predictive", False)
         # The prior that predicts treats each parameter alone, so for one it is Jeffreys'.
         return self.whole.prior_at(params | self.fixed, predictive or self.dimension == 1)
 

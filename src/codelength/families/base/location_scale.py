@@ -33,9 +33,12 @@ class LocationScale(Family):
     def strides(self, **params: Floats) -> Params:
         return {"location": params["scale"]}
 
-    def log_prior(self, *args: Any, predictive: bool = False, **params: Any) -> Floats:
-        log_scale = np.log(params["scale"])
-        return -log_scale if predictive else np.log(self.information) / 2 - 2 * log_scale
+    def log_prior(self, *args: Any, **params: Any) -> Floats:
+        log_scale: Floats = np.log(params["scale"])
+        if params.get("predictive"):
+            return -log_scale
+        log_jeffreys: Floats = np.log(self.information) / 2 - 2 * log_scale
+        return log_jeffreys
 
 
 class LogLocationScale(LocationScale):
@@ -51,6 +54,8 @@ class LogLocationScale(LocationScale):
     def strides(self, **params: Floats) -> Params:
         return {"scale": 1 / params["shape"]}
 
-    def log_prior(self, *args: Any, predictive: bool = False, **params: Any) -> Floats:
+    def log_prior(self, *args: Any, **params: Any) -> Floats:
+        predictive = params.get("predictive", False)
         constant = -np.log(params["shape"]) if predictive else np.log(self.information) / 2
-        return constant - np.log(params["scale"])
+        log_prior: Floats = constant - np.log(params["scale"])
+        return log_prior

@@ -85,7 +85,8 @@ class Declared(Parametrisation):
         law = self.family.law(**self.origin | {name: self.origin[name] + moves})
         left, middle, right = data.average(law.log_density(data.values))
         mismatch = np.abs(np.log(np.abs(2 * middle - left - right) * 4))
-        return units[np.nan_to_num(mismatch, nan=np.inf).argmin(0), np.arange(len(spread))]
+        unit: Floats = units[np.nan_to_num(mismatch, nan=np.inf).argmin(0), np.arange(len(spread))]
+        return unit
 
     def _moved(self, at: tuple[Floats, ...]) -> tuple[Params, Params]:
         """The parameters, and the stride of each that has one."""
@@ -133,4 +134,5 @@ class SpreadAndShift(Parametrisation):
     def log_prior(self, *at: Floats, predictive: bool) -> Floats:
         if predictive:
             return softplus(at[0])
-        return softplus(-at[0]) + np.log(self.information / 4) / 2
+        log_prior: Floats = softplus(-at[0]) + np.log(self.information / 4) / 2
+        return log_prior

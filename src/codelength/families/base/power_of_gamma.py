@@ -1,7 +1,5 @@
 """Families in which a power of the value is gamma, of known shape."""
 
-from typing import Any
-
 import numpy as np
 from scipy import special
 
@@ -33,9 +31,10 @@ class PowerOfGamma(Transformed):
     def to_natural(self, **params: Floats) -> Floats:
         return -self.unit_rate * params["scale"] ** -self.power
 
-    def expectation(self, *args: Any, **params: Any) -> Floats:
+    def expectation(self, scale: Floats) -> Floats:
         order = 1 / self.power
-        return params["scale"] * self.unit_rate**-order * gamma_moment(self.shape, order)
+        mean: Floats = scale * self.unit_rate**-order * gamma_moment(self.shape, order)
+        return mean
 
     def predictive_mean(self, estimate: TransformedEstimate) -> Floats:
         # In the sample's own unit, the next y is the total times a ratio of two gamma variables.
@@ -51,9 +50,10 @@ class PowerOfGamma(Transformed):
         return {"scale": np.full(1, 1 / (abs(self.power) * np.sqrt(self.shape)))}
 
     def log_prior(self, scale: Floats, *, predictive: bool) -> Floats:
-        return np.log(abs(self.power) * np.sqrt(self.shape) / scale)
+        log_prior: Floats = np.log(abs(self.power) * np.sqrt(self.shape) / scale)
+        return log_prior
 
 
-def gamma_moment(shape: Floats, order: float) -> Floats:
+def gamma_moment(shape: Floats | float, order: float) -> Floats:
     """E[y^order] for a gamma variable of rate 1."""
     return np.where(shape + order > 0, special.poch(shape, order), np.inf)

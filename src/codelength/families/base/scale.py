@@ -47,7 +47,8 @@ class ScaleFamily(ExponentialFamily):
         return -self.shape / mean
 
     def derivative(self, eta: Floats, order: int) -> Floats:
-        return self.shape * np.exp(special.gammaln(order) - order * np.log(-eta))
+        derivative: Floats = self.shape * np.exp(special.gammaln(order) - order * np.log(-eta))
+        return derivative
 
     def divergence(self, mean: Floats, other: Floats) -> Floats:
         ratio = log_ratio(np.atleast_1d(mean), other)
@@ -65,16 +66,19 @@ class ScaleFamily(ExponentialFamily):
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
         return gamma_volume(size * self.shape) + 0.5 * math.log(self.shape)
 
-    def log_prior(self, *args: Any, predictive: bool = False, **params: Any) -> Floats:
+    def log_prior(self, *args: Any, **params: Any) -> Floats:
+        params.pop("predictive", None)
         (value,) = params.values()
-        return math.log(abs(self.power) * math.sqrt(self.shape)) - np.log(value)
+        log_prior: Floats = math.log(abs(self.power) * math.sqrt(self.shape)) - np.log(value)
+        return log_prior
 
     def parameter_limits(self, n: Floats, best: Floats, tail: float) -> Floats:
         return best * chi_square_limits(n * self.shape, tail) ** (1 / self.power)
 
     def range_regret(self, n: Floats, ranges: Ranges) -> Floats:
         one, other = self.to_natural(**ranges)
-        return np.log(abs(np.log(one / other))) - gamma_volume(n * self.shape)
+        regret: Floats = np.log(abs(np.log(one / other))) - gamma_volume(n * self.shape)
+        return regret
 
     def singly(self, values: Floats) -> tuple[Floats, tuple[Floats, ...]]:
         return self.sufficient(values), ()

@@ -128,7 +128,8 @@ class Shifted(ClosedForms):
         floor = params.pop("floor")
         return _shifted(self.base.law(**params), floor)
 
-    def log_prior(self, *args: Any, predictive: bool = False, **params: Any) -> Floats | float:
+    def log_prior(self, *args: Any, **params: Any) -> Floats | float:
+        predictive = params.get("predictive", False)
         return self.base.prior_at({name: params[name] for name in self.base.domains}, predictive)
 
     def parametrisation(self, batch: Batch, data: Points) -> Parametrisation:

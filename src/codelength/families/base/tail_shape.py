@@ -25,4 +25,5 @@ def expanded(score: Floats, shape: Floats) -> Floats:
 def log_shape_prior(shape: Floats) -> Floats:
     """log(1 + shape) is normal, about 0 with sd ½. Below −1 the likelihood has no maximum."""
     logs = np.log1p(shape)
-    return -2 * logs * logs - logs
+    log_prior: Floats = -2 * logs * logs - logs
+    return log_prior

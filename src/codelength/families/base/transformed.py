@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -46,7 +45,7 @@ class Transformed(ExponentialFamily):
     base: ExponentialFamily
     support = POSITIVE
 
-    def __init__(self, *args: Any, **known: Any) -> None:
+    def __init__(self, *args: object, **known: object) -> None:
         super().__init__(*args, **known)
         for trait in ("domain", "order_free", "regret_reach", "takes_ranges"):
             setattr(self, trait, getattr(self.base, trait))

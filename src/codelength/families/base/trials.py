@@ -26,7 +26,8 @@ class Trials(CountFamily):
     curvature = -1.0
 
     def log_base(self, x: Floats) -> Floats:
-        return -special.betaln(x + 1, self.trials - x + 1) - np.log1p(self.trials)
+        log_ways: Floats = -special.betaln(x + 1, self.trials - x + 1) - np.log1p(self.trials)
+        return log_ways
 
     def log_partition(self, eta: Floats) -> Floats:
         return self.trials * softplus(eta)
@@ -87,4 +88,5 @@ class Trials(CountFamily):
         tries = size * self.trials
         ones = tries * estimate.params["p"]
         ends = half_gamma_volume(ones) + half_gamma_volume(tries - ones)
-        return ends - factorial_volume(tries) + 0.5 * np.log(self.trials)
+        volume: Floats = ends - factorial_volume(tries) + 0.5 * np.log(self.trials)
+        return volume
