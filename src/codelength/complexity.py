@@ -1,15 +1,25 @@
 """Parametric complexity: what NML charges for not knowing the parameters."""
 
-from typing import Any
+from typing import overload
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from codelength.codes import NML
 from codelength.families.base.catalogue import FamilyLike, resolve
+from codelength.numerics.arrays import Floats
 from codelength.numerics.parallel import quiet
 
 
-def parametric_complexity(family: FamilyLike, n: Any, **ranges: tuple[float, float]) -> Any:
+@overload
+def parametric_complexity(family: FamilyLike, n: float, **ranges: tuple[float, float]) -> float: ...
+@overload
+def parametric_complexity(
+    family: FamilyLike, n: ArrayLike, **ranges: tuple[float, float]
+) -> Floats | float: ...
+def parametric_complexity(
+    family: FamilyLike, n: ArrayLike, **ranges: tuple[float, float]
+) -> Floats | float:
     """log Σ L̂(y) over all samples y of `n` values, in nats. `n` may be an array.
 
     It is finite as it stands for the Bernoulli, binomial and categorical families. The others need

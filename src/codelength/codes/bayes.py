@@ -24,7 +24,8 @@ class Bayes(CodeWithPrior):
         if self.prior is None:
             sizes = _BEFORE_AND_AFTER * fit.batch.n + fit.family.artificial_values
             volumes = fit.log_volume(sizes)
-            return volumes[0] - volumes[1]
+            log_ratio: Floats = volumes[0] - volumes[1]
+            return log_ratio
         # Bayes' rule gives the marginal at any η; at the posterior's mode no term is large.
         update = self._update(fit)
         eta = update.family.from_mean(update.pooled_mean)

@@ -11,7 +11,7 @@ from codelength.data.points import Points
 from codelength.families.base.exponential_family import ExponentialFamily
 from codelength.families.base.family import Family
 from codelength.families.base.running import fitted
-from codelength.numerics.arrays import Floats
+from codelength.numerics.arrays import Floats, Ints
 
 CHOICES = ("first", "average", "minimum")
 NO_STATISTIC = "it has no statistic of fixed size to condition on"
@@ -61,10 +61,10 @@ class Conditional(Code):
             return f"there is no value at index {self.given}"
         return no_order(batch) if family.dimension > 1 else None
 
-    def _chosen(self, family: Family, points: Points) -> tuple[Floats, Floats]:
+    def _chosen(self, family: Family, points: Points) -> tuple[Ints, Floats]:
         """The rows that are conditioned on, and NaN for the groups that lack them, else 0."""
         first = 0 if isinstance(self.given, str) or self.given is None else self.given
-        rows = first + np.arange(family.dimension)
+        rows = first + np.arange(family.dimension, dtype=np.int64)
         lacking = points.n <= family.dimension
         if points.weights is not None:
             lacking |= points.weights[rows[-1]] == 0
@@ -118,7 +118,8 @@ def _after(family: ExponentialFamily, first: Floats, n: Floats) -> Floats:
         return estimate.log_likelihood + family.regret(given, np.maximum(n - given.n, 1.0))
     volumes = family.log_volume(batch, estimate, np.array([0 * n + len(first), n]))
     assert volumes is not None
-    return estimate.log_likelihood + (volumes[0] - volumes[1])
+    regret: Floats = estimate.log_likelihood + (volumes[0] - volumes[1])
+    return regret
 
 
 def _after_each(family: ExponentialFamily, points: Points) -> Floats:

@@ -1,7 +1,7 @@
 """Wallace and Freeman's two-part code."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from codelength.data.batch import Batch
 from codelength.families.base.exponential_family import ExponentialFamily
 from codelength.families.base.family import Family
 from codelength.numerics.arrays import Floats
-from codelength.numerics.domain import Domain
 from codelength.numerics.parallel import quiet
 from codelength.numerics.search import root
 
@@ -29,7 +28,7 @@ def _lattice_term(k: int) -> float:
 class Message(NamedTuple):
     """The MML estimate, and the nats spent on stating it and then on the data."""
 
-    params: dict[str, Any]
+    params: dict[str, float | list[float] | list[list[float]]]
     first_part: float
     second_part: float
 
@@ -88,12 +87,13 @@ def _log_information(family: ExponentialFamily, eta: Floats) -> Floats:
     """log √det F₁."""
     if family.scalar:
         return 0.5 * np.log(family.derivative(eta, 2))
-    return 0.5 * np.linalg.slogdet(family.fisher(eta))[1]
+    log_root: Floats = 0.5 * np.linalg.slogdet(family.fisher(eta))[1]
+    return log_root
 
 
 def _single_estimate(update: Update) -> Floats:
     """Where size·A′ + A‴/2A″ equals the total; NaN where the message shortens for ever."""
-    family, domain = update.family, Domain(*update.family.domain)
+    family, domain = update.family, update.family.scalar_domain
 
     def excess(u: Floats) -> Floats:
         eta = domain.value(u)

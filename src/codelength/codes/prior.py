@@ -24,14 +24,16 @@ class Update(NamedTuple):
 
     @property
     def size(self) -> Floats:
-        return self.prior.size + self.n
+        size: Floats = self.prior.size + self.n
+        return size
 
     def _column(self, counts: Floats) -> Floats:
         return counts if self.family.scalar else counts[:, None]
 
     @property
     def total(self) -> Floats:
-        return self.prior.total + self._column(self.n) * self.mean
+        total: Floats = self.prior.total + self._column(self.n) * self.mean
+        return total
 
     @property
     def pooled_mean(self) -> Floats:
@@ -39,7 +41,8 @@ class Update(NamedTuple):
 
     def misfit(self, eta: Floats) -> Floats:
         """How far the log-likelihood at η falls short of its maximum."""
-        return self.n * self.family.divergence(self.mean, self.family.to_mean(eta))
+        misfit: Floats = self.n * self.family.divergence(self.mean, self.family.to_mean(eta))
+        return misfit
 
 
 class CodeWithPrior(Code):

@@ -27,7 +27,8 @@ class Sequential(Code):
         family, batch, estimate = fit.family, fit.batch, fit.estimate
         points = batch.original()
         assert points is not None
-        return self._each(family, batch, points).sum(0) + estimate.log_likelihood
+        excess_length: Floats = self._each(family, batch, points).sum(0) + estimate.log_likelihood
+        return excess_length
 
     def lengths(self, fit: OneFit) -> Floats:
         """The length of each value of a `Fit`, in order. One that is conditioned on has 0."""
@@ -127,4 +128,5 @@ def _after_each(family: ExponentialFamily, values: Floats) -> Floats:
     early = family.lengths_after(distinct[None], Points(np.tile(values[:, None], len(distinct))))
     late = np.append(family.lengths_after(values[:1, None], Points(values[1:, None])), 0.0)
     before = (np.cumsum(early, 0) - early)[np.arange(len(values)), kinds]
-    return before + np.cumsum(late[::-1])[::-1]
+    lengths: Floats = before + np.cumsum(late[::-1])[::-1]
+    return lengths
