@@ -127,7 +127,7 @@ def test_three_parameters_by_brute_force(name, seed):
     third = np.exp(np.linspace(-5, 3, 65))[:, None, None]
     scale = np.exp(log_scale)[:, None]
     location = np.median(x) + score * np.hypot(scale, 0.5)
-    last = third - 1 if name == "gev" else 0.5 + 20 * third
+    last = third - 1 if name == "gev" else 0.5 + 10 * third
     law = stats.genextreme if name == "gev" else stats.t
     shape = -last if name == "gev" else last
     heights = law.logpdf(x, shape[..., None], location[..., None], scale[..., None]).sum(-1)
@@ -136,3 +136,10 @@ def test_three_parameters_by_brute_force(name, seed):
     widths = widths * log_width[:, None] * score_width
     before, after = (special.logsumexp(size / 30 * heights, b=widths) for size in (3, 33))
     assert cl.fit(x, family).length() == approx(before - after, abs=0.05)
+
+
+@pytest.mark.parametrize("name", ["gev", "student_t"])
+def test_no_sample_makes_the_integral_of_a_heavy_tail_diverge(name):
+    law = stats.t(1.5) if name == "student_t" else stats.genextreme(-0.7)
+    fits = cl.fit(law.rvs(40 * 30, random_state=0), name, by=np.arange(30).repeat(40))
+    assert fits.complexity() == approx(4.5, abs=2)

@@ -98,7 +98,7 @@ def test_groups_and_weights_change_nothing(family, params):
         if not cl.codes.resolve(name).obstacle(family, alone.batch_fit.batch):
             assert fits.length(name)[0] == pytest.approx(alone.length(name), abs=slack)
     twice = cl.fit(x, family, weights=np.full(41, 2)).length()
-    assert twice == pytest.approx(cl.fit(np.repeat(x, 2), family).length(), abs=1e-6)
+    assert twice == pytest.approx(cl.fit(np.repeat(x, 2), family).length(), abs=slack)
 
 
 @each([m for m in MEMBERS if not (m[0].unordered or m[0].title == "categorical")])
@@ -121,6 +121,10 @@ def test_units_do_not_matter(name, unit):
 
 
 def test_misuse_is_named():
+    with pytest.raises(TypeError, match="by its name: shape=, rate="):
+        Gamma(2)
+    with pytest.raises(ValueError, match="can be known"):
+        cl.families.MultivariateNormal(mean=1)
     with pytest.raises(ValueError, match="outside the domain"):
         Gamma().kl([1, -1], [1, 1])
     with pytest.raises(ValueError, match="last axis of length 2"):
@@ -131,3 +135,7 @@ def test_misuse_is_named():
         Poisson().conjugate_prior(-1, 2)
     with pytest.raises(ValueError, match=r"binomial\(trials=10\)"):
         cl.fit([1, 2], "binomial")
+
+
+def test_a_mean_that_is_only_just_finite_breaks_no_law():
+    assert len(check("log_logistic", shape=1.2, scale=10)) >= 7

@@ -53,7 +53,11 @@ class GEV(LocationScale):
     def log_prior(
         self, location: Floats, scale: Floats, shape: Floats, *, predictive: bool
     ) -> Floats:
-        return super().log_prior(scale=scale, predictive=predictive) + log_shape_prior(shape)
+        over_shape = log_shape_prior(shape)
+        if not predictive:
+            # Past 2, a code's few artificial values would not stop the scale from falling to 0.
+            over_shape = over_shape + 2 * np.log(np.maximum(1 - shape * shape / 4, 0.0))
+        return super().log_prior(scale=scale, predictive=predictive) + over_shape
 
     def to_scipy(self, **params: float) -> Frozen:
         return scipy_stats().genextreme(-params["shape"], params["location"], params["scale"])

@@ -47,6 +47,9 @@ class StudentT(LocationScale):
 
     def log_prior(self, location: Floats, scale: Floats, df: Floats, *, predictive: bool) -> Floats:
         over_df = -((np.log(df / 6) / 1.2) ** 2) / 2 - np.log(df)
+        if not predictive:
+            # Below ½, a code's few artificial values would not stop the scale from falling to 0.
+            over_df = over_df + 2 * np.log(np.maximum(1 - 0.5 / df, 0.0))
         return super().log_prior(scale=scale, predictive=predictive) + over_df
 
     def to_scipy(self, **params: float) -> Frozen:

@@ -75,7 +75,7 @@ def half_gamma_volume(x: Floats) -> Floats:
     return stirling_gap(x + 0.5) + growth + (LOG_2PI - 1) / 2
 
 
-def factorial_volume(x: Floats) -> Floats:
+def factorial_volume(x: Floats | float) -> Floats:
     """log x! − x·log x + x, for x ≥ 0."""
     safe = np.maximum(x, 1e-150)
     return np.where(x > 0, stirling_gap(safe) + 0.5 * np.log(2 * np.pi * safe), 0.0)

@@ -117,7 +117,10 @@ class _Member:
             yield "quantiles invert the tails", below, levels, 1e-7
         drawn = (self.x <= limits).mean(1)
         yield "draws follow the distribution", drawn, below[:, 0], 2 / np.sqrt(_DRAWS)
-        if np.isfinite(law.mean()).all():
+        # The rule stops short of a mean that is only just finite.
+        terms = np.abs(self.masses * self.nodes)
+        reached = law.support.discrete or terms[[0, -1]].sum() < 1e-8 * terms.sum()
+        if reached and np.isfinite(law.mean()).all():
             yield "the mean is that of the density", law.mean(), self._mean(self.nodes), 1e-5
 
     def _start_and_prior(self) -> Iterator[Claim]:

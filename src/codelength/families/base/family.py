@@ -69,11 +69,16 @@ class Family(ABC):
             return super().__new__(cls)
         whole = cls(**{name: value for name, value in options.items() if name not in cls.domains})
         values = {n: known_value(n, value, cls.domains[n]) for n, value in known.items()}
+        if whole.takes != "numbers":
+            raise ValueError(f"No parameter of {whole.title} can be known.")
         if len(values) == len(whole.domains):
             raise ValueError(f"With {' and '.join(values)} known, nothing is left to fit.")
         return cast(Self, whole.fixing(**values))
 
-    def __init__(self, **known: object) -> None:
+    def __init__(self, *unnamed: object, **known: object) -> None:
+        if unnamed:
+            names = ", ".join(f"{name}=" for name in type(self).domains)
+            raise TypeError(f"Give a known parameter of {self.title} by its name: {names}")
         if unknown := known.keys() - type(self).domains.keys():
             raise TypeError(f"{self.title} has no parameter {min(unknown)!r}")
 
