@@ -91,12 +91,9 @@ class Density:
 
     def if_gaussian(self) -> Floats | None:
         """The log of the integral, if a quick rule about the mode settles it."""
-        mode = self.mode
-        if (
-            len(mode.at) > 2
-            or self.size.min() <= 4 * _NEARLY_GAUSSIAN
-            or not self.likelihood.smooth
-        ):
+        # One group that fails wastes the try for all, so several must be larger.
+        mode, least = self.mode, _NEARLY_GAUSSIAN * min(len(self.size), 4)
+        if len(mode.at) > 2 or self.size.min() <= least or not self.likelihood.smooth:
             return None
         total = hermite_integral(self, mode.at, mode.axes / np.sqrt(self.size)[:, None, None])
         return None if anywhere(np.isnan(total) | mode.levels_off | ~mode.found) else total
