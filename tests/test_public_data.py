@@ -4,6 +4,13 @@ import pytest
 from running import codelength
 
 EVENT = ("--event", "event")
+INSPECTED = ("-c", "after", "--upper", "by", "--weights", "count")
+LATE = ("-c", "exit", *EVENT, "--entry", "entry")
+
+
+def printed(figure):
+    """Equal to within one in its last digit."""
+    return pytest.approx(float(figure), abs=10.0 ** -len(figure.partition(".")[2]))
 
 
 @pytest.fixture
@@ -36,9 +43,8 @@ def rank(public_data):
 )
 def test_log_likelihoods(rank, name, options, expected):
     answer = rank(f"{name}.csv", *options)
-    for family, printed in expected.items():
-        last_digit = 10.0 ** -len(printed.partition(".")[2])
-        assert answer[family]["log_likelihood"] == pytest.approx(float(printed), abs=last_digit)
+    for family, figure in expected.items():
+        assert answer[family]["log_likelihood"] == printed(figure)
 
 
 def test_parameters(rank):
@@ -95,3 +101,56 @@ def test_outages_of_no_length_keep_the_lifetime_families(rank):
     answer = rank("untidy/purdue_outage.xlsx", "-c", "OUTAGE.DURATION")
     assert answer["zeros"]["count"] == 78
     assert {"gamma", "weibull", "lognormal", "inverse_gaussian"} <= set(answer)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "family", "expected"),
+    [
+        ("cracks", INSPECTED, "weibull", "1.48477 2182.00 -309.6312"),
+        ("turbine", INSPECTED, "weibull", "2.17578 46.7772 -189.2872"),
+        ("manganese", (), "lognormal", "2.21590 1.35629 -91.9256"),
+        ("channing", LATE, "weibull", "8.8996 1044.81 -1079.5115"),
+        ("portpirie", ("-c", "SeaLevel", "-f", "gev"), "gev", "3.87475 0.19804 -0.05011 4.33906"),
+        ("ball_bearings", ("-f", "log_logistic"), "log_logistic", "3.34658 63.9947 -113.3730"),
+    ],
+)
+def test_parameters_and_log_likelihoods(rank, name, options, family, expected):
+    fit = rank(f"{name}.csv", *options)[family]
+    assert [*fit["params"].values(), fit["log_likelihood"]] == list(map(printed, expected.split()))
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "family", "quantity", "expected"),
+    [
+        ("cracks", INSPECTED, "weibull", "B10", "479.3"),
+        ("manganese", (), "lognormal", "mean", "23.004"),
+        ("portpirie", ("-c", "SeaLevel", "--quantile", "0.99"), "gev", "B99", "4.688"),
+    ],
+)
+def test_quantiles_and_means(rank, name, options, family, quantity, expected):
+    answer = rank(f"{name}.csv", *options, "-f", family, "--intervals")
+    found = answer["intervals"]["families"][family][quantity]
+    assert found["estimate"] == printed(expected)
+    assert found["lower"] < found["estimate"] < found["upper"]
+
+
+def test_sea_levels_need_no_more_than_a_gumbel(rank):
+    best = rank("portpirie.csv", "-c", "SeaLevel", "-f", "gev", "-f", "gumbel")["ranking"][0]
+    assert (best["family"], best["log_likelihood"]) == ("gumbel", printed("4.21768"))
+
+
+def test_losses_over_a_threshold(rank, public_data, tmp_path):
+    header, *losses = (public_data / "danish.csv").read_text().split()
+    large = tmp_path / "large.csv"
+    large.write_text("\n".join([header, *(loss for loss in losses if float(loss) > 10)]))
+    answer = rank(large, "-f", "generalized_pareto(threshold=10)")
+    (fit,) = answer["ranking"]
+    assert (answer["n"], fit["log_likelihood"]) == (109, printed("-374.8930"))
+    assert fit["params"] == {"scale": printed("6.9755"), "shape": printed("0.49699")}
+
+
+def test_non_detects_give_positive_limits(public_data):
+    answer = codelength("predict", public_data / "manganese.csv", "--json").json()
+    assert (answer["n"], answer["below"]) == (25, 6)
+    assert 0 < answer["quantiles"]["0.01"] < 2
+    assert 106.3 < answer["quantiles"]["0.99"] < 300

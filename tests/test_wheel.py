@@ -30,3 +30,9 @@ def test_a_wheel_runs_every_command_from_another_folder(tmp_path):
         "monitor --all": "tail",
     }.items():
         assert said in python("-m", "codelength", *command.split(), "x.csv", "-f", "exponential")
+    (tmp_path / "ends.csv").write_text("after,by\n,3\n2,6\n5,9\n8,20\n15,\n")
+    ranked = python("-m", "codelength", "rank", "ends.csv", "-c", "after", "--upper", "by")
+    assert "5 units (1 still running, 1 below a limit, 3 in an interval)" in ranked
+    (tmp_path / "marked.csv").write_text("ppb\n<5\n7.1\n12.4\n<2\n31.9\n>100\n100+\n")
+    predicted = python("-m", "codelength", "predict", "marked.csv")
+    assert "7 units (2 still running, 2 below a limit)" in predicted
