@@ -6,7 +6,7 @@ texts, so that every rule and message is that of the readers.
 
 import glob
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from codelength.numerics.parallel import threads
 from codelength.tables.flags import Flags
 from codelength.tables.readers import Dates, Numbers, Reader
 from codelength.tables.spec import BLOCK_ROWS
-from codelength.tables.table import Cells, Table
+from codelength.tables.table import Cells
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -115,15 +115,19 @@ def _cells(database: Connection, block: str, k: int, start: int, dtype: str | No
 
 
 def numbered_blocks(
-    database: Connection, table: Table, rows: range, dtypes: list[str | None], done: float = 0.0
+    database: Connection,
+    progress: Callable[[float], None] | None,
+    rows: range,
+    dtypes: list[str | None],
+    done: float = 0.0,
 ) -> Iterator[list[Cells]]:
     """These rows of the view `numbered`. `done` is the share of the work that came before."""
     for start in rows[::BLOCK_ROWS]:
         stop = min(start + BLOCK_ROWS, rows.stop)
         block = f"(FROM numbered WHERE n >= {start} AND n < {stop})"
         yield [_cells(database, block, k, start, dtype) for k, dtype in enumerate(dtypes)]
-        if table.progress:
-            table.progress(done + (1 - done) * stop / rows.stop)
+        if progress:
+            progress(done + (1 - done) * stop / rows.stop)
 
 
 def count_of(database: Connection, relation: str) -> int:

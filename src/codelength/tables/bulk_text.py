@@ -3,7 +3,8 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 
@@ -22,11 +23,18 @@ from codelength.tables.readers import Numbers
 from codelength.tables.spec import MAX_LINE
 from codelength.tables.table import Cells, Wanted
 
-if TYPE_CHECKING:
-    from codelength.tables.text import TextTable
-
 # About this share of the time goes to DuckDB's scan, before the first block.
 _SCAN_SHARE = 0.7
+
+
+class TextFile(NamedTuple):
+    """Where the data is: after `start` lines, and before the last `footer` rows."""
+
+    path: Path
+    delimiter: str
+    width: int
+    start: int
+    footer: int
 
 
 @contextmanager
@@ -51,15 +59,15 @@ def _watched(database: Connection, progress: Callable[[float], None] | None) -> 
         watcher.join()
 
 
-def _load(database: Connection, table: "TextTable", wanted: Wanted, typed: set[int]) -> bool:
+def _load(database: Connection, file: TextFile, wanted: Wanted, typed: set[int]) -> bool:
     """Load the wanted columns as `numbered`, those in `typed` as numbers, if DuckDB can."""
-    everything = range(len(table.names))
+    everything = range(file.width)
     types = ", ".join(f"c{i}: '{'DOUBLE' if i in typed else 'VARCHAR'}'" for i in everything)
     # Markers of missing values apply to every column, and would blank a label such as NA.
     markers = "'', 'NA', 'N/A', 'NULL'" if all(index in typed for index, _ in wanted) else "''"
     scan = (
-        f"read_csv({sql_path(table.path)}, columns = {{{types}}},"
-        f" delim = {literal(table.delimiter)}, skip = {table.start},"
+        f"read_csv({sql_path(file.path)}, columns = {{{types}}},"
+        f" delim = {literal(file.delimiter)}, skip = {file.start},"
         f" header = false, auto_detect = false, quote = '\"', escape = '\"',"
         f" null_padding = true, max_line_size = {MAX_LINE}, compression = 'none',"
         f" buffer_size = 4_000_000, hive_partitioning = false, nullstr = [{markers}])"
@@ -81,18 +89,21 @@ def _load(database: Connection, table: "TextTable", wanted: Wanted, typed: set[i
     return True
 
 
-def text_blocks(table: "TextTable", wanted: Wanted) -> Iterator[list[Cells]]:
-    """The blocks of a text file, or none if it is too irregular for DuckDB."""
+def text_blocks(
+    file: TextFile, wanted: Wanted, progress: Callable[[float], None] | None
+) -> Iterator[tuple[int, list[Cells]]]:
+    """Each block, with the count of rows in the file; none if it is too irregular for DuckDB."""
     # Parsing numbers in the scan takes half the time, but fails at the first odd cell.
     typed = {i for i, r in wanted if isinstance(r, Numbers) and r.may_assume_point()}
     typed -= {i for i, r in wanted if not isinstance(r, Numbers)}
     dtypes = [reader.dtype if plain_value("c", reader) else None for _, reader in wanted]
     with connection("The file cannot be read") as database:
-        with _watched(database, table.progress):
-            loaded = _load(database, table, wanted, typed) or (
-                typed and _load(database, table, wanted, set())
+        with _watched(database, progress):
+            loaded = _load(database, file, wanted, typed) or (
+                typed and _load(database, file, wanted, set())
             )
         if loaded:
-            table.bulk_rows = count_of(database, "loaded")
-            rows = range(table.bulk_rows - table.footer)
-            yield from numbered_blocks(database, table, rows, dtypes, _SCAN_SHARE)
+            count = count_of(database, "loaded")
+            rows = range(count - file.footer)
+            for block in numbered_blocks(database, progress, rows, dtypes, _SCAN_SHARE):
+                yield count, block

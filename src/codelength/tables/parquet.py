@@ -64,7 +64,7 @@ class ParquetTable(Table):
                 f" FROM {self.scan} file({names})"
             )
             rows = self.piece or range(count_of(database, self.scan))
-            yield from numbered_blocks(database, self, rows, dtypes)
+            yield from numbered_blocks(database, self.progress, rows, dtypes)
 
     def count(self) -> int:
         with self._open() as database:

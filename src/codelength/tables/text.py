@@ -189,9 +189,11 @@ class TextTable(RowTable):
     def blocks(self, wanted: Wanted) -> Iterator[list[Cells]]:
         block = None
         if self.in_bulk and not (self.minds_totals and self._may_have_subtotals()):
-            from codelength.tables.bulk_text import text_blocks
+            from codelength.tables.bulk_text import TextFile, text_blocks
 
-            for block in text_blocks(self, wanted):
+            file = TextFile(self.path, self.delimiter, len(self.names), self.start, self.footer)
+            for count, block in text_blocks(file, wanted, self.progress):
+                self.bulk_rows = count
                 yield block
         if block is None:
             yield from super().blocks(wanted)
