@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
+from fixtures.kinds_of_row import KINDS, rows_of
 from running import codelength
 
 import codelength as cl
@@ -55,6 +56,16 @@ def test_collections_give_the_in_memory_answer(frame):
         assert found == pytest.approx(expected, abs=1e-4)
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_of_row_gives_the_in_memory_answer(kind):
+    columns = rows_of(kind, 200) | {"by": np.arange(200) // 120}
+    arrays = {name: da.from_array(column, 70) for name, column in columns.items()}
+    table = dd.from_pandas(pd.DataFrame(columns), npartitions=3)
+    expected = pytest.approx(answer(**columns), abs=5e-3)
+    assert answer(**arrays) == expected
+    assert answer(table, **{name: name for name in columns if name != "x"}) == expected
+
+
 def test_empty_partitions_and_unknown_lengths(frame):
     table = dd.from_pandas(frame, npartitions=4)
     kept, expected = table[table.part == "a"], answer(frame.hours[frame.part == "a"])
@@ -68,6 +79,8 @@ def test_empty_partitions_and_unknown_lengths(frame):
 def test_a_bad_value_names_its_partition():
     with pytest.raises(cl.DataError, match=r"partition 1: .* at index 1"):
         cl.rank(da.from_array(np.array([1, 2, 3, np.nan]), 2))
+    with pytest.raises(cl.DataError, match=r"partition 1: The upper end 1 .* at index 1"):
+        cl.rank(da.from_array(np.array([1, 2, 3, 4]), 2), upper=np.array([2, 3, 4, 1]))
 
 
 def test_the_commands_read_files_on_a_cluster(client, frame, tmp_path):

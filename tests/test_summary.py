@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from fixtures.kinds_of_row import KINDS, rows_of, some_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -110,6 +111,74 @@ def test_format_1_still_opens(name):
     assert cl.fit(summary, "gamma").length() == pytest.approx(expected.length())
 
 
+FROZEN = {
+    "rows": {
+        "x": [3.2, 5, 7, np.nan, 18, 43, 0, np.nan, 2.5, 9.1, 4, 12, 6.4],
+        "upper": [3.2, 5, 11, 4, 18, np.inf, np.inf, np.nan, 2.5, 9.1, 8, np.nan, 6.4],
+        "below": np.arange(13) == 1,
+        "entry": [0, 0, 1, 0, 6, 10, 0, 0, 0, 3, 0, 0, 2],
+        "weights": [1, 2, 1, 1, 1, 1, 1, 1, 1, 3, 1, 2, 1],
+        "by": list("aaaaaaaabbbbb"),
+        "nan_policy": "omit",
+    },
+    "rounded": {"x": np.arange(8) / 2, "weights": [14, 25, 18, 11, 6, 3, 2, 1]},
+}
+
+
+def lengths(ranking):
+    return {fit.family.name: fit.length() for fit in ranking}
+
+
+def each_ranking(result):
+    return [result] if isinstance(result, cl.Ranking) else list(result.values())
+
+
+@pytest.mark.parametrize("name", FROZEN)
+def test_format_2_still_opens(name):
+    text = (FIXTURES / f"summary-2-{name}.json").read_text()
+    summary = cl.Summary.from_json(text)
+    assert summary.to_dict().items() >= (json.loads(text) | {"version": storage.VERSION}).items()
+    pairs = zip(each_ranking(cl.rank(summary)), each_ranking(cl.rank(**FROZEN[name])), strict=True)
+    for found, expected in pairs:
+        assert found.reading == expected.reading
+        assert lengths(found) == pytest.approx(lengths(expected), abs=1e-6)
+    if name == "rows":
+        assert all(summary.rows) and (summary.omitted, summary.unstarted.sum()) == (1, 1)
+    else:
+        assert (found.reading.step, found.reading.zeros) == (0.5, 14)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("n", "families"), [(90, None), (90, "gamma"), (5000, "weibull")])
+def test_every_kind_of_row_splits_merges_and_reopens(kind, n, families):
+    columns = rows_of(kind, n)
+    summary = sum(reopened(cl.summarize(families=families, **p)) for p in pieces(columns, 3))
+    whole, merged = cl.rank(families=families, **columns), cl.rank(summary)
+    assert merged.reading == whole.reading
+    assert lengths(merged) == pytest.approx(lengths(whole), abs=5e-3)
+    assert merged[0].interval("B10") == pytest.approx(whole[0].interval("B10"), rel=1e-4)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_of_row_gives_each_group_its_own_answer(kind):
+    columns, by = rows_of(kind, 90), np.repeat([2, 0, 1], [25, 30, 35])
+    families = ["exponential", "weibull"]
+    summary = cl.summarize(by=by, **columns)
+    rankings = cl.rank(families=families, by=by, **columns), cl.rank(summary, families)
+    fits = cl.fit(family="weibull", by=by, **columns)
+    limits = cl.predict(families=families, by=by, **columns).ppf(0.99)
+    intervals = np.transpose(fits.interval("B10"))
+    for label in range(3):
+        own = some_of(columns, by == label)
+        alone = cl.rank(families=families, **own)
+        for grouped in rankings:
+            assert grouped[label].reading == alone.reading
+            assert lengths(grouped[label]) == pytest.approx(lengths(alone), abs=5e-3)
+        assert fits[label].params == pytest.approx(alone["weibull"].params, rel=1e-5)
+        assert intervals[label] == pytest.approx(alone["weibull"].interval("B10"), rel=5e-3)
+        assert limits[label] == pytest.approx(cl.predict(**own, families=families).ppf(0.99), 1e-3)
+
+
 def test_a_newer_or_oversized_file_is_refused(monkeypatch):
     saved = cl.summarize([1, 2]).to_dict()
     with pytest.raises(cl.DataError, match=r"version 3.*Upgrade"):
@@ -135,9 +204,9 @@ def test_arbitrary_text_is_a_data_error(text):
 
 
 @settings(max_examples=300)
-@given(st.sampled_from(["sketch", "statistics"]), st.data())
+@given(st.sampled_from(["1-sketch", "1-statistics", "2-rows"]), st.data())
 def test_a_damaged_summary_works_or_is_a_data_error(name, data):
-    saved = place = json.loads((FIXTURES / f"summary-1-{name}.json").read_text())
+    saved = place = json.loads((FIXTURES / f"summary-{name}.json").read_text())
     while True:
         key = data.draw(
             st.sampled_from(list(place) if isinstance(place, dict) else range(len(place)))
