@@ -6,6 +6,7 @@ import xml.etree.ElementTree as ET
 import matplotlib
 import numpy as np
 import pytest
+from fixtures import kinds_of_row
 from matplotlib import pyplot
 from scipy import stats
 
@@ -66,6 +67,34 @@ def test_censored_data_is_drawn_as_kaplan_meier():
     )
     x, y = line(ax, ranking[0].family.name)
     assert y == pytest.approx(ranking[0].to_scipy().sf(x))
+
+
+def test_inspections_are_drawn_falling_across_each_interval():
+    fit = cl.fit([0, 10, 30, 40], "weibull", upper=[10, 20, 40, np.inf], weights=[1, 3, 4, 2])
+    x, y = line(fit.plot(pyplot.subplots()[1]), "Turnbull")
+    assert np.interp([5, 10, 20, 30, 35, 40], x, y) == pytest.approx(
+        [0.95, 0.9, 0.6, 0.6, 0.4, 0.2]
+    )
+
+
+def test_the_failure_of_a_lone_early_entrant_does_not_sink_the_estimate():
+    rows = kinds_of_row.rows_of("entry", 600)
+    rows = kinds_of_row.some_of(rows, rows["entry"] > 20)
+    early = {"x": 12, "entry": 10, "censored": False}
+    fit = cl.fit(family="weibull", **{name: np.append(rows[name], early[name]) for name in rows})
+    x, y = line(fit.plot(pyplot.subplots()[1]), "Kaplan-Meier from 2")
+    assert y == pytest.approx(fit.to_scipy().sf(x), abs=0.08)
+
+
+@pytest.mark.parametrize("kind", kinds_of_row.KINDS)
+def test_every_kind_of_row_is_checked_and_drawn_near_its_true_family(kind):
+    rows = kinds_of_row.rows_of(kind, 300)
+    fit = cl.fit(family="weibull", **rows)
+    assert fit.check().verdict == "fits"
+    assert cl.fit(family="exponential", **rows).check().verdict == "fails"
+    for ax in fit.plot()[0], cl.predict(families="weibull", **rows).plot(pyplot.subplots()[1]):
+        x, y = line(ax, "Kaplan-Meier" if kind == "entry" else "Turnbull")
+        assert y == pytest.approx(fit.to_scipy().sf(x), abs=0.12)
 
 
 @pytest.mark.parametrize("age", [None, 20])

@@ -3,9 +3,11 @@
 from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     import numpy as np
     from matplotlib.axes import Axes
     from numpy.typing import NDArray
 
-Panels: TypeAlias = "Axes | NDArray[np.object_]"
-"""Matplotlib's axes, or an array of them."""
+Panels: TypeAlias = "Axes | Sequence[Axes] | NDArray[np.object_]"
+"""Matplotlib's axes, or several of them."""

@@ -3,12 +3,15 @@
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from codelength.atomic import replacing
 from codelength.formatting import printable
+from codelength.plots import Panels
 
 FORMATS = ("png", "svg", "pdf")
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -26,6 +29,16 @@ def new_figure(width: float, height: float) -> Figure:
     from matplotlib import pyplot
 
     return pyplot.figure(figsize=(width, height), layout="constrained")
+
+
+def each_panel(ax: Panels) -> list[Axes]:
+    return list(np.array(ax, dtype=object).flat)
+
+
+def figure_of(ax: Panels) -> Figure:
+    figure = each_panel(ax)[0].figure
+    assert isinstance(figure, Figure)
+    return figure
 
 
 def picture_format(path: Path) -> str:
@@ -51,8 +64,8 @@ def axis_for_values(ax: Axes, label: str, logarithmic: bool) -> None:
         low, high = ax.get_xlim()
         if high < 300 * low:
             ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        if high < 4 * low:
-            ax.xaxis.set_major_locator(MaxNLocator(5))
+        if high < 10 * low:
+            ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         ax.xaxis.set_major_formatter(
             lambda value, _: f"{value:.10g}" if high < 1e6 else f"{value:g}"
         )
@@ -61,5 +74,5 @@ def axis_for_values(ax: Axes, label: str, logarithmic: bool) -> None:
         ax.locator_params(axis="x", nbins=6)
 
 
-def legend(ax: Axes, place: Literal["best", "upper left", "upper right"] = "best") -> None:
-    ax.legend(edgecolor="none", framealpha=0.9, fontsize="small", loc=place)
+def legend(ax: Axes, place: Literal["best", "upper left", "upper right"] = "best") -> Legend:
+    return ax.legend(edgecolor="none", framealpha=0.9, fontsize="small", loc=place)

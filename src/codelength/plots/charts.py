@@ -15,6 +15,7 @@ MOST_LABELS = 40
 MOST_PANELS = 12
 _MOST_RUNS = 3000
 _BAR_COLOUR = "#D0D0D0"
+_BOX_COLOUR = "#E6E6E6"
 _DASHES = ("-", "--", ":", "-.")
 _LONGEST_LABEL = 60
 
@@ -64,17 +65,30 @@ def histogram(ax: Axes, edges: Floats, heights: Floats, name: str) -> None:
     ax.stairs(heights, edges, fill=True, color=_BAR_COLOUR, label=name)
 
 
-def survival_steps(ax: Axes, steps: Curve, running: Curve) -> None:
+def survival_steps(ax: Axes, steps: Curve) -> None:
     ax.step(steps.x, steps.y, where="post", color=DATA_COLOUR, linewidth=1.2, label=steps.name)
+
+
+def survival_ramps(ax: Axes, corners: Curve) -> None:
+    """A line across each fall, in a box: the data does not say where within it the fall is."""
+    name, x, y = corners
+    ax.plot(x, y, color=DATA_COLOUR, linewidth=1.2, label=name)
+    tops, bottoms = np.repeat(y[:-1], 2), np.repeat(y[1:], 2)
+    ax.fill_between(
+        np.repeat(x, 2)[1:-1], bottoms, tops, color=_BOX_COLOUR, lw=0, label="or anywhere in here"
+    )
+
+
+def running_marks(ax: Axes, running: Curve) -> None:
     if len(running.x):
         ax.plot(running.x, running.y, "|", color=DATA_COLOUR, markersize=7, label=running.name)
 
 
-def survival_axis(ax: Axes, lowest: float) -> None:
+def survival_axis(ax: Axes, lowest: float, name: str) -> None:
     margin = (1 - lowest) / 25
     ax.set_ylim(max(lowest - margin, 0.0), 1 + margin)
     ax.yaxis.set_major_formatter(PercentFormatter(1.0))
-    ax.set_ylabel("share surviving")
+    ax.set_ylabel(name)
 
 
 def density_axis(ax: Axes, name: str, highest: float, whole_numbers: bool) -> None:
@@ -131,5 +145,4 @@ def ranges(ax: Axes, labels: Sequence[object], limits: Floats, levels: Sequence[
     else:
         ax.set_ylabel("groups, in order of their medians")
     ax.set_ylim(len(labels) + 0.7, 0.3)
-    legend(ax, "upper left")
-    ax.get_legend().set_bbox_to_anchor((1, 1))  # type: ignore[union-attr]
+    legend(ax, "upper left").set_bbox_to_anchor((1, 1))

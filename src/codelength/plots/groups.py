@@ -28,14 +28,14 @@ def plot_groups(
         raise ValueError(f"There is no group {missing[0]!r}.")
     if not labels:
         raise ValueError("Name at least one group to draw.")
-    if len(labels) <= (charts.MOST_PANELS if ax is None else np.size(ax)):
+    if len(labels) <= (charts.MOST_PANELS if ax is None else len(canvas.each_panel(ax))):
         return _panels(labels, ax, panel)
     found = limits(np.array(LEVELS)[:, None])
     found = found[:, [places[each] for each in labels]]
     if ax is None:
         height = 1.5 + 0.22 * len(labels) if len(labels) <= charts.MOST_LABELS else 5
         ax = canvas.new_figure(8, height).subplots()
-    chart, unfitted = np.ravel(ax)[0], int(np.isnan(found[2]).sum())
+    chart, unfitted = canvas.each_panel(ax)[0], int(np.isnan(found[2]).sum())
     _, lows, medians, _, highs = found[:, ~np.isnan(found[2])]
     # A few normal fits may reach below 0 without calling for a linear axis.
     positive = len(medians) and medians.min() > 0 and np.mean(lows > 0) > 0.9
@@ -62,7 +62,7 @@ def _panels(
         rows = -(-len(labels) // columns)
         figure = canvas.new_figure(4.2 * columns, 3.1 * rows)
         ax = np.array([figure.add_subplot(rows, columns, at + 1) for at in range(len(labels))])
-    for group, panel in zip(labels, np.ravel(ax), strict=False):
+    for group, panel in zip(labels, canvas.each_panel(ax), strict=False):
         if why_not := draw(group, panel):
             reason = textwrap.wrap(why_not, 45, max_lines=8)
             text = "\n".join(map(canvas.literal, reason))

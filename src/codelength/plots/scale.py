@@ -3,13 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from codelength.data.empirical import Empirical, Frequencies
-from codelength.data.product_limit import product_limit
 from codelength.distributions.law import Law
 from codelength.numerics.arrays import Floats, Ints
-from codelength.plots.charts import Curve
 
 MOST_POINTS = 400
 MOST_BARS = 60
@@ -101,26 +98,3 @@ def spread_out(heights: Floats, count: int = MOST_POINTS) -> Ints:
         return np.arange(len(heights))
     places = heights.searchsorted(np.linspace(heights[0], heights[-1], count))
     return np.unique(np.append(places, len(heights) - 1))
-
-
-def survival_steps(data: Empirical, start: float) -> tuple[Curve, Curve]:
-    """The steps, and marks for the units still running."""
-    (times, survival), ages = product_limit(data), data.running.values
-    survival = np.append(1.0, survival)
-    kept, marks = spread_out(-survival[1:]), ages[spread_out(ages, 60)]
-    x = np.concatenate([[max(start, data.first_entry)], times[kept], [ages.max(initial=times[-1])]])
-    name = "Turnbull" if data.spans.total else "Kaplan-Meier"
-    steps = Curve(name, x, survival[np.concatenate([[0], kept + 1, [-1]])])
-    return steps, Curve("still running", marks, survival[times.searchsorted(marks, "right")])
-
-
-def plotting_positions(data: Empirical) -> tuple[Floats, Floats]:
-    """Exact values, each at the middle of its step; without censoring, (i − ½)/n.
-
-    The end of an interval is at the top of its step, which is all that the data says.
-    """
-    times, survival = product_limit(data)
-    middles = (survival + np.append(1.0, survival[:-1])) / 2
-    shares = 1 - np.where(np.isin(times, data.events.values), middles, survival)
-    kept = spread_out(special.ndtri(np.clip(shares, 1e-9, 1 - 1e-9)))
-    return times[kept], shares[kept]

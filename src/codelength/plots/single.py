@@ -15,6 +15,7 @@ from codelength.numerics.parallel import quiet
 from codelength.plots import Panels, canvas, charts
 from codelength.plots import scale as scales
 from codelength.plots.charts import Curve
+from codelength.plots.estimate import Estimate
 from codelength.plots.scale import Scale
 from codelength.selection.lengths import BatchLengths
 
@@ -54,11 +55,6 @@ class Subject(NamedTuple):
         return next(iter(self.laws.values()))
 
     @property
-    def reaching_entry(self) -> float:
-        first = np.full(1, self.data.first_entry if self.data else -np.inf)
-        return float(self.best.beyond(first, True)[0])
-
-    @property
     def data_name(self) -> str:
         return "a sample of the data" if self.data and self.data.sampled else "data"
 
@@ -88,7 +84,7 @@ def _density_panel(ax: Axes, subject: Subject, scale: Scale, bulk: Scale | None)
     if subject.data and bulk:
         data = subject.without_zeros() if scale.logarithmic else subject.data
         edges, heights = scales.bars(data, bulk, subject.step)
-        inside = np.diff(scale.forward(edges)) @ heights
+        inside = float(np.diff(scale.forward(edges)) @ heights)
         hidden = round((1 - inside) * subject.n) * (not data.sketched)
         about = "about " * data.sampled
         charts.histogram(
@@ -123,14 +119,15 @@ def _survival_panel(ax: Axes, subject: Subject, scale: Scale) -> None:
     ]
     lowest = lines[0].y[-1]
     if subject.data:
-        steps, marks = scales.survival_steps(subject.without_zeros(), scale.low)
-        # With late entry, the data speaks only of the units that reach the first entry age.
-        reached = subject.reaching_entry
-        charts.survival_steps(ax, *(each._replace(y=each.y * reached) for each in (steps, marks)))
-        lowest = min(lowest, steps.y[-1] * reached)
+        estimate = Estimate.of(subject.without_zeros(), subject.best)
+        draw = charts.survival_ramps if estimate.data.spans.total else charts.survival_steps
+        draw(ax, estimate.curve(scale.low))
+        charts.running_marks(ax, estimate.running_marks())
+        lowest = min(lowest, estimate.survival[-1])
     charts.curves(ax, lines)
     _finish(ax, subject, scale)
-    charts.survival_axis(ax, lowest)
+    lives = not subject.data or subject.data.running.total or subject.data.entries.total
+    charts.survival_axis(ax, lowest, "share surviving" if lives else "share above")
 
 
 def _finish(ax: Axes, subject: Subject, scale: Scale) -> None:
@@ -163,8 +160,7 @@ def _data_panel(ax: Axes, subject: Subject) -> None:
 def _probability_panel(ax: Axes, subject: Subject) -> None:
     """On paper ruled so that the best fit is a straight line; for counts, on normal paper."""
     best = subject.best
-    x, shares = scales.plotting_positions(subject.without_zeros())
-    shares = 1 - (1 - shares) * subject.reaching_entry
+    x, shares = Estimate.of(subject.without_zeros(), best).plotting_positions()
     logarithmic = best.support.low == 0 and not best.support.discrete and x[-1] > 3 * x[0] > 0
     scale = Scale.showing(x[0], x[-1], x[-1])._replace(logarithmic=logarithmic).padded(best)
 
@@ -196,7 +192,7 @@ def plot_fits(subject: Subject, ax: "Panels | None", title: str) -> Panels:
     if ax is None:
         panels = 1 if subject.data is None else 2
         ax = canvas.new_figure(1 + 4.6 * panels, 4).subplots(1, panels)
-    first, *others = np.ravel(ax)
+    first, *others = canvas.each_panel(ax)
     with quiet():
         _data_panel(first, subject)
         charts.title(first, title)
@@ -233,6 +229,6 @@ def plot_prediction(subject: Subject, ax: "Panels | None", title: str, aged: boo
     ax = canvas.new_figure(7, 4).subplots() if ax is None else ax
     with quiet():
         censored = subject.data is not None and not subject.data.complete
-        _prediction_panel(np.ravel(ax)[0], subject, aged or censored)
-    charts.title(np.ravel(ax)[0], title)
+        _prediction_panel(canvas.each_panel(ax)[0], subject, aged or censored)
+    charts.title(canvas.each_panel(ax)[0], title)
     return ax
