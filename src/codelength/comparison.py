@@ -116,5 +116,7 @@ def compare_codes(
     best = found if isinstance(found, Fit) else found[0]
     if best.reading.step and not best.reading.zeros and options.get("step") is None:
         # Most codes are defined for exact values, and all must share one fit.
-        best = fit(x, best.family, **options | {"step": 0})
+        exact = fit(x, best.family, **options | {"step": 0})
+        assert isinstance(exact, Fit)
+        best = exact
     return Lengths(best, codes)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Unpack, overload
+from typing import Unpack, overload
 
 import numpy as np
 
@@ -31,7 +31,7 @@ from codelength.results.intervals import (
     estimates_by_group,
     intervals_by_group,
 )
-from codelength.results.report import Plain, Report, Result
+from codelength.results.report import Plain, Report, Result, columns_of
 from codelength.selection.lengths import BatchLengths, code_lengths
 from codelength.summary import Summary
 
@@ -87,7 +87,7 @@ class Fit(Result):
         return self.reading.n
 
     @property
-    def params(self) -> dict[str, Any]:
+    def params(self) -> Plain:
         """The free parameters, by name. Any known ones are in `family.known`."""
         params = self._fits.estimate.params
         return {name: value[..., self._place].tolist() for name, value in params.items()}
@@ -160,6 +160,11 @@ class Fit(Result):
             "length": self.length(),
         }
         return {"family": self.family.name, **self.reading.to_dict(), **figures}
+
+    def to_table(self) -> Plain:
+        """One row, like that of a group among `Fits`."""
+        figures = {"log_likelihood": self.log_likelihood, "length": self.length()}
+        return columns_of([{"family": self.family.name, "n": self.n, **self.params, **figures}])
 
     def report(self) -> Report:
         support = self.family.support

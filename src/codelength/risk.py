@@ -1,8 +1,9 @@
 """Section III of Schmidt and Makalic's paper: how well exponential values can be predicted."""
 
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from codelength.data.columns import Values
 from codelength.data.sample import Options
@@ -12,8 +13,11 @@ from codelength.numerics.arrays import Floats
 from codelength.numerics.exponential_integral import e1_shortfall, scaled_e1
 from codelength.numerics.special import digamma_gap, log_ratio
 
+Figures = Floats | np.float64
+"""An array, or a number where numbers were given."""
 
-def _positive(name: str, value: Any, least: float = 0.0) -> Floats:
+
+def _positive(name: str, value: ArrayLike, least: float = 0.0) -> Floats:
     array = np.asarray(value, dtype=float)
     if not ((array > 0) & (array >= least) & (array < np.inf)).all():
         need = f"at least {least:g}" if least else "positive"
@@ -21,7 +25,7 @@ def _positive(name: str, value: Any, least: float = 0.0) -> Floats:
     return array
 
 
-def snml_divergence(rate: Any, n: Any, total: Any) -> Any:
+def snml_divergence(rate: ArrayLike, n: ArrayLike, total: ArrayLike) -> Figures:
     """The paper's (13): the KL divergence from the exponential of this true `rate` to the SNML
     predictive after `n` values that sum to `total`.
     """
@@ -32,13 +36,13 @@ def snml_divergence(rate: Any, n: Any, total: Any) -> Any:
     return (log_ratio(np.atleast_1d(z), n).reshape(excess.shape) + excess)[()]
 
 
-def snml_risk(n: Any) -> Any:
+def snml_risk(n: ArrayLike) -> Figures:
     """The mean of `snml_divergence` over samples of `n` values: ψ(n) + 1/n − log n."""
     n = _positive("n", n, 1)
     return (1 / n - digamma_gap(n))[()]
 
 
-def plugin_risk(n: Any) -> Any:
+def plugin_risk(n: ArrayLike) -> Figures:
     """The same for the ML fit: ψ(n) + 1/(n − 1) − log n, which is infinite at n = 1."""
     n = _positive("n", n, 1)
     with np.errstate(divide="ignore"):

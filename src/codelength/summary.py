@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+
 from codelength.data.batch import Batch
 from codelength.data.sample import Data
 from codelength.data.summary import storage
@@ -14,6 +16,14 @@ from codelength.formatting import counted, number, omission
 from codelength.numerics.arrays import Floats, Ints
 from codelength.results.report import MAX_ROWS, Plain, Report, Result
 from codelength.selection.candidates import Candidates
+
+_HEADINGS = {
+    "n": "n",
+    "censored": "still running",
+    "below": "below a limit",
+    "in_intervals": "in an interval",
+    "late_entries": "entered late",
+}
 
 
 class Summary(Data, Result):
@@ -107,14 +117,41 @@ class Summary(Data, Result):
             exact = self.contents.tally.events[groups] > 0
             yield from (part for part in (groups[exact], groups[~exact]) if len(part))
 
+    def _counts(self) -> dict[str, Floats]:
+        """For each group, its rows in all and of each kind."""
+        tally, rows = self.contents.tally, self.rows
+        running = tally.running + tally.unstarted
+        kinds = {"below": rows.below, "in_intervals": rows.between, "late_entries": rows.entries}
+        return {
+            "n": tally.events + tally.bounded + running,
+            "censored": running,
+            **{name: each.totals() if each else 0 * running for name, each in kinds.items()},
+        }
+
+    def to_table(self) -> Plain:
+        """A row for each group: how many rows of each kind, and the range of the exact values."""
+        tally = self.contents.tally
+        ends = {"least": tally.least, "greatest": tally.greatest}
+        return {
+            **({} if self.labels is None else {"group": list(self.labels)}),
+            **{name: list(map(round, column.tolist())) for name, column in self._counts().items()},
+            **{
+                name: np.where(tally.events > 0, end, np.array(None)).tolist()
+                for name, end in ends.items()
+            },
+        }
+
     def report(self) -> Report:
         tally, candidates = self.contents.tally, self.candidates
-        running = tally.running + tally.unstarted
+        counts = {
+            _HEADINGS[name]: column
+            for name, column in self._counts().items()
+            if name in ("n", "censored") or column.any()
+        }
         rows = [
             [
                 str(label),
-                f"{tally.events[at] + tally.bounded[at] + running[at]:,.0f}",
-                f"{running[at]:,.0f}",
+                *(f"{column[at]:,.0f}" for column in counts.values()),
                 *(
                     number(end[at]) if tally.events[at] else "-"
                     for end in (tally.least, tally.greatest)
@@ -130,9 +167,8 @@ class Summary(Data, Result):
             f"Families: {names if candidates.chosen else 'the defaults'}.",
             *omission(self.omitted),
         ]
-        return Report(
-            title, ["group", "n", "still running", "least", "greatest"], "lrrrr", rows, sentences
-        )
+        header = ["group", *counts, "least", "greatest"]
+        return Report(title, header, "l" + "r" * (len(header) - 1), rows, sentences)
 
 
 def _points(contents: Contents) -> int:

@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from codelength.cli.output import note, progress_bar
+from codelength.data.columns import UserColumn
 from codelength.data.groups import Groups
 from codelength.data.sample import Sample
 from codelength.data.summary import storage
@@ -135,7 +136,7 @@ class Input:
             raise
 
     def _summarize(self, blocks: Iterator[Columns], candidates: Candidates) -> Summary:
-        def summary(x: Array, _: Families, **options: Any) -> Summary:
+        def summary(x: Array, _: Families, **options: UserColumn) -> Summary:
             return Summary(
                 of_sample(Sample(x, **options, allow_empty=True, passing=True), candidates)
             )

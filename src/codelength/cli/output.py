@@ -9,11 +9,11 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from codelength.formatting import printable
+from codelength.plots import Panels
 
 
 def note(text: str) -> None:
@@ -61,7 +61,7 @@ def json_line(value: object) -> str:
     return json.dumps(_strict(value), allow_nan=False)
 
 
-def draw(plot: Callable[[], Any], path: Path) -> None:
+def draw(plot: Callable[[], Panels], path: Path) -> None:
     """Save the figure of the axes that `plot` returns, without opening a window."""
     import matplotlib
 
@@ -71,6 +71,6 @@ def draw(plot: Callable[[], Any], path: Path) -> None:
     matplotlib.use("agg")
     with warnings.catch_warnings(record=True) as raised:
         warnings.simplefilter("always", UserWarning)
-        canvas.save(np.ravel(plot())[0].figure, path)
+        canvas.save(canvas.figure_of(plot()), path)
     if any("Glyph" in str(each.message) for each in raised):
         note("The font lacks some characters of the labels, so the picture shows boxes there.")

@@ -1,14 +1,17 @@
 """`codelength predict`."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
-from codelength import prediction
 from codelength.cli.data_options import Checks, Family, Output, Plot, families_named, with_input
 from codelength.cli.loading import Input
 from codelength.cli.options import Json
 from codelength.cli.output import draw, json_line
+from codelength.prediction import predicting
+from codelength.prediction.predicting import AnyPredictive
+from codelength.prediction.predictive import Predictive, Predictives
 from codelength.tables import write_table
 
 
@@ -43,14 +46,22 @@ def predict(
     data.protect(output)
     # An age makes these lifetimes, even if they were recorded as whole numbers.
     families = families_named(family) or (None if age is None else "continuous")
-    result = data.ask(prediction.predict, families, method=method)
+    question: Callable[..., AnyPredictive] = predicting.predict
+    result = data.ask(question, families, method=method)
+    if not isinstance(result, Predictive | Predictives):
+        if levels or plot or age is not None or horizon is not None:
+            raise ValueError("Labels have no order, so no --level, --age, --horizon or --plot.")
+        if output:
+            write_table(output, result.to_table())
+        print(json_line(result.to_dict()) if json else result)
+        return
     if age is not None:
         result = result.after(age)
     if plot:
         draw(lambda: result.plot(label=data.name), plot)
     figures = result.to_dict(levels, horizon) if json or output else {}
-    if check and "group" in figures:
+    if check and figures and isinstance(result, Predictives):
         figures["check"] = result.checks()
     if output:
-        write_table(output, figures if "group" in figures else result.to_table(levels))
+        write_table(output, result.to_table(levels) if isinstance(result, Predictive) else figures)
     print(json_line(figures) if json else result.report(levels, horizon).text())

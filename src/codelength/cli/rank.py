@@ -46,7 +46,7 @@ def rank(
         figures = table | {name: column for name, column in figures.items() if name not in table}
     elif figures and limits is not None:
         figures["intervals"] = limits.to_dict()
-    if figures and grouped and check:
+    if figures and check and isinstance(result, ranking.Rankings):
         figures["check"] = result.checks()
     if output:
         write_table(output, figures if grouped else result.to_table())

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from codelength.data.columns import UserColumn
 from codelength.data.sample import COLUMNS, Sample
 from codelength.data.summary.contents import of_sample
 from codelength.errors import BadValue, DataError
@@ -10,13 +11,15 @@ from codelength.selection.candidates import Candidates
 from codelength.summary import Summary
 
 FAN_IN = 8
+Delayed = Any
+"""A task of Dask, which has no types."""
 
 
-def is_partitioned(x: Any) -> bool:
+def is_partitioned(x: UserColumn) -> bool:
     return hasattr(x, "__dask_graph__") and hasattr(x, "to_delayed")
 
 
-def reduced(parts: Sequence[Any]) -> Summary:
+def reduced(parts: Sequence[Delayed]) -> Summary:
     """The sum of delayed summaries, on the current Dask scheduler."""
     from dask import delayed
 
@@ -27,11 +30,13 @@ def reduced(parts: Sequence[Any]) -> Summary:
     return summary
 
 
-def summarize_partitions(x: Any, candidates: Candidates, options: dict[str, Any]) -> Summary:
+def summarize_partitions(
+    x: UserColumn, candidates: Candidates, options: dict[str, UserColumn]
+) -> Summary:
     from dask import delayed
 
     given = {name: options[name] for name in COLUMNS if options.get(name) is not None}
-    rest = {name: value for name, value in options.items() if name not in COLUMNS}
+    rest = {name: value for name, value in options.items() if name not in (*COLUMNS, "passing")}
     partitions = _array_blocks(x, given) if hasattr(x, "numblocks") else _frame_partitions(x, given)
     task = _Task(candidates, rest)
     return reduced([delayed(task)(at, part) for at, part in enumerate(partitions)])
@@ -40,23 +45,23 @@ def summarize_partitions(x: Any, candidates: Candidates, options: dict[str, Any]
 class _Task:
     """Holds the options where Dask will not take them apart."""
 
-    def __init__(self, candidates: Candidates, options: dict[str, Any]) -> None:
+    def __init__(self, candidates: Candidates, options: dict[str, UserColumn]) -> None:
         self.candidates, self.options = candidates, options
 
-    def __call__(self, number: int, partition: Any) -> Summary:
+    def __call__(self, number: int, partition: UserColumn) -> Summary:
         columns = {name: partition[name] for name in partition}
         if columns["x"].dtype.kind == "M":
             raise DataError(
                 "The gaps between events cross partitions. Pass the gaps, or call .compute() first."
             )
         try:
-            sample = Sample(**columns, **self.options | {"passing": True}, allow_empty=True)
+            sample = Sample(**columns, **self.options, allow_empty=True, passing=True)
         except BadValue as error:
             raise DataError(f"In partition {number}: {error}") from None
         return Summary(of_sample(sample, self.candidates))
 
 
-def _array_blocks(x: Any, given: dict[str, Any]) -> list[dict[str, Any]]:
+def _array_blocks(x: UserColumn, given: dict[str, UserColumn]) -> list[dict[str, UserColumn]]:
     import dask.array
 
     if x.ndim != 1:
@@ -72,7 +77,7 @@ def _array_blocks(x: Any, given: dict[str, Any]) -> list[dict[str, Any]]:
     return [dict(zip(blocks, row, strict=True)) for row in zip(*blocks.values(), strict=True)]
 
 
-def _frame_partitions(x: Any, given: dict[str, Any]) -> list[Any]:
+def _frame_partitions(x: UserColumn, given: dict[str, UserColumn]) -> list[Delayed]:
     if x.ndim == 2:
         named = {name: column for name, column in given.items() if isinstance(column, str)}
         values = [column for column in x.columns if column not in named.values()]
@@ -85,5 +90,5 @@ def _frame_partitions(x: Any, given: dict[str, Any]) -> list[Any]:
     for name, column in given.items():
         if getattr(column, "npartitions", None) != x.npartitions:
             raise DataError(f"{name} must be a column of the same Dask data frame as x.")
-    partitions: list[Any] = x.to_frame("x").assign(**given).to_delayed()
+    partitions: list[Delayed] = x.to_frame("x").assign(**given).to_delayed()
     return partitions

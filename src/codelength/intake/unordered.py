@@ -1,12 +1,12 @@
 """Input that is not a column of numbers: labels, and rows of several numbers."""
 
 from collections.abc import Hashable
-from typing import Any, Protocol, cast
+from typing import Protocol, cast
 
 import numpy as np
 
 from codelength.data.batch import Batch, Extent
-from codelength.data.columns import as_column, as_numbers, refuse
+from codelength.data.columns import UserColumn, as_column, as_numbers, refuse
 from codelength.data.groups import Groups, as_groups
 from codelength.data.points import Points
 from codelength.data.sample import Data, Sample
@@ -19,7 +19,7 @@ MOST_CELLS = 50_000_000
 
 
 def prepare(
-    x: Any, families: list[Family], options: dict[str, Any]
+    x: UserColumn, families: list[Family], options: dict[str, UserColumn]
 ) -> tuple[Data, list[Family]] | None:
     """The data, and the families bound to its labels or columns; None for ordinary input."""
     if any(family.takes == "rows" for family in families):
@@ -43,7 +43,9 @@ class LabelSample(Sample):
     """Labels, as the numbers that stand for them. No summary could restore them."""
 
 
-def _labels(x: Any, families: list[Family], options: dict[str, Any]) -> tuple[Data, list[Family]]:
+def _labels(
+    x: UserColumn, families: list[Family], options: dict[str, UserColumn]
+) -> tuple[Data, list[Family]]:
     column = as_column(x, "x")
     found = as_groups(column, len(column))
     bound = [family.bound_to(found.labels) for family in families]
@@ -82,7 +84,7 @@ def _coded(found: Groups, family: Labelled) -> Floats:
 class VectorSample(Sample):
     """Rows of several numbers. The sample proper holds their positions."""
 
-    def __init__(self, columns: Floats, **options: Any) -> None:
+    def __init__(self, columns: Floats, **options: UserColumn) -> None:
         self.columns = columns
         missing = np.isnan(columns).any(0)
         super().__init__(np.where(missing, np.nan, np.arange(columns.shape[1])), **options)
@@ -97,7 +99,9 @@ class VectorSample(Sample):
         pass
 
 
-def _rows(x: Any, families: list[Family], options: dict[str, Any]) -> tuple[Data, list[Family]]:
+def _rows(
+    x: UserColumn, families: list[Family], options: dict[str, UserColumn]
+) -> tuple[Data, list[Family]]:
     if len(families) > 1:
         raise ValueError("No other family takes rows, so name the multivariate normal alone.")
     if any(options.get(name) is not None for name in ("censored", "upper", "below", "entry")):

@@ -1,11 +1,10 @@
 """Is this value unusual, and has the process changed?"""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
-from codelength.data.columns import Column, as_numbers
+from codelength.data.columns import Column, UserColumn, as_numbers
 from codelength.errors import BadValue, DataError
 from codelength.families.base.catalogue import FamilyLike, resolve
 from codelength.formatting import counted, number, parameters
@@ -13,7 +12,7 @@ from codelength.monitor import storage
 from codelength.monitor.kernel import ALARM, OUTLIER, REFUSED, one, until_alarm
 from codelength.monitor.readings import Change, Reading, Readings
 from codelength.monitor.settings import estimates, new_memory
-from codelength.results.report import Report, Result
+from codelength.results.report import Plain, Report, Result, columns_of
 
 # Skips the Python-level constructor, which takes as long as the mathematics.
 _new_tuple = tuple.__new__
@@ -21,7 +20,7 @@ _new_tuple = tuple.__new__
 _BLOCK = 1 << 18
 
 
-def _numbers(values: Any, name: str) -> Column:
+def _numbers(values: UserColumn, name: str) -> Column:
     column = as_numbers(values, name, times=True)
     if column.dtype.kind == "M":
         raise DataError(
@@ -84,7 +83,7 @@ class Monitor(Result):
         change = self._change() if flags & ALARM else None
         return Reading(tail, surprise, change is not None, bool(flags & OUTLIER), change)
 
-    def update_many(self, values: Any) -> Readings:
+    def update_many(self, values: UserColumn) -> Readings:
         """As `update` on each value in turn. If any is bad, none is taken in."""
         values = np.array(_numbers(values, "values"), dtype=float)
         tail, surprise = np.empty((2, len(values)))
@@ -127,8 +126,13 @@ class Monitor(Result):
         monitor.family, monitor._memory = storage.restore(storage.loads(text))
         return monitor
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Plain:
         return storage.describe(self.family, self._memory[0])
+
+    def to_table(self) -> Plain:
+        """One row, for the current segment."""
+        figures = {"family": self.family.name, "n": self.n, "start": self.start, **self.params}
+        return columns_of([figures | {"false_alarm_every": self.false_alarm_every}])
 
     def report(self) -> Report:
         since = f"Since index {self.start:,}: {parameters(self.params)}."
@@ -148,7 +152,7 @@ class Monitor(Result):
     def __reduce__(self) -> tuple[Callable[[str], "Monitor"], tuple[str]]:
         return type(self).from_json, (self.to_json(),)
 
-    def _as_float(self, value: Any) -> float:
+    def _as_float(self, value: UserColumn) -> float:
         if isinstance(value, float) or (type(value) is int and abs(value) < 1e300):
             return float(value)
         if (

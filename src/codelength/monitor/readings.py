@@ -1,17 +1,20 @@
 """What a monitor says about values."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from codelength.data.columns import UserColumn
 from codelength.families import Family
 from codelength.formatting import counted, parameters
 from codelength.numerics.arrays import Bools, Floats
-from codelength.results.report import MAX_ROWS, Report, Result
+from codelength.results.report import MAX_ROWS, Plain, Report, Result
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+_FIGURES = ("tail", "surprise", "alarm", "outlier")
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Change:
     before: dict[str, float]
     after: dict[str, float]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Plain:
         return dict(vars(self))
 
 
@@ -44,7 +47,7 @@ class Reading(NamedTuple):
     change: Change | None
     """The details of an alarm."""
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Plain:
         return {**self._asdict(), "change": self.change and self.change.to_dict()}
 
 
@@ -79,13 +82,23 @@ class Readings(Result):
             [f"And {hidden:,} more, in .changes."] if hidden else [],
         )
 
-    def to_dict(self) -> dict[str, Any]:
-        arrays = ("tail", "surprise", "alarm", "outlier")
+    def to_dict(self) -> Plain:
         return {
             "family": self.family.name,
             "n": len(self),
-            **{name: getattr(self, name).tolist() for name in arrays},
+            **{name: getattr(self, name).tolist() for name in _FIGURES},
             "changes": [change.to_dict() for change in self.changes],
+        }
+
+    def to_table(self) -> Plain:
+        """A row for each value. An alarm's row has the index at which the change began."""
+        indices = range(self.first, self.first + len(self))
+        starts = {change.index: change.start for change in self.changes}
+        return {
+            "index": list(indices),
+            "value": self.values.tolist(),
+            **{name: getattr(self, name).tolist() for name in _FIGURES},
+            "change_start": list(map(starts.get, indices)),
         }
 
     def plot(
@@ -93,7 +106,7 @@ class Readings(Result):
         ax: "Axes | None" = None,
         *,
         label: str = "value",
-        at: Any = None,
+        at: UserColumn = None,
         place: str | None = None,
     ) -> "Axes":
         """A control chart of the values and their tails.

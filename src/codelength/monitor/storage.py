@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from codelength.errors import DataError
 from codelength.families import Family, resolve
 from codelength.monitor.layout import MOST_STARTS, NORMAL, Memory
 from codelength.monitor.settings import LARGEST, new_memory
+from codelength.results.report import Plain
 
 FORMAT, VERSION = "codelength-monitor", 1
 # A state is under 50 kB.
@@ -54,7 +55,7 @@ def _limits(state: np.void) -> tuple[Limits, Limits]:
     return stream | rounding | {"held_value": value}, start
 
 
-def _plain(record: np.void, limits: Limits) -> dict[str, Any]:
+def _plain(record: np.void, limits: Limits) -> Plain:
     return {
         name: _plain(record[name], limit)
         if isinstance(limit, dict)
@@ -63,7 +64,7 @@ def _plain(record: np.void, limits: Limits) -> dict[str, Any]:
     }
 
 
-def describe(family: Family, state: np.void) -> dict[str, Any]:
+def describe(family: Family, state: np.void) -> Plain:
     limits, start_limits = _limits(state)
     return {
         "format": FORMAT,
@@ -77,7 +78,7 @@ def describe(family: Family, state: np.void) -> dict[str, Any]:
     }
 
 
-def dumps(saved: dict[str, Any]) -> str:
+def dumps(saved: Plain) -> str:
     return json.dumps(saved, allow_nan=False, separators=(",", ":"))
 
 
@@ -85,7 +86,7 @@ def damaged(reason: str) -> DataError:
     return DataError(f"The saved monitor is damaged: {reason}. Restore a copy, or start a new one.")
 
 
-def loads(text: str | bytes) -> dict[str, Any]:
+def loads(text: str | bytes) -> Plain:
     """The JSON object, once it is known to be of this format and version."""
     if isinstance(text, os.PathLike) or (isinstance(text, str) and _PATH.fullmatch(text)):
         raise DataError(
@@ -137,7 +138,7 @@ def _check_counts(state: np.void) -> None:
             raise damaged(f"the start at index {start['index']} disagrees with the counts")
 
 
-def restore(saved: dict[str, Any]) -> tuple[Family, Memory]:
+def restore(saved: Plain) -> tuple[Family, Memory]:
     title, known, starts = saved.get("family"), saved.get("known"), saved.get("starts")
     if not isinstance(title, str) or len(title) > 40 or not isinstance(known, dict):
         raise damaged("it names no family")

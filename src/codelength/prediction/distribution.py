@@ -103,6 +103,10 @@ class Distribution:
         """The limit that the next value stays at or below with chance `q`."""
         return self._each(lambda law, q: law.inverse(q, False), self._levels(q))
 
+    def _limits(self, levels: ArrayLike) -> Floats:
+        """`ppf`, where it is known to give an array."""
+        return np.asarray(self.ppf(levels))
+
     def isf(self, q: ArrayLike) -> Figures:
         """The limit that the next value exceeds with chance `q`."""
         return self._each(lambda law, q: law.inverse(q, True), self._levels(q))
@@ -135,7 +139,7 @@ class Distribution:
 
         `after(age).cdf(horizon)` is its chance of failing within the horizon.
         """
-        ages = self._numbers(age)
+        ages = self._numbers(age).copy()
         if ages.ndim > (self._groups is not None) or not ((ages >= 0) & (ages < np.inf)).all():
             raise ValueError(f"An age is one finite number of 0 or more, not {age!r}.")
         each, aged = self._against_groups(ages), copy.copy(self)

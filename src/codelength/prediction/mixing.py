@@ -58,7 +58,8 @@ def mixing_weights(coded: BatchLengths, plugin: bool) -> Floats:
     # A continuous family that has coded the cells of whole numbers can predict them too.
     mixed = (discrete[:, None] == counts) | (counts & bool(coded.rounding))
     shares = np.where(mixed & (shares > NEGLIGIBLE), shares, 0.0)
-    return shares / np.maximum(shares.sum(0), NEGLIGIBLE)
+    totals: Floats = np.maximum(shares.sum(0), NEGLIGIBLE)
+    return shares / totals
 
 
 def parts(coded: BatchLengths, method: str) -> list[Part]:

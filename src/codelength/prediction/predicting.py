@@ -16,28 +16,29 @@ from codelength.summary import Summary
 
 # Each method, and the code that weighs the families for it.
 METHODS = {"universal": codes.resolve("bayes"), "plugin": codes.resolve("aic"), "snml": ForSNML()}
+AnyPredictive = Predictive | Predictives | LabelPredictive | RowPredictive
 
 
 @overload
-def predict(
+def predict(  # type: ignore[overload-overlap]
     x: Values,
     families: Literal["categorical"],
     *,
     method: str = ...,
     by: None = None,
     **options: Unpack[Options],
-) -> LabelPredictive: ...  # type: ignore[overload-overlap]
+) -> LabelPredictive: ...
 
 
 @overload
-def predict(
+def predict(  # type: ignore[overload-overlap]
     x: Values,
     families: Literal["multivariate_normal"],
     *,
     method: str = ...,
     by: None = None,
     **options: Unpack[Options],
-) -> RowPredictive: ...  # type: ignore[overload-overlap]
+) -> RowPredictive: ...
 
 
 @overload
@@ -87,7 +88,7 @@ def predict(
     nan_policy: str = "raise",
     step: float | None = None,
     unit: str | None = None,
-) -> Predictive | Predictives | LabelPredictive | RowPredictive:
+) -> AnyPredictive:
     """The distribution of the next value, allowing for what the data leaves unknown.
 
     `method="universal"` mixes each family's predictive by its probability. `"plugin"` is the usual

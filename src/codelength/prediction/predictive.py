@@ -81,14 +81,14 @@ class Predictive(Distribution, Result):
 
     def to_table(self, levels: Iterable[float] = ()) -> Plain:
         levels = _all_levels(levels)
-        return {"level": levels, "limit": self.ppf(levels).tolist()}
+        return {"level": levels, "limit": self._limits(levels).tolist()}
 
     def to_dict(self, levels: Iterable[float] = (), horizon: float | None = None) -> Plain:
         """With quantiles at any extra `levels`, and the chance of a value within `horizon`."""
         levels = _all_levels(levels)
         figures: Plain = {
             "method": self.method,
-            "quantiles": dict(zip(map(str, levels), self.ppf(levels).tolist(), strict=True)),
+            "quantiles": dict(zip(map(str, levels), self._limits(levels).tolist(), strict=True)),
             "probabilities": self.probabilities,
             "skipped": self.skipped,
             "check": self.check().to_dict(),
@@ -98,6 +98,9 @@ class Predictive(Distribution, Result):
         if horizon is not None:
             figures |= {"horizon": horizon, "chance_within_horizon": float(self.cdf(horizon))}
         return self.reading.to_dict() | figures
+
+    def _percent_within(self, horizon: float) -> str:
+        return f"{number(100 * float(self.cdf(horizon)), 3)}%"
 
     def _amount(self, value: float, shown: str) -> str:
         """With its unit and, for a small fraction of that, in a unit that reads better."""
@@ -115,11 +118,11 @@ class Predictive(Distribution, Result):
     def report(self, levels: Iterable[float] = (), horizon: float | None = None) -> Report:
         asked = list(levels)
         levels = _all_levels(asked)
-        limits = self.ppf(levels).tolist()
+        limits = self._limits(levels).tolist()
         shown = distinct_numbers(limits, 3)
         amounts = dict(zip(levels, map(self._amount, limits, shown), strict=True))
         below = "at or below" if self.discrete else "below"
-        if self.age is None:
+        if not isinstance(self.age, float):
             title, who = f"What comes after {self.reading.subject}?", "future values"
             claims = [f"should fall {below} {amounts[level]}" for level in asked or [0.99]]
         else:
@@ -142,7 +145,7 @@ class Predictive(Distribution, Result):
                 event = (
                     f"failure within {'a further ' * (self.age is not None)}{number(horizon, 6)}"
                 )
-            sentences.append(f"The chance of {event} is {number(100 * self.cdf(horizon), 3)}%.")
+            sentences.append(f"The chance of {event} is {self._percent_within(horizon)}.")
         rows = [[percent(level), limit] for level, limit in zip(levels, shown, strict=True)]
         header = ["chance", f"of a value {below}" if self.age is None else "of failing within"]
         return Report(title, header, "rr", rows, sentences + self._basis())
@@ -197,13 +200,13 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
     ) -> Panels:
         """A panel for each of up to 12 groups (or the named `groups`), or else one chart of all."""
         title = "The next value" if self.age is None else "Remaining life"
-        return self._plot(ax, label, groups, title, self.ppf)
+        return self._plot(ax, label, groups, title, self._limits)
 
     def to_dict(self, levels: Iterable[float] = (), horizon: float | None = None) -> Plain:
         """A row for each group, with a column such as `q0.99` for each quantile."""
-        figures = {f"q{level}": self.ppf(level) for level in _all_levels(levels)}
+        figures = {f"q{level}": self._limits(level) for level in _all_levels(levels)}
         if horizon is not None:
-            figures["chance_within_horizon"] = self.cdf(horizon)
+            figures["chance_within_horizon"] = np.asarray(self.cdf(horizon))
         return self._columns(family=self.winners(), **figures)
 
     def report(self, levels: Iterable[float] = (), horizon: float | None = None) -> Report:
@@ -213,8 +216,9 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
         def cells(at: int) -> list[str]:
             # Only the groups on show are worked out.
             one = self.at(at)
-            chances = [f"{number(100 * one.cdf(horizon), 3)}%" for _ in within]  # type: ignore[arg-type]
-            return [winners[at], *distinct_numbers(one.ppf(levels).tolist(), 3), *chances]
+            assert isinstance(one, Predictive)
+            chances = [] if horizon is None else [one._percent_within(horizon)]
+            return [winners[at], *distinct_numbers(one._limits(levels).tolist(), 3), *chances]
 
         header = ["best family", *map(percent, levels), *within]
         subject = "future values" if self.age is None else "remaining lives"

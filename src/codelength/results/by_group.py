@@ -3,13 +3,15 @@
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar, runtime_checkable
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from codelength.data.columns import Column
 from codelength.errors import DataError
 from codelength.formatting import counted, omission
-from codelength.numerics.arrays import Floats
+from codelength.numerics.arrays import Floats, Ints
 from codelength.plots import Panels
 from codelength.results.check import check_leaders
 from codelength.results.data_notes import spreading
@@ -26,6 +28,8 @@ class _Drawn(Protocol):
 
 
 One = TypeVar("One")
+Label = Any
+"""Whatever the caller names a group by."""
 
 
 class Unfitted(Result):
@@ -42,7 +46,7 @@ class Unfitted(Result):
             raise AttributeError(name)
         raise _NotFitted(self.reason)
 
-    def __getitem__(self, key: object) -> Any:
+    def __getitem__(self, key: object) -> NoReturn:
         raise DataError(self.reason)
 
     def report(self) -> Report:
@@ -51,15 +55,18 @@ class Unfitted(Result):
     def to_dict(self) -> Plain:
         return {"reason": self.reason, "skipped": self.skipped}
 
+    def to_table(self) -> Plain:
+        return {"reason": [self.reason]}
+
 
 class _NotFitted(DataError, AttributeError):
     """Also an `AttributeError`, so that `hasattr` works on an unfitted group."""
 
 
-class ByGroup(Result, Mapping[Any, One | Unfitted]):
+class ByGroup(Result, Mapping[Label, One | Unfitted]):
     """A mapping from each label, in sorted order, to its result."""
 
-    def __init__(self, labels: list[Any]) -> None:
+    def __init__(self, labels: list[Label]) -> None:
         self.labels = labels
 
     @abstractmethod
@@ -67,16 +74,16 @@ class ByGroup(Result, Mapping[Any, One | Unfitted]):
         """The result of the group at this position."""
 
     @cached_property
-    def _positions(self) -> dict[Any, int]:
+    def _positions(self) -> dict[Label, int]:
         return {label: index for index, label in enumerate(self.labels)}
 
-    def __getitem__(self, label: Any) -> One | Unfitted:
+    def __getitem__(self, label: Label) -> One | Unfitted:
         return self.at(self._positions[label])
 
     def __contains__(self, label: object) -> bool:
         return label in self._positions
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Label]:
         return iter(self.labels)
 
     def to_table(self) -> Plain:
@@ -109,20 +116,20 @@ class ComparedGroups(ByGroup[One]):
         failure = coded.failure(row)
         return Unfitted(failure, coded.skipped(row)) if failure else self._one(coded, row)
 
-    def column(self, of: Callable[[BatchLengths], Any], dtype: type = float) -> Floats:
-        column: Floats = np.empty(len(self.labels), dtype=dtype)
+    def column(self, of: Callable[[BatchLengths], ArrayLike], dtype: type = float) -> Column:
+        column: Column = np.empty(len(self.labels), dtype=dtype)
         for coded in self.batches:
             column[coded.groups] = of(coded)
         return column
 
     @cached_property
-    def reasons(self) -> dict[Any, str]:
+    def reasons(self) -> dict[Label, str]:
         """For each group that could not be fitted, why."""
         failed = np.flatnonzero(self.column(lambda coded: coded.lengths.min(0)) == np.inf)
         places = {self.labels[at]: self._batch_and_row(at) for at in failed.tolist()}
         return {label: coded.failure(row) or "" for label, (coded, row) in places.items()}
 
-    def _counts(self) -> dict[str, Floats]:
+    def _counts(self) -> dict[str, Ints]:
         running = self.column(lambda coded: coded.batch.extent.running) + self.data.unstarted
         n = self.column(lambda coded: coded.batch.n) + running
         columns = {"n": np.rint(n).astype(np.int64)}
@@ -134,9 +141,9 @@ class ComparedGroups(ByGroup[One]):
         steps = self.column(lambda coded: coded.cells()[0])
         return steps, self.column(lambda coded: coded.cells()[1])
 
-    def _columns(self, **figures: Floats) -> Plain:
+    def _columns(self, **figures: Column) -> Plain:
         """Lists of one length. A figure that a group lacks is None."""
-        columns = self._counts() | figures
+        columns: dict[str, Column] = self._counts() | figures
         steps, zeros = self._cells()
         if not np.isnan(steps).all():
             columns["step"] = steps
@@ -154,10 +161,10 @@ class ComparedGroups(ByGroup[One]):
             "reason": list(map(self.reasons.get, self.labels)),
         }
 
-    def winners(self) -> Floats:
+    def winners(self) -> Column:
         """The name of each group's best family, or None."""
 
-        def names(coded: BatchLengths) -> Floats:
+        def names(coded: BatchLengths) -> Column:
             choices = np.array([family.name for family in coded.families], dtype=object)
             return np.where(
                 coded.lengths.min(0) < np.inf, choices[coded.lengths.argmin(0)], np.array(None)
@@ -217,7 +224,7 @@ class ComparedGroups(ByGroup[One]):
         if self.reasons:
             notes.append(f"{counted(len(self.reasons), 'group')} could not be fitted:")
             notes += [f"  {label}: {reason}" for label, reason in list(self.reasons.items())[:10]]
-        if rounded := np.count_nonzero(self._cells()[0] > 0):
+        if rounded := int(np.count_nonzero(self._cells()[0] > 0)):
             notes.append(
                 f"Continuous families allow for the rounding of the values in "
                 f"{counted(rounded, 'group')}."
@@ -253,8 +260,8 @@ class ComparedGroups(ByGroup[One]):
         return plot_groups(self.labels, groups, ax, (label, self.data.unit), title, panel, limits)
 
 
-def _listed(column: Floats) -> list[Any]:
+def _listed(column: Column) -> list[object]:
     if column.dtype.kind == "f" and np.isnan(column).any():
         column = np.where(np.isnan(column), np.array(None), column)
-    listed: list[Any] = column.tolist()
+    listed: list[object] = column.tolist()
     return listed

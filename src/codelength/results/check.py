@@ -7,7 +7,7 @@ from codelength.data.empirical import Empirical
 from codelength.formatting import distinct_numbers, number
 from codelength.inference.checking.bootstrap import RATE, bootstrap
 from codelength.numerics.parallel import quiet
-from codelength.results.report import Plain, Report, Result
+from codelength.results.report import Plain, Report, Result, columns_of
 from codelength.selection.lengths import BatchLengths
 
 # A family less probable than this cannot rescue a ranking whose best fit fails.
@@ -95,6 +95,11 @@ class Check(Result):
             figures["rivals"] = [rival.to_dict() for rival in self.rivals or ()]
             figures["nothing_fits"] = self.nothing_fits
         return figures
+
+    def to_table(self) -> Plain:
+        """A row for each family that was checked."""
+        checks = (replace(check, rivals=None) for check in (self, *(self.rivals or ())))
+        return columns_of(check.to_dict() for check in checks)
 
 
 def check_family(coded: BatchLengths, row: int, name: str) -> Check:

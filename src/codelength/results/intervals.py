@@ -31,8 +31,9 @@ class Interval(NamedTuple):
 
 
 def derived(quantiles: Quantiles) -> list[Quantity]:
-    asked = [quantiles] if isinstance(quantiles, str) or np.isscalar(quantiles) else quantiles
-    return [Quantity("mean"), *map(Quantity.of, asked)]  # type: ignore[arg-type]
+    if isinstance(quantiles, str) or not isinstance(quantiles, Iterable):
+        quantiles = [quantiles]
+    return [Quantity("mean"), *map(Quantity.of, quantiles)]
 
 
 def figures(source: BatchFit, quantities: Iterable[Quantity], level: float) -> dict[str, Floats]:

@@ -1,39 +1,46 @@
 """A segmentation for each group."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Hashable
 
 from codelength.errors import DataError
 from codelength.formatting import counted, omission
+from codelength.plots import Panels
 from codelength.results.by_group import ByGroup, Unfitted
-from codelength.results.report import MAX_ROWS, Report
+from codelength.results.report import MAX_ROWS, Plain, Report, columns_of
 from codelength.segmentation.result import Segmentation
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-Panels: TypeAlias = "Axes | Sequence[Axes] | NDArray[np.object_]"
 
 
 class Segmentations(ByGroup[Segmentation]):
     """A segmentation for each group. Indices count the rows of that group."""
 
-    def __init__(self, labels: list[Any], results: list[Segmentation | Unfitted], omitted: int):
+    def __init__(
+        self, labels: list[Hashable], results: list[Segmentation | Unfitted], omitted: int
+    ):
         super().__init__(labels)
         self._results, self._omitted = results, omitted
 
     def at(self, index: int) -> Segmentation | Unfitted:
         return self._results[index]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Plain:
         """Columns of one length, with None where a group could not be segmented."""
         rows = [result.to_dict() for result in self._results]
         names = dict.fromkeys(["n", "changes", "segments", *(name for row in rows for name in row)])
         names = {name: None for name in (*names, "reason") if name != "skipped"}
         return {"group": list(self.labels)} | {key: [row.get(key) for row in rows] for key in names}
+
+    def to_table(self) -> Plain:
+        """A row for each segment, and one with the reason for a group that has none."""
+        rows: list[Plain] = []
+        for label, result in self.items():
+            if isinstance(result, Unfitted):
+                rows.append({"group": label, "reason": result.reason})
+            else:
+                named = {"group": label, "model": result.model}
+                rows += [named | row for row in result.segment_rows()]
+        table = columns_of(rows)
+        reasons = table.pop("reason", [None] * len(rows))
+        return table | {"reason": reasons}
 
     def report(self) -> Report:
         def cells(result: Segmentation | Unfitted) -> list[str]:
@@ -63,14 +70,14 @@ class Segmentations(ByGroup[Segmentation]):
         fitted = [(group, result) for group, result in self.items() if result]
         if not fitted:
             raise DataError("No group could be segmented, so there is nothing to draw.")
-        if len(fitted) > (room := charts.MOST_PANELS if ax is None else np.array(ax).size):
+        if len(fitted) > (room := charts.MOST_PANELS if ax is None else len(canvas.each_panel(ax))):
             fitted = sorted(fitted, key=lambda pair: -len(pair[1].changes))[:room]
         if ax is None:
             figure = canvas.new_figure(9, 0.4 + 2.2 * len(fitted))
             if len(fitted) < len(self):
                 figure.suptitle(f"{len(fitted)} of {counted(len(self), 'group')}")
             ax = figure.subplots(len(fitted), squeeze=False)[:, 0]
-        for panel, (group, result) in zip(np.array(ax).flat, fitted, strict=False):
+        for panel, (group, result) in zip(canvas.each_panel(ax), fitted, strict=False):
             result.plot(panel, label=label)
             charts.title(panel, f"{charts.short(group)}: {panel.get_title('left')}")
         return ax

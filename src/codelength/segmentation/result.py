@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from codelength.formatting import counted, distinct_numbers, number, omission, percent
 from codelength.numerics.arrays import Floats, Ints
-from codelength.results.report import MAX_ROWS, Report, Result
+from codelength.results.report import MAX_ROWS, Plain, Report, Result, columns_of
 from codelength.series.costs.statistics import Products, SegmentStatistics
-from codelength.series.times import in_order, written
+from codelength.series.times import Time, in_order, written
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,8 +29,8 @@ class Segment(NamedTuple):
     stop: int
     n: int
     params: dict[str, float]
-    start_time: Any = None
-    end_time: Any = None
+    start_time: Time = None
+    end_time: Time = None
 
 
 class Segmentation(Result):
@@ -114,21 +114,21 @@ class Segmentation(Result):
         low, high = self._problem.index(low - 1) + 1, self._problem.index(high)
         return list(zip(*self._series.row(np.array([low, high])).tolist(), strict=True))
 
-    def _times(self, rows: Sequence[int] | Ints) -> list[Any] | None:
+    def _times(self, rows: Sequence[int] | Ints) -> list[Time] | None:
         if self._series.times is None:
             return None
         return self._series.times_at(np.array(rows, dtype=np.int64))
 
     @property
-    def change_times(self) -> list[Any] | None:
+    def change_times(self) -> list[Time] | None:
         """When each new segment began, or None if the data has no times."""
         return self._times(self.changes)
 
     @property
-    def outlier_times(self) -> list[Any] | None:
+    def outlier_times(self) -> list[Time] | None:
         return self._times(self.outliers)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Plain:
         series, dated = self._series, self._series.times is not None
         fields = Segment._fields if dated else Segment._fields[:-2]
         found = {
@@ -152,6 +152,19 @@ class Segmentation(Result):
                 "sorted_by_time": series.was_sorted,
             }
         return found | ({"unit": series.unit} if series.unit else {})
+
+    def segment_rows(self) -> list[Plain]:
+        """Each segment, with the evidence and the interval for the change that began it."""
+        fields = Segment._fields if self._series.times is not None else Segment._fields[:-2]
+        rows: list[Plain] = [dict(zip(fields, each, strict=False)) for each in self.segments]
+        rows[0] |= dict.fromkeys(("evidence", "start_lower", "start_upper"))
+        for row, nats, (low, high) in zip(rows[1:], self.evidence, self.intervals, strict=True):
+            row |= {"evidence": nats, "start_lower": low, "start_upper": high}
+        return rows
+
+    def to_table(self) -> Plain:
+        """A row for each segment."""
+        return columns_of(self.segment_rows())
 
     def places(self, rows: Sequence[int] | Ints) -> list[str]:
         """Indices as a person reads them: as times, if the data has those."""

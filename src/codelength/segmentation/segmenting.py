@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 from itertools import pairwise
 from numbers import Integral, Real
-from typing import Any, TypedDict, Unpack, overload
+from typing import TypedDict, Unpack, overload
 
 import numpy as np
 
-from codelength.data.columns import FILL_IN, check_same_order, refuse
+from codelength.data.columns import FILL_IN, UserColumn, check_same_order, refuse
 from codelength.data.groups import Groups, as_groups
 from codelength.data.sample import checked_step, omits_missing
 from codelength.errors import DataError
@@ -24,7 +24,7 @@ from codelength.summary import Summary
 
 
 class _Options(TypedDict, total=False):
-    times: Any
+    times: UserColumn
     penalty: float | None
     min_size: int | None
     nan_policy: str
@@ -35,20 +35,20 @@ class _Options(TypedDict, total=False):
 
 @overload
 def segment(
-    x: Any, family: FamilyLike | None = None, *, by: None = None, **options: Unpack[_Options]
+    x: UserColumn, family: FamilyLike | None = None, *, by: None = None, **options: Unpack[_Options]
 ) -> Segmentation: ...
 @overload
 def segment(
-    x: Any, family: FamilyLike | None = None, *, by: Any, **options: Unpack[_Options]
+    x: UserColumn, family: FamilyLike | None = None, *, by: UserColumn, **options: Unpack[_Options]
 ) -> Segmentations: ...
 def segment(
-    x: Any,
+    x: UserColumn,
     family: FamilyLike | None = None,
     *,
-    times: Any = None,
+    times: UserColumn = None,
     penalty: float | None = None,
     min_size: int | None = None,
-    by: Any = None,
+    by: UserColumn = None,
     nan_policy: str = "raise",
     step: float | None = None,
     unit: str | None = None,

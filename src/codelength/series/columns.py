@@ -2,11 +2,10 @@
 
 import datetime
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from codelength.data.columns import FILL_IN, Column, as_numbers, readable, refuse
+from codelength.data.columns import FILL_IN, Column, UserColumn, as_numbers, readable, refuse
 from codelength.data.events import in_unit, refuse_unit, unit_named
 from codelength.data.long_batch import least_and_greatest
 from codelength.errors import DataError
@@ -30,7 +29,7 @@ class SeriesColumns:
 
     @classmethod
     def of(
-        cls, x: Any, times: Any, omit: bool, step: float | None, unit: str | None
+        cls, x: UserColumn, times: UserColumn, omit: bool, step: float | None, unit: str | None
     ) -> "SeriesColumns":
         values = as_numbers(x, "x", times=True)
         absent: Bools | None

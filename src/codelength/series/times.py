@@ -5,10 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from codelength.data.columns import Column, as_column, as_numbers, is_missing, readable
+from codelength.data.columns import Column, UserColumn, as_column, as_numbers, is_missing, readable
+
+Time = Any
+"""One of the caller's times: a date, a duration, a number or any label."""
 
 
-def index_of(x: Any) -> Any:
+def index_of(x: UserColumn) -> UserColumn:
     """A pandas index, if it says more than the position does."""
     index = getattr(x, "index", None)
     if index is None or callable(index) or getattr(index, "nlevels", 1) > 1:
@@ -18,13 +21,13 @@ def index_of(x: Any) -> Any:
     return index
 
 
-def zone_of(times: Any) -> datetime.tzinfo | None:
+def zone_of(times: UserColumn) -> datetime.tzinfo | None:
     return getattr(getattr(times, "dtype", None), "tz", None)
 
 
-def time_column(times: Any, length: int) -> Column:
+def time_column(times: UserColumn, length: int) -> Column:
     if str(getattr(times, "dtype", "")).startswith("period"):
-        times = getattr(times, "dt", times).to_timestamp()
+        times = (times.dt if hasattr(times, "dt") else times).to_timestamp()
     column = as_column(times, "times", length)
     if column.dtype == object:
         first = next((time for time in column if not is_missing(time)), None)
@@ -38,7 +41,7 @@ def in_order(times: Column) -> bool:
     return times.dtype.kind in "Mfiu" and bool((np.diff(times).astype(float) >= 0).all())
 
 
-def written(times: list[Any]) -> list[str]:
+def written(times: list[Time]) -> list[str]:
     """Times with no more detail than some of them have."""
     if not all(isinstance(time, datetime.datetime) for time in times):
         return [f"{time:.15g}" if isinstance(time, float) else str(time) for time in times]

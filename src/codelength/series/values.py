@@ -4,7 +4,6 @@ import datetime
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
@@ -13,6 +12,7 @@ from codelength.data.columns import Column
 from codelength.data.long_batch import least_and_greatest
 from codelength.data.step import Recording, recording_step
 from codelength.numerics.arrays import Floats, Ints
+from codelength.series.times import Time
 
 LARGEST = 1e150
 _SAMPLE = 1 << 14
@@ -46,10 +46,10 @@ class Series:
     def row(self, index: Ints) -> Ints:
         return index if self.rows is None else self.rows[index]
 
-    def times_at(self, rows: Ints) -> list[Any]:
+    def times_at(self, rows: Ints) -> list[Time]:
         if self.times is None:
             return [None] * len(rows)
-        times: list[Any] = self.times[rows].tolist()
+        times: list[Time] = self.times[rows].tolist()
         if self.zone is None:
             return times
         return [time.replace(tzinfo=datetime.UTC).astimezone(self.zone) for time in times]

@@ -1,7 +1,6 @@
 """Readings as lines of text or JSON."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from codelength.cli.watching.feeds import NumberedValues
 from codelength.families import Family
 from codelength.formatting import number, parameters, printable
 from codelength.monitor import Readings
+from codelength.results.report import Plain
 
 
 def time_text(time: object) -> object:
@@ -31,7 +31,7 @@ def _named(row: int, time: object) -> str:
     return f"row {row}" + (f" ({when})" if when else "")
 
 
-def _text(line: dict[str, Any]) -> str:
+def _text(line: Plain) -> str:
     place = _named(line["row"], line["time"])
     if math.isnan(line["tail"]):
         return f"{place}: {number(line['value'], 6)}, too early to judge"
@@ -51,7 +51,7 @@ def _described(family: Family, params: dict[str, float]) -> str:
     return parameters(params)
 
 
-def _alarm_text(line: dict[str, Any], family: Family) -> str:
+def _alarm_text(line: Plain, family: Family) -> str:
     began = f"{line['index'] - line['start']:,} values earlier, before this input"
     if line["start_row"] is not None:
         began = f"at {_named(line['start_row'], line['start_time'])}"
@@ -83,7 +83,7 @@ class Printer:
         changes = {change.index - first: change for change in readings.changes}
         told = readings.outlier & self.outliers | self.every_reading
         for at in np.flatnonzero(told | readings.alarm).tolist():
-            line: dict[str, Any] = {"index": first + at}
+            line: Plain = {"index": first + at}
             line["row"], line["time"] = _origin(rows, at)
             line["value"] = readings.values.item(at)
             for name in ("tail", "surprise", "outlier", "alarm"):

@@ -122,7 +122,7 @@ def pooled(parts: Sequence[Contents]) -> Contents:
     first = parts[0]
     for part in parts[1:]:
         _check_alike(first, part)
-    names = [[None] if part.labels is None else part.labels for part in parts]
+    names: list[list[Hashable]] = [[None] if part.labels is None else part.labels for part in parts]
     if first.labels is None:
         labels, codes = names[0], np.zeros(len(parts), dtype=np.int64)
     else:

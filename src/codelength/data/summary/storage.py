@@ -3,7 +3,7 @@
 import base64
 import datetime
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
@@ -52,7 +52,7 @@ def encode(contents: Contents) -> dict[str, Any]:
     }
 
 
-def _numbers(column: Floats) -> Any:
+def _numbers(column: Floats) -> object:
     return np.where(np.isfinite(column), column, np.array(None)).tolist()
 
 
@@ -66,7 +66,7 @@ def _sketch(rows: Ragged | None) -> dict[str, Any] | None:
     return {"sizes": rows.sizes.tolist(), "values": values, "weights": weights}
 
 
-def _label(label: Any) -> Any:
+def _label(label: object) -> object:
     label = label.item() if isinstance(label, np.generic) else label
     if isinstance(label, str | int | float):
         return label
@@ -77,7 +77,7 @@ def _label(label: Any) -> Any:
     raise DataError(f"The group label {label!r} cannot be saved. Use text, numbers or dates.")
 
 
-def _read_label(label: Any) -> Any:
+def _read_label(label: object) -> Hashable:
     if isinstance(label, list):
         return tuple(map(_read_label, label))
     if isinstance(label, dict):
@@ -186,7 +186,7 @@ def _rows(saved: dict[str, Any], tally: Tally, events_optional: bool) -> RowsByK
     return RowsByKind(events, running, below, between, entries)
 
 
-def _column(saved: Any, shape: tuple[int, ...]) -> Floats:
+def _column(saved: object, shape: tuple[int, ...]) -> Floats:
     column = np.array(saved, dtype=float)
     _require(column.shape == shape, "sizes")
     return column
