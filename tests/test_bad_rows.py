@@ -101,3 +101,17 @@ def test_rows_that_are_all_open_the_same_way_bound_no_fit(option, n):
 def test_the_command_says_that_no_row_bounds_the_fit(cells):
     outcome = codelength("predict", "-", stdin="\n".join(["x", *cells.split(), ""]))
     assert outcome.status and "so no row bounds the fit" in outcome.err
+
+
+def test_a_row_outside_every_named_support_is_named():
+    with pytest.raises(cl.DataError, match="a value below -1 at index 2"):
+        cl.rank([1, 2, -3], ["weibull", "gamma"], upper=[2, 3, -1])
+    with pytest.raises(cl.DataError, match="a value below 0 at index 2"):
+        cl.fit([1, 2, 0], "weibull", below=[0, 0, 1])
+
+
+@pytest.mark.parametrize("question", [cl.rank, cl.predict])
+def test_units_that_were_watched_for_no_time_fit_nothing(question):
+    x = np.arange(1, 7) / 10
+    with pytest.raises(cl.DataError, match="no row bounds the fit"):
+        question(x, entry=x)

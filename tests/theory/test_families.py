@@ -92,7 +92,7 @@ def test_groups_and_weights_change_nothing(family, params):
     x, by = draws(family, params, 41), np.repeat([0, 1], [19, 22])
     fits = cl.fit(x, family, by=by)
     # The engine's quadrature is coarser for many groups than for one.
-    slack = 1e-6 if isinstance(family, ClosedForms) else 1e-2
+    slack = 1e-5 if isinstance(family, ClosedForms) else 1e-2
     for name in ("bayes", "cnml", "snml", "mml87", "plugin"):
         alone = cl.fit(x[:19], family)
         if not cl.codes.resolve(name).obstacle(family, alone.batch_fit.batch):

@@ -79,7 +79,7 @@ class Observations(NamedTuple):
         refuse(outside & present, lower, what + "{}", "Correct the value, or use another family.")
         cure, partial = "Correct the row, or use another family.", present & (lower < upper)
         too_low = upper < support.low if support.discrete else upper <= support.low
-        refuse(partial & too_low, upper.round(300), what + "a value below {}", cure)
+        refuse(partial & too_low, upper.round(300) + 0.0, what + "a value below {}", cure)
         refuse(partial & (lower >= support.high), lower, what + "a value above {}", cure)
 
 

@@ -112,6 +112,8 @@ def integrate_nested(
     def marginal(outer: Floats) -> Floats:
         nonlocal top
         new = outer[[row.tobytes() not in totals for row in outer]]
+        if not len(new):
+            return np.array([totals[row.tobytes()] for row in outer])
         start = centre[1] + lean * np.clip(new - centre[0], -3 * scale, 3 * scale)
         at, spread, heights = ridge(log_density, new, start, width, top - _NEGLIGIBLE)
         top = np.maximum(top, heights.max(0))

@@ -77,8 +77,9 @@ class DataNotes(NamedTuple):
         if self.step is not None:
             step = number(self.step)
             if self.event_log:
+                unit = str(self.unit).removesuffix("s" * (self.step == 1))
                 sentences.append(
-                    f"The times are taken as rounded to {step} {self.unit}, so a gap may be off by "
+                    f"The times are taken as rounded to {step} {unit}, so a gap may be off by "
                     "up to that. Set the step if it is another."
                 )
             else:

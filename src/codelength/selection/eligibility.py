@@ -38,9 +38,10 @@ class Eligibility:
         extent = recorded.extent
         self.everywhere = groups >= 0
         self.unbounded = extent.n == 0
-        """Where no row has an upper end, or none a lower one."""
+        """Where no row has an upper end, or none a lower one, or no unit was watched."""
         if recorded.rest.below:
             self.unbounded |= recorded.greatest_lower() == -np.inf
+        self.unbounded |= _never_watched(recorded)
         self._outside: dict[Support, Bools] = {}
         self._constant: dict[Batch, Bools] = {}
         self._survey_counts()
@@ -94,18 +95,33 @@ class Eligibility:
             found.append((batch.n < family.dimension, few))
         return found
 
+    def outside_every_support(self) -> bool:
+        return all(each.all() for each in self._outside.values())
+
     def _why_outside(self, support: Support, row: int) -> str:
-        least = self.recorded.extent.lowest[row]
+        least = float(self.recorded.extent.lowest[row])
         if least < support.low or (least == support.low and support.open):
-            return f"it needs {support}, and the least is {least:.6g}"
+            return f"it needs {support}, and the least is {round(least, 300) + 0.0:.6g}"
         return f"it needs {support}, and the greatest is {self.recorded.greatest_lower()[row]:.6g}"
 
     def why_unbounded(self, row: int) -> str:
+        if self.recorded.n[row] and np.take(_never_watched(self.recorded), row, mode="clip"):
+            return "every unit left at the age at which it entered, so no row bounds the fit"
         if self.recorded.n[row]:
             return "every value is known only to be below a limit, so no row bounds the fit"
         if self.recorded.extent.running[row] or self.data.unstarted[self.groups[row]]:
             return "no failure was observed: every unit is still running, so no row bounds the fit"
         return "there is no gap between events" if self.data.event_log else "there are no values"
+
+
+def _never_watched(batch: Batch) -> Bools | bool:
+    """Whether the ages at exit add up to no more than those at entry."""
+    entries, running = batch.rest.entries, batch.running
+    if entries is None or batch.rest.bounded or not batch.has_values:
+        return False
+    exits = batch.events.total(batch.events.values)
+    exits = exits + (running.total(running.values) if running else 0.0)
+    return np.isclose(exits, entries.total(entries.values), rtol=1e-13, atol=0)
 
 
 def _holds(support: Support, batch: Batch, lowest: Floats) -> Bools:

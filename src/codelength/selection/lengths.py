@@ -149,6 +149,10 @@ class BatchLengths:
                 skipped[name] = reason if isinstance(reason, str) else reason(row)
         return skipped
 
+    @property
+    def outside_every_support(self) -> bool:
+        return self._rules.outside_every_support()
+
     def failure(self, row: int) -> str | None:
         """Why nothing fits this group, if nothing does."""
         if self.lengths[:, row].min() < np.inf:
@@ -207,7 +211,7 @@ def code_lengths(
         lambda part: BatchLengths(data, *part, candidates, code, predicting), parts
     )
     if data.labels is None and (failure := batches[0].failure(0)):
-        if len(candidates.families) == 1:
+        if len(candidates.families) == 1 or batches[0].outside_every_support:
             family = candidates.families[0]
             data.refuse_outside(family.support, family.name, zero_is_cell=step != 0)
         raise DataError(failure)
