@@ -1,4 +1,5 @@
 import csv
+import json
 import os
 import signal
 import subprocess
@@ -11,6 +12,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from running import codelength
+from scipy import stats
 
 import codelength as cl
 from codelength.cli import loading
@@ -221,3 +223,20 @@ def test_a_signal_during_a_query_is_not_taken_for_a_failure(request):
     with pytest.raises(KeyboardInterrupt), connection("failed") as database:
         threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
         database.execute("SELECT sum(sin(range)) FROM range(1_000_000_000)").fetchall()
+
+
+@pytest.mark.parametrize(
+    ("cell", "least", "most"),
+    [(">=3", 3, 50), ("3+", 3, 50), (">3", 4, 50), ("<=2", 0, 2), ("<2", 0, 1), ("<=0", 0, 0)],
+)
+def test_a_mark_on_a_count_says_whether_it_includes_its_limit(cell, least, most):
+    found = codelength("rank", "-", "-f", "poisson", "--json", stdin=f"k\n1\n2\n{cell}\n")
+    fit = json.loads(found.out)["ranking"][0]
+    law = stats.poisson(fit["params"]["rate"])
+    expected = law.logpmf([1, 2]).sum() + np.log(law.cdf(most) - law.cdf(least - 1))
+    assert fit["log_likelihood"] == pytest.approx(expected)
+
+
+def test_groups_count_their_non_detects():
+    found = codelength("rank", "-", "--by", "g", "--json", stdin="g,x\na,<1\na,2.5\nb,3.5\na,4\n")
+    assert json.loads(found.out)["below"] == [1, 0]

@@ -289,3 +289,10 @@ def test_tables_hold_the_same_figures():
 def test_a_bad_request_names_the_choices(name, level, message):
     with pytest.raises(ValueError, match=message):
         cl.fit(X, "weibull").interval(name, level)
+
+
+@pytest.mark.parametrize("family", ["pareto", "generalized_pareto(threshold=1)"])
+def test_a_mean_that_is_probably_infinite_has_a_high_lower_limit(family):
+    x = stats.pareto.rvs(0.9, size=100, random_state=1)
+    low, high = cl.fit(x, family).interval("mean")
+    assert np.median(x) < low <= high == np.inf

@@ -127,3 +127,11 @@ def test_a_zero_far_down_the_tail_keeps_its_digits(name):
 def test_no_density_outbids_the_counts_on_two_whole_numbers(x):
     assert cl.predict(x).discrete
     assert cl.fit(x, "normal").params["sd"] == approx(np.std(x))
+
+
+def test_a_zero_among_intervals_is_below_half_the_least_of_them():
+    rows = {"x": [0, 0, 10, 20], "weights": [2, 4, 9, 7]}
+    fit = cl.fit(family="weibull", upper=[0, 10, 20, np.inf], **rows)
+    assert fit.params == approx(
+        cl.fit(family="weibull", upper=[5, 10, 20, np.inf], **rows).params, rel=1e-4
+    )

@@ -52,7 +52,7 @@ def test_marked_durations(read, either_path):
 
 def test_the_first_mark_may_come_late(read, either_path):
     columns = read("g;x\n" + "a;1.234\n" * 450 + "a;<0,5\n" + "a;2\n" * 200 + "a;7+\n")
-    assert columns.values[[0, 450, -1]].tolist() == [1234, 0.5, 7]
+    assert columns.values[[0, 450, -1]].tolist() == pytest.approx([1234, 0.5, 7], rel=1e-15)
     assert np.flatnonzero(columns.below).tolist() == [450]
     assert np.flatnonzero(columns.censored).tolist() == [651]
 

@@ -26,6 +26,9 @@ Column = NDArray[Any]
 FILL_IN = 'Fill it in, or pass nan_policy="omit" to leave such rows out.'
 
 
+_TO_NUMBER = "Convert it to a number. For a limit such as <5 or >1000, set below= or censored= too."
+
+
 def as_column(data: Any, name: str, length: int | None = None) -> Column:
     """A one-dimensional array, sharing the caller's memory where it can."""
     if isinstance(data, str | bytes | Mapping):
@@ -92,7 +95,7 @@ def as_numbers(data: Any, name: str, length: int | None = None, *, times: bool =
     for index, entry in present:
         if not isinstance(entry, wanted):
             what = "the text" if isinstance(entry, str | bytes) else "the value"
-            cure = "Convert it to a number." if dtype == "f8" else "Give times of one kind only."
+            cure = _TO_NUMBER if dtype == "f8" else "Give times of one kind only."
             raise BadValue(f"{name} has {what} {entry!r:.60}", index, cure)
         if isinstance(entry, datetime.datetime) and entry.tzinfo is not None:
             entry = entry.astimezone(datetime.UTC).replace(tzinfo=None)

@@ -16,7 +16,8 @@ def product_limit(data: Empirical) -> tuple[Floats, Floats]:
     """
     times, (lower, upper, counts) = _innermost_ends(data), data.spans
     exact = totals_at(times.searchsorted(data.events.values), data.events.counts, len(times))
-    absent = data.running.up_to(times, inclusive=False)
+    # A unit that lasted at least 6 is held as above the float before, and was still there at 6.
+    absent = data.running.up_to(np.nextafter(times, -np.inf), inclusive=False)
     absent = absent + data.entries.total - data.entries.up_to(times, inclusive=False)
 
     def survival_after(failed: Floats) -> Floats:

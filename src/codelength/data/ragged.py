@@ -147,5 +147,6 @@ class RowsByKind(NamedTuple):
             largest = int(sizes[alike].max())
             limit = 1 if largest > LONG else _VALUES_PER_BATCH // max(largest, 32)
             if sizes[alike[0]] > events[alike[0]]:
-                limit = min(limit, INCOMPLETE_GROUPS_PER_BATCH)
+                # Even a hundred such groups are worth sharing among the cores.
+                limit = min(limit, INCOMPLETE_GROUPS_PER_BATCH, max(len(events) // 4, 16))
             yield from np.array_split(alike, -(-len(alike) // limit))

@@ -64,7 +64,9 @@ def rounding_of(
         shown |= (step == 1) & (extent.lowest >= 0) & batch.whole()
     used = rounded & (edge | (suspect & shown & (shift.of_all(step) > NOTICEABLE)))
     reach = np.where(top, np.inf, np.maximum(shift.reach(step), extent.least + step / 2))
-    # A zero among unrounded values is below the least of the others.
+    # A zero among unrounded values is below the least of the others, exact or not.
+    step = np.where(step < np.inf, step, batch.rest.least_upper())
+    zero &= step > 0
     only_zeros = np.where(zero & edge & (step < np.inf), step / 2, -np.inf)
     return Rounding(step, np.where(used, reach, only_zeros))
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
-from codelength.numerics.arrays import Floats
+from codelength.numerics.arrays import Floats, anywhere
 from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule
 from codelength.numerics.search import root
 
@@ -118,7 +118,8 @@ def limits(values: Floats, tail: float) -> tuple[Floats, Floats]:
     """
     mid, groups = len(SCORES) // 2, values.shape[-1]
     grid = np.broadcast_to(values, (len(SCORES), len(SCORES), groups))
-    centre = grid[mid, mid]
+    given, centre = grid, grid[mid, mid]
+    endless = centre == np.inf
     positive = ~(grid < 0).any((0, 1))
     unit = np.where((centre > 0) & (centre < np.inf), centre, 1.0)
     grid = np.where(positive, np.clip(np.log(grid / unit), -_LOG_RANGE, _LOG_RANGE), grid)
@@ -140,5 +141,10 @@ def limits(values: Floats, tail: float) -> tuple[Floats, Floats]:
         return excess
 
     ends = centre + 4 * scale * np.sinh(root(excess, goal, 1e-4) / 4)
-    low, high = np.where(positive, unit * np.exp(ends), ends)
+    ends = np.where(positive, unit * np.exp(ends), ends)
+    if anywhere(endless):
+        # With no finite centre to interpolate about, the grid's own values must serve.
+        masses = np.outer(_weights(1), _weights(1)).reshape(-1, 1) + np.zeros(groups)
+        ends = np.where(endless, weighted_limits(given.reshape(-1, groups), masses, tail), ends)
+    low, high = ends
     return low, high

@@ -66,15 +66,17 @@ class Estimate(NamedTuple):
         ages, levels = ages[spread_out(ages, 60)], np.append(self.reached, self.survival)
         return Curve("still running", ages, levels[self.times.searchsorted(ages, "right")])
 
-    def plotting_positions(self) -> tuple[Floats, Floats]:
+    def plotting_positions(self, step: float) -> tuple[Floats, Floats]:
         """Exact values, each at the middle of its step; without censoring, (i − ½)/n.
 
-        The end of an interval is at the top of its step, which is all that the data says.
+        The end of an interval, or of a cell of width `step`, is at the top of its step: that is all
+        that the data says.
         """
         middles = (self.survival + np.append(self.reached, self.survival[:-1])) / 2
-        shares = 1 - np.where(np.isin(self.times, self.data.events.values), middles, self.survival)
+        exact = np.isin(self.times, self.data.events.values)
+        shares = 1 - np.where(exact & (step == 0), middles, self.survival)
         kept = spread_out(special.ndtri(np.clip(shares, 1e-9, 1 - 1e-9)))
-        return self.times[kept], shares[kept]
+        return (self.times + exact * step / 2)[kept], shares[kept]
 
 
 def _steady_start(data: Empirical) -> float:

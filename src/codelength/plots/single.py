@@ -160,7 +160,10 @@ def _data_panel(ax: Axes, subject: Subject) -> None:
 def _probability_panel(ax: Axes, subject: Subject) -> None:
     """On paper ruled so that the best fit is a straight line; for counts, on normal paper."""
     best = subject.best
-    x, shares = Estimate.of(subject.without_zeros(), best).plotting_positions()
+    assert subject.data is not None
+    step = subject.step if subject.zero and not best.support.discrete else 0.0
+    data = subject.data if step else subject.without_zeros()
+    x, shares = Estimate.of(data, best).plotting_positions(step)
     logarithmic = best.support.low == 0 and not best.support.discrete and x[-1] > 3 * x[0] > 0
     scale = Scale.showing(x[0], x[-1], x[-1])._replace(logarithmic=logarithmic).padded(best)
 

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
@@ -135,6 +135,10 @@ class ComparedGroups(ByGroup[One]):
         columns = {"n": np.rint(n).astype(np.int64)}
         if running.any():
             columns["censored"] = np.rint(running).astype(np.int64)
+        for at, name in enumerate(("below", "in_intervals", "late_entries"), 1):
+            if self.data.rows[at + 1]:
+                counts = self.column(partial(_count_of_kind, at))
+                columns[name] = np.rint(counts).astype(np.int64)
         return columns
 
     def _cells(self) -> tuple[Floats, Floats]:
@@ -208,6 +212,8 @@ class ComparedGroups(ByGroup[One]):
         counts = {"n": columns["n"]}
         if "censored" in columns:
             counts["failed"] = np.subtract(columns["n"], columns["censored"])
+        if "below" in columns:
+            counts["below"] = columns["below"]
         rows = [
             [
                 str(label),
@@ -265,3 +271,8 @@ def _listed(column: Column) -> list[object]:
         column = np.where(np.isnan(column), np.array(None), column)
     listed: list[object] = column.tolist()
     return listed
+
+
+def _count_of_kind(kind: int, coded: BatchLengths) -> Floats:
+    rows = coded.batch.rest.plain[kind]
+    return rows.n if rows else np.zeros(len(coded.groups))

@@ -151,5 +151,5 @@ def _why_constant(batch: Batch) -> str:
     if batch.rest.cells:
         return "it needs at least two distinct values, more than a recording step apart"
     if batch.rest.bounded:
-        return "it needs two rows that cannot hold the same value"
+        return "it needs a spread, and one value would agree with every row"
     return f"it needs at least two distinct {'failure times' if batch.running else 'values'}"

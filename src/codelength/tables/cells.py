@@ -39,6 +39,7 @@ _DURATION = re.compile(
     r"(?:(\d{1,6}) days?,? )?(\d{1,8}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?",
 )
 _MARKED = re.compile(r"(?:(?P<below><=?|=<|[≤≦＜])|>=?|=>|[≥≧＞])(?P<limit>.+)|(?P<least>.+)\+")
+_OR_EQUAL = re.compile(r"[=≤≦≥≧]|\+$")
 _INFINITY = re.compile(r"(?:(?P<minus>[-−])|\+?)(?:inf|infinity|∞)", re.IGNORECASE)
 
 
@@ -47,6 +48,8 @@ class Mark(NamedTuple):
 
     side: int
     limit: str
+    inclusive: bool
+    """Whether the value may be the limit itself, which matters for counts."""
 
 
 def text_of(cell: Cell) -> str:
@@ -134,7 +137,7 @@ def mark_of(cell: Cell) -> Mark | None:
     limit = (match["limit"] or match["least"]).strip()
     if not _is_number(limit) and duration(limit) is None:
         return None
-    return Mark(BELOW if match["below"] else ABOVE, limit)
+    return Mark(BELOW if match["below"] else ABOVE, limit, bool(_OR_EQUAL.search(match[0])))
 
 
 def is_stray_mark(cell: Cell) -> bool:

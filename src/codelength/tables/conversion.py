@@ -1,5 +1,6 @@
 """From a table's cells to checked columns."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -10,11 +11,11 @@ from numpy.typing import NDArray
 
 from codelength.errors import DataError
 from codelength.numerics.arrays import Bools
-from codelength.tables.cells import ABOVE, BELOW, quoted
+from codelength.tables.cells import ABOVE, BELOW, Mark, quoted
 from codelength.tables.choice import choose, readers_for
 from codelength.tables.flags import Flags
 from codelength.tables.hints import hints
-from codelength.tables.readers import BadCell, Conventional, Labels, MarkedCell, Reader
+from codelength.tables.readers import BadCell, Conventional, Labels, MarkedCell, Meaning, Reader
 from codelength.tables.spec import Array, Columns, Request, Source
 from codelength.tables.table import Cells, Table
 from codelength.tables.totals import refuse_total
@@ -87,7 +88,10 @@ class Conversion:
                 except MarkedCell as marked:
                     if role != "column" or not self.request.marks:
                         raise
-                    marks[code], meanings[code] = marked.mark.side, reader.read(marked.mark.limit)
+                    marks[code], meanings[code] = (
+                        marked.mark.side,
+                        _strict_limit(reader, marked.mark),
+                    )
         except BadCell as problem:
             at_fault = (codes == code) & (True if keep is None else keep[rows])
             raise self._fail(role, cells, int(rows[at_fault].min()), problem) from None
@@ -163,3 +167,11 @@ class Conversion:
             times=kept(read.get("time")),
             skipped=0 if keep is None else int(missing.sum()),
         )
+
+
+def _strict_limit(reader: Reader, mark: Mark) -> Meaning:
+    """At least 3 is above the float before 3. A unit that is running at 0 stays there."""
+    limit = reader.read(mark.limit)
+    if mark.inclusive and isinstance(limit, float) and (limit or mark.side == BELOW):
+        return math.nextafter(limit, -mark.side * math.inf)
+    return limit

@@ -145,10 +145,12 @@ class Numbers(Conventional):
         text, reason = text_of(cell), super().why_unreadable(cell)
         if re.search(r"\d:\d\d", text):
             return f"{reason} Write a time zone as an offset, such as -05:00."
+        # To empty such a cell would bias the fit.
+        cause = reason.removesuffix(" Correct the cell, or empty it.")
         if re.search(r"<|^n\W?d\W?$|bdl|lo[dq]|detect", text, re.IGNORECASE):
-            return f"{reason} For a non-detect, give its limit, as in <0.5."
+            return f"{cause} For a non-detect, give its limit, as in <0.5."
         if re.search(r"[>+*]|inf|run|susp|cens", text, re.IGNORECASE):
-            return f"{reason} For a unit still running, give its age, as in >1000."
+            return f"{cause} For a unit still running, give its age, as in >1000."
         return reason
 
     def may_assume_point(self) -> bool:
