@@ -52,6 +52,7 @@ class Batch:
         self._events = events
         self.known: dict[str, Statistics] = {}
         self._distinct: Incomplete | None = None
+        self._recording: Recording | None = None
 
     @classmethod
     def of(cls, events: Points, rest: Incomplete = COMPLETE) -> "Batch":
@@ -172,7 +173,9 @@ class Batch:
 
     def recording(self) -> Recording:
         """The precision that each group was recorded to."""
-        return recording_step(self.events.values)
+        if self._recording is None:
+            self._recording = recording_step(self.events.values)
+        return self._recording
 
     def tied(self) -> Bools:
         """Whether a group may have a value twice. This is quick, unlike `recording`."""

@@ -26,8 +26,8 @@ class Observations(NamedTuple):
         return Observations(
             lower,
             lower if self.upper is self.lower else self.upper[rows],
-            None if self.weights is None else self.weights[rows],
-            None if self.entry is None else self.entry[rows],
+            part_of(self.weights, rows),
+            part_of(self.entry, rows),
             self.groups and Groups(self.groups.labels, self.groups.codes[rows]),
         )
 
@@ -40,7 +40,7 @@ class Observations(NamedTuple):
 
         def part(values: Floats, rows: Bools) -> Ragged:
             within = groups and Groups(groups.labels, groups.codes[rows])
-            return Ragged.of(values[..., rows], None if weights is None else weights[rows], within)
+            return Ragged.of(values[..., rows], part_of(weights, rows), within)
 
         def some(values: Floats | None, rows: Bools) -> Ragged | None:
             return part(values, rows) if values is not None and rows.any() else None

@@ -31,7 +31,7 @@ def product_limit(data: Empirical) -> tuple[Floats, Floats]:
     for _ in range(int(min(5000, 50 + _MOST_ROWS_VISITED / (len(counts) + len(times))))):
         below = np.append(0.0, np.cumsum(masses))
         shares = counts / np.maximum(below[stop] - below[first], 1e-15)
-        edges = np.bincount(first, shares, len(below)) - np.bincount(stop, shares, len(below))
+        edges = totals_at(first, shares, len(below)) - totals_at(stop, shares, len(below))
         survival = survival_after(exact + masses * np.maximum(np.cumsum(edges)[:-1], 0.0))
         previous, masses = masses, -np.diff(survival, prepend=1.0) + 1e-15
         if np.abs(masses - previous).max() < 1e-8:

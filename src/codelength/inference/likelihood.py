@@ -24,12 +24,11 @@ from codelength.numerics.special import log_difference, log_sum_exp
 _NARROW = 1e-4
 
 
-def _from_below(uppers: Floats, data: Points, low: float) -> int:
+def _from_below(uppers: Floats, median: Floats, spread: Floats, low: float) -> int:
     """How many of the first rows are differences of the lower tail, which there keeps its digits.
 
     One number serves every group, since near its middle either tail will do.
     """
-    median, spread = data.centre_and_spread()
     far = (uppers < median - 2 * spread) | (uppers - low < (median - low) / 20)
     return int(max((uppers < median).sum(0).min(), far.sum(0).max()))
 
@@ -41,7 +40,8 @@ class _Intervals:
         self, ends: Floats, chances: Floats, rows: Points, data: Points, low: float
     ) -> None:
         self.ends, self.rows, self.log_chances = ends, rows, np.log(chances)
-        self.split, spread = _from_below(ends[1, -1], data, low), data.centre_and_spread()[1]
+        median, spread = data.centre_and_spread()
+        self.split = _from_below(ends[1, -1], median, spread, low)
         self.terms, width = ends[..., 0].size, ends[1] - ends[0]
         self.narrow = width < _NARROW * np.minimum(spread, ends[0] - low)
         self.middle, self.log_width = ends[0] + width / 2, np.log(width)
@@ -74,7 +74,7 @@ class _Lattice:
         self.counts = np.zeros((size, len(step)))
         np.add.at(self.counts, (places, groups), recorded.frequencies())
         self.edges = recorded.values[0] + step * (np.arange(size + 1)[:, None] - 0.5)
-        self.split = _from_below(self.edges[1:], data, low)
+        self.split = _from_below(self.edges[1:], *data.centre_and_spread(), low)
         self.terms = size + 2
 
     def total(self, law: Law, axes: int) -> Floats:

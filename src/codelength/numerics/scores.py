@@ -96,7 +96,7 @@ def weighted_limits(values: Floats, weights: Floats, tail: float) -> Floats:
 
 
 def stepped_limits(values: Floats, tail: float) -> Floats:
-    """Both tail quantiles of a whole-numbered function on the grid."""
+    """Both tail quantiles among the grid's own values, as for a whole-numbered function."""
     flat = np.broadcast_to(values, (len(SCORES), len(SCORES), values.shape[-1]))
     weights = np.outer(_weights(1), _weights(1)).reshape(-1, 1)
     return weighted_limits(flat.reshape(-1, values.shape[-1]), weights, tail)
@@ -118,7 +118,7 @@ def limits(values: Floats, tail: float) -> tuple[Floats, Floats]:
     """
     mid, groups = len(SCORES) // 2, values.shape[-1]
     grid = np.broadcast_to(values, (len(SCORES), len(SCORES), groups))
-    given, centre = grid, grid[mid, mid]
+    centre = grid[mid, mid]
     endless = centre == np.inf
     positive = ~(grid < 0).any((0, 1))
     unit = np.where((centre > 0) & (centre < np.inf), centre, 1.0)
@@ -144,7 +144,6 @@ def limits(values: Floats, tail: float) -> tuple[Floats, Floats]:
     ends = np.where(positive, unit * np.exp(ends), ends)
     if anywhere(endless):
         # With no finite centre to interpolate about, the grid's own values must serve.
-        masses = np.outer(_weights(1), _weights(1)).reshape(-1, 1) + np.zeros(groups)
-        ends = np.where(endless, weighted_limits(given.reshape(-1, groups), masses, tail), ends)
+        ends = np.where(endless, stepped_limits(values, tail), ends)
     low, high = ends
     return low, high

@@ -41,7 +41,8 @@ class Eligibility:
         """Where no row has an upper end, or none a lower one, or no unit was watched."""
         if recorded.rest.below:
             self.unbounded |= recorded.greatest_lower() == -np.inf
-        self.unbounded |= _never_watched(recorded)
+        self._never_watched = self.everywhere & _never_watched(recorded)
+        self.unbounded |= self._never_watched
         self._outside: dict[Support, Bools] = {}
         self._constant: dict[Batch, Bools] = {}
         self._survey_counts()
@@ -105,7 +106,7 @@ class Eligibility:
         return f"it needs {support}, and the greatest is {self.recorded.greatest_lower()[row]:.6g}"
 
     def why_unbounded(self, row: int) -> str:
-        if self.recorded.n[row] and np.take(_never_watched(self.recorded), row, mode="clip"):
+        if self.recorded.n[row] and self._never_watched[row]:
             return "every unit left at the age at which it entered, so no row bounds the fit"
         if self.recorded.n[row]:
             return "every value is known only to be below a limit, so no row bounds the fit"
