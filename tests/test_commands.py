@@ -176,9 +176,11 @@ def test_a_group_that_nothing_fits_is_named(command):
     quantiles = -np.log(np.linspace(0.01, 0.99, 60))
     groups = {"sound": quantiles, "split": np.append(quantiles + 5, quantiles + 50)}
     rows = "g,x\n" + "".join(f"{g},{v}\n" for g, values in groups.items() for v in values)
-    assert "may mislead: split." in codelength(command, "-", "--by", "g", stdin=rows).out
-    answer = codelength(command, "-", "--by", "g", "--check", "--json", stdin=rows).json()
+    arguments = command, "-", "--by", "g", "-f", "gamma,weibull"
+    assert "In 1 group (split), the family does not fit" in codelength(*arguments, stdin=rows).out
+    answer = codelength(*arguments, "--check", "--json", stdin=rows).json()
     assert answer["check"] == ["fits", "fails"]
+    assert [bool(doubt) for doubt in answer["doubt"]] == [False, True]
 
 
 def test_intervals_by_group_span_the_close_rivals():

@@ -9,8 +9,11 @@ from scipy import stats
 import codelength as cl
 from codelength.data.empirical import Empirical
 from codelength.data.product_limit import product_limit
+from codelength.families.base.catalogue import CONTINUOUS, COUNTS
 from codelength.inference.checking.cuts import cuts_for
 from codelength.inference.checking.life_table import LifeTable, hazards
+
+USUAL = CONTINUOUS + COUNTS
 
 
 def rng(seed=0):
@@ -101,15 +104,15 @@ def test_rounding_alone_does_not_reject(recorded):
     ids=["modes", "rounded modes", "two values", "outlier", "timeout", "zeros", "zero counts"],
 )
 def test_it_says_when_nothing_fits(x):
-    ranking = cl.rank(x)
+    ranking = cl.rank(x, USUAL)
     assert ranking.check().nothing_fits
     assert "No family fits" in str(ranking)
-    assert "may not hold" in str(cl.predict(x))
+    assert "may not hold" in str(cl.predict(x, USUAL))
 
 
 def test_two_modes_are_seen_through_censoring():
     lives, ends = two_modes(100), rng(1).uniform(5, 40, 100)
-    assert cl.rank(np.minimum(lives, ends), censored=lives > ends).check().nothing_fits
+    assert cl.rank(np.minimum(lives, ends), CONTINUOUS, censored=lives > ends).check().nothing_fits
 
 
 def test_the_stated_misfit_is_the_real_one():
@@ -162,7 +165,7 @@ def test_weights_order_and_groups_change_nothing():
 
 def test_it_is_in_the_exported_ranking_and_leaves_global_randomness_alone():
     state = str(np.random.get_state())  # noqa: NPY002
-    first, second = (cl.rank(two_modes(30)).to_dict()["check"] for _ in range(2))
+    first, second = (cl.rank(two_modes(30), USUAL).to_dict()["check"] for _ in range(2))
     assert first == second == json.loads(json.dumps(first))
     assert (first["verdict"], first["rate"], first["nothing_fits"]) == ("fails", 0.05, True)
     assert str(np.random.get_state()) == state  # noqa: NPY002
@@ -174,8 +177,8 @@ def test_a_summary_is_checked_as_far_as_it_has_the_values():
     assert "not checked: this summary" in str(cl.rank(cl.summarize(x[:100], "gamma")))
     for censored in (None, x > x[::-1]):
         ages = x if censored is None else np.minimum(x, x[::-1])
-        assert "no gross misfit of the gamma" in str(cl.rank(cl.summarize(ages, censored=censored)))
-    assert cl.rank(cl.summarize(two_modes(50_000))).check().nothing_fits
+        assert "no misfit of the gamma" in str(cl.rank(cl.summarize(ages, censored=censored)))
+    assert cl.rank(cl.summarize(two_modes(50_000)), USUAL).check().nothing_fits
 
 
 @pytest.mark.parametrize("x", [[2.5], [1.5, 4.0], [0, 1, 1, 0, 1]])
@@ -197,3 +200,22 @@ def test_public_data(public_data):
     assert beef["exponential"].check().rejected
     assert cl.fit(column("toxocara"), "poisson").check().rejected
     assert not cl.fit(column("toxocara"), "negative_binomial").check().rejected
+
+
+@pytest.mark.parametrize("n", [20_000, 400_000])
+@pytest.mark.parametrize("kind", ["sound", "whole", "counts", "capped", "small mode"])
+def test_a_summary_gets_the_verdict_that_its_values_get(kind, n):
+    x = rng(4).gamma(3, 200, n)
+    x = {
+        "sound": x,
+        "whole": x.round(),
+        "counts": rng(4).negative_binomial(2, 0.003, n),
+        "capped": np.minimum(x, np.quantile(x, 0.995)),
+        "small mode": np.append(x, rng(5).normal(3500, 100, n // 200)),
+    }[kind]
+    family = "negative_binomial" if kind == "counts" else "gamma"
+    summary = sum(cl.summarize(part) for part in np.array_split(rng().permutation(x), 7))
+    wrong = kind in ("capped", "small mode")
+    for data in (x, summary):
+        assert (cl.fit(data, family).check().verdict == "fails") == wrong
+        assert bool(cl.predict(data, family).doubts) == wrong

@@ -154,3 +154,20 @@ def test_non_detects_give_positive_limits(public_data):
     assert (answer["n"], answer["below"]) == (25, 6)
     assert 0 < answer["quantiles"]["0.01"] < 2
     assert 106.3 < answer["quantiles"]["0.99"] < 300
+
+
+def test_faithful_has_two_populations(rank):
+    ranked = {each["family"]: each for each in rank("faithful.csv", "-c", "waiting")["ranking"]}
+    assert next(iter(ranked)).startswith("mixture(")
+    normals = ranked["mixture(normal, 2)"]
+    assert normals["log_likelihood"] == pytest.approx(-1034.0017, abs=1e-3)
+    found = [normals["params"][name] for name in ("weight_1", "mean_1", "mean_2")]
+    assert found == pytest.approx([0.3609, 54.615, 80.091], abs=2e-3)
+
+
+def test_the_defective_fraction_is_found(rank):
+    best = rank("defective.csv", "-c", "age", *EVENT, "--weights", "count")["ranking"][0]
+    assert best["log_likelihood"] == pytest.approx(-11977.660, abs=1e-3)
+    assert best["params"] == pytest.approx(
+        {"shape": 1.30109, "scale": 170.983, "fraction": 0.12482}, rel=1e-5
+    )

@@ -15,6 +15,7 @@ from codelength.distributions.scipy_form import Frozen
 from codelength.errors import DataError
 from codelength.families import resolve
 from codelength.families.base.catalogue import FamilyLike
+from codelength.families.base.composite import Component, Composite
 from codelength.families.base.quantity import Quantity, checked_level
 from codelength.formatting import parameters
 from codelength.inference.fit import BatchFit
@@ -92,6 +93,22 @@ class Fit(Result):
         params = self._fits.estimate.params
         return {name: value[..., self._place].tolist() for name, value in params.items()}
 
+    @property
+    def components(self) -> list[Component]:
+        """Each population's `family`, `weight` and `params`. A plain family has one."""
+        if isinstance(self.family, Composite):
+            return self.family.components(self.params)
+        return [Component(self.family, 1.0, self.params)]
+
+    @property
+    def weights(self) -> list[float]:
+        """Those of the components. A spike, or the units that never fail, have the rest."""
+        return [each.weight for each in self.components]
+
+    def in_words(self) -> list[str]:
+        """A sentence on the parts, if it has several."""
+        return [self.family.in_words(self.params)] if isinstance(self.family, Composite) else []
+
     def complexity(self, code: str | codes.Code = "bayes") -> float:
         """The length plus the log-likelihood: what it costs not to know the parameters."""
         code = codes.resolve(code)
@@ -151,7 +168,11 @@ class Fit(Result):
         from codelength.plots.single import Subject, plot_fits
 
         subject = Subject.of(self._coded, self._row, {self.family.name: self.law}, label)
-        return plot_fits(subject, ax, f"{self.family.name} fitted to {self.reading.subject}")
+        return plot_fits(
+            subject.with_parts(self.components),
+            ax,
+            f"{self.family.name} fitted to {self.reading.subject}",
+        )
 
     def to_dict(self) -> Plain:
         figures = {
@@ -173,6 +194,7 @@ class Fit(Result):
         if not table.rows:
             table = Report("", ["parameters"], "l", [[parameters(self.params)]])
         sentences = [
+            *self.in_words(),
             *table.sentences,
             f"The log-likelihood is {self.log_likelihood:.2f}, "
             f"and the length {self.length():.2f} nats.",

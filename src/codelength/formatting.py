@@ -34,6 +34,12 @@ def chance(share: float) -> str:
     return ">99.9%" if 0.999 < share < 1 else f"{share:.1%}"
 
 
+def rough_percent(share: float) -> str:
+    """Two digits of the share or, near 1, of what it leaves."""
+    left = float(f"{100 * (1 - share):.2g}")
+    return f"{100 - left:.10g}%" if share > 0.9 else f"{100 * share:.2g}%"
+
+
 def listing(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 

@@ -17,14 +17,17 @@ from codelength.numerics.arrays import Floats, Ints
 from codelength.plots import Panels
 from codelength.results.check import Check, check_leaders
 from codelength.results.data_notes import DataNotes
+from codelength.results.doubts import nats_left
 from codelength.results.fitted_groups import FittedGroups
 from codelength.results.intervals import Intervals, Quantiles
 from codelength.results.report import Plain, Report, Result, columns_of
-from codelength.results.verdicts import skipped_sentences, verdict
+from codelength.results.verdicts import skipped_sentences, unexplained_sentences, verdict
 from codelength.selection.lengths import BatchLengths, close_to_best, code_lengths
 from codelength.summary import Summary
 
 FITS_DRAWN = 3
+# The printed table leaves out a richer family that is less probable than this.
+_WORTH_A_ROW = 0.001
 
 
 class Ranking(Result):
@@ -78,6 +81,14 @@ class Ranking(Result):
         """Why each of the other families was left out."""
         return self._coded.skipped(self._row)
 
+    @property
+    def unexplained(self) -> float | None:
+        """The nats by which a code for any distribution beats the winner; 0 if it does not.
+
+        It is None for labels, vectors, and a summary that holds only statistics.
+        """
+        return float(nats_left(self._coded)[self._row]) if self._coded.measurable else None
+
     @cached_property
     def _check(self) -> Check:
         return check_leaders(self._coded, self._row, self.probabilities)
@@ -101,10 +112,14 @@ class Ranking(Result):
         leaders = list(self.probabilities.items())[:FITS_DRAWN]
         laws = {f"{name} {chance(share)}": self[name].law for name, share in leaders}
         subject = Subject.of(self._coded, self._row, laws, label)
-        return plot_fits(subject, ax, f"The best fits to {self.reading.subject}")
+        return plot_fits(
+            subject.with_parts(self[0].components), ax, f"The best fits to {self.reading.subject}"
+        )
 
     def to_table(self) -> Plain:
-        return columns_of(self._rows())
+        return columns_of(self._rows()) | {
+            "unexplained": [self.unexplained] + [None] * (len(self) - 1)
+        }
 
     def _rows(self) -> list[Plain]:
         return [
@@ -124,6 +139,7 @@ class Ranking(Result):
             **self.reading.to_dict(),
             "code": self.code.name,
             "ranking": self._rows(),
+            "unexplained": self.unexplained,
             "skipped": self.skipped,
             "check": self.check().to_dict(),
         }
@@ -133,11 +149,14 @@ class Ranking(Result):
         rows = [
             [name, chance(share), f"{fit.length(self.code):.2f}", parameters(fit.params)]
             for fit, (name, share) in zip(self, probabilities.items(), strict=True)
+            if share >= _WORTH_A_ROW or fit.family in self._coded.usual
         ]
         sentences = [
             verdict(probabilities),
+            *self[0].in_words(),
             *self.check().sentences(),
             "A shorter length (in nats) is a better fit, after paying for the parameters.",
+            *unexplained_sentences(self[0].family.name, self.unexplained),
             *self.reading.sentences(),
             *skipped_sentences(self.skipped, self._coded.candidates.listed),
         ]
@@ -187,7 +206,13 @@ class Rankings(FittedGroups[Ranking]):
                     parts.setdefault(name, []).append((groups, values[..., won]))
         best = {name: self._column_of(found) for name, found in parts.items()}
         rivals = {f"probability_{name}": shares for name, shares in self.probabilities.items()}
-        return self._columns(family=self.winners(), **best, **rivals)
+        return self._columns(
+            family=self.winners(),
+            **best,
+            **rivals,
+            unexplained=self.unexplained,
+            doubt=self._doubt_column,
+        )
 
     def report(self) -> Report:
         def cells(at: int) -> list[str]:
@@ -199,7 +224,7 @@ class Rankings(FittedGroups[Ranking]):
         header = ["best family", "probability", "close rivals", "parameters"]
         note = "The data cannot tell a close rival from the best family."
         return self._report(
-            "Which distribution fits", header, "lrrl", cells, [note, *self._misfits()]
+            "Which distribution fits", header, "lrrl", cells, [note, *self._doubt_sentences()]
         )
 
 
@@ -255,7 +280,8 @@ def rank(
 
     Args:
         x: Numbers, durations, the dates of events, a Dask collection or a `Summary`.
-        families: One, a list, `"continuous"` or `"counts"`. By default, those that suit the data.
+        families: One, a list, `"continuous"` or `"counts"`. By default, those that suit the data,
+            with richer ones and mixtures where those leave room.
         code: The name of a code, or an object from `codelength.codes`.
         censored: True where a unit was still running at `x`.
         upper: The value lies between `x` and this. Equal ends are exact, and a missing or infinite
@@ -285,5 +311,5 @@ def rank(
         step=step,
         unit=unit,
     )
-    batches = code_lengths(data, candidates, code)
+    batches = code_lengths(data, candidates, code, widening=not code.needs_exact)
     return Ranking(batches[0], 0) if data.labels is None else Rankings(batches)

@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,7 +10,7 @@ import typer
 
 from codelength.cli import options
 from codelength.cli.loading import Input
-from codelength.families.base.catalogue import Families
+from codelength.families.base.catalogue import Families, split_names
 from codelength.tables import Request, Source
 
 Family = Annotated[
@@ -37,19 +37,8 @@ Checks = Annotated[
 
 
 def families_named(given: list[str] | None) -> Families:
-    names = [name for text in given or () for name in _split_names(text) if name.strip()]
+    names = [name for text in given or () for name in split_names(text) if name.strip()]
     return names[0] if len(names) == 1 else names or None
-
-
-def _split_names(text: str) -> Iterator[str]:
-    """Commas inside parentheses belong to one family, as in gev(location=0, scale=1)."""
-    start = depth = 0
-    for at, character in enumerate(text):
-        depth += (character == "(") - (character == ")")
-        if character == "," and depth == 0:
-            yield text[start:at]
-            start = at + 1
-    yield text[start:]
 
 
 def _gather(

@@ -3,6 +3,7 @@
 import numpy as np
 
 from codelength.codes.code import Fitted
+from codelength.codes.mml87 import MML87
 from codelength.codes.prior import CodeWithPrior
 from codelength.numerics.arrays import Floats
 
@@ -21,6 +22,8 @@ class Bayes(CodeWithPrior):
     name = "bayes"
 
     def complexity(self, fit: Fitted) -> Floats:
+        if fit.family.two_part:
+            return MML87().complexity(fit)
         if self.prior is None:
             sizes = _BEFORE_AND_AFTER * fit.batch.n + fit.family.artificial_values
             volumes = fit.log_volume(sizes)

@@ -28,6 +28,8 @@ class Fitted(Protocol):
 
     def log_volume(self, size: Floats) -> Floats: ...
 
+    def statement(self) -> Floats: ...
+
 
 class OneFit(Protocol):
     """What `fit(x, family)` returns."""

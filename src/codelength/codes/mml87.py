@@ -60,9 +60,13 @@ class MML87(CodeWithPrior):
         precision = k / 2 * np.log(batch.n) + _lattice_term(k)
         if self.prior is None:
             size = np.full((1, len(batch.n)), float(family.artificial_values))
-            volume = fit.log_volume(size)[0]
             params = {name: np.moveaxis(v, -1, 0) for name, v in estimate.params.items()}
-            return params, volume + precision, np.full_like(volume, k / 2)
+            first = (
+                fit.statement() + _lattice_term(k)
+                if family.two_part
+                else fit.log_volume(size)[0] + precision
+            )
+            return params, first, np.full_like(first, k / 2)
         update = self._update(fit)
         eta = _single_estimate(update) if update.family.scalar else _vector_estimate(update)
         stating = precision + _log_information(update.family, eta) - self.prior.log_density(eta)

@@ -53,6 +53,7 @@ class Batch:
         self.known: dict[str, Statistics] = {}
         self._distinct: Incomplete | None = None
         self._recording: Recording | None = None
+        self._tied: Bools | None = None
 
     @classmethod
     def of(cls, events: Points, rest: Incomplete = COMPLETE) -> "Batch":
@@ -161,6 +162,11 @@ class Batch:
         own = self.events if self.has_values else Points(np.array([extent.least, extent.greatest]))
         return own.joined(others) if others else own
 
+    def failures(self, support: Support) -> Points:
+        """Every row that has an upper end, as one value."""
+        events = self.events if self.has_exact else None
+        return Batch(self.extent, events, self.rest._replace(running=None)).representative(support)
+
     def whole(self) -> Bools:
         """Whether each group's exact values are all whole numbers."""
         values = self.events.values
@@ -179,6 +185,11 @@ class Batch:
 
     def tied(self) -> Bools:
         """Whether a group may have a value twice. This is quick, unlike `recording`."""
+        if self._tied is None:
+            self._tied = self._find_ties()
+        return self._tied
+
+    def _find_ties(self) -> Bools:
         values, weights = self.events.values, self.events.weights
         if weights is not None:
             values = np.where(weights > 0, values, np.nan)

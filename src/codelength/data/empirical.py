@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from codelength.data.batch import Batch
+from codelength.data.distinct import cumulative_knots
 from codelength.data.long_batch import LongBatch
 from codelength.data.points import Points
 from codelength.data.step import spacing
@@ -13,7 +14,7 @@ from codelength.numerics.arrays import Floats
 # Longer data is sampled. This many values show a misfit of half a percentage point.
 MOST_ROWS = 1 << 17
 _FEWEST_FAILURES = 4000
-_SKETCH_WORTH = 1000
+_SKETCH_QUANTILES = 1 << 16
 
 _Weighted = tuple[Floats, Floats | None]
 
@@ -113,7 +114,11 @@ class Empirical(NamedTuple):
         )
         counts = np.concatenate([found.events.counts, found.running.counts, found.spans.counts])
         fractional = bool((np.abs(counts - np.rint(counts)) > 1e-6).any())
-        return found._replace(sketched=fractional and not sampled)
+        if not fractional or sampled:
+            return found
+        if step is None and batch.has_exact:
+            step = float(np.nan_to_num(batch.recording().divisor[row], posinf=0.0))
+        return found._replace(sketched=True, given_step=step)
 
     @property
     def failures(self) -> float:
@@ -134,23 +139,29 @@ class Empirical(NamedTuple):
         return float(self.entries.values[0]) if self.entries.total > self.n - 0.5 else -np.inf
 
     def spread_out(self) -> "Empirical":
-        """Evenly spaced quantiles of a sketch: as many as it gives reliably, without its lumps."""
-        share = min(_SKETCH_WORTH / self.failures, 1.0)
+        """Evenly spaced quantiles of a sketch: up to a fixed number of failures."""
+        share = min(_SKETCH_QUANTILES / self.failures, 1.0)
+        step = self.given_step
 
         def quantiles(part: Frequencies, count: int) -> Frequencies:
             if not (part.total and count):
                 return part.times(0.0)
-            middles = (np.cumsum(part.counts) - part.counts / 2) / part.total
-            values = np.interp((np.arange(count) + 0.5) / count, middles, part.values)
+            column, counts = part.values[:, None], part.counts[:, None]
+            knots, through = cumulative_knots(column, column, counts, np.ones(1, bool))
+            values = np.interp(
+                (np.arange(count) + 0.5) / count * part.total, through[:, 0], knots[:, 0]
+            )
+            if step and part is self.events:
+                values = part.values[0] + step * np.rint((values - part.values[0]) / step)
             return Frequencies.of(values, np.full(count, part.total * share / count))
 
         events = quantiles(self.events, round(self.events.total * share))
         whole_spans = np.diff(np.rint(np.cumsum(self.spans.counts) * share), prepend=0.0)
         return self._replace(
             events=events._replace(counts=np.rint(events.counts)),
-            running=quantiles(self.running, _SKETCH_WORTH),
+            running=quantiles(self.running, _SKETCH_QUANTILES),
             spans=self.spans._replace(counts=whole_spans),
-            entries=quantiles(self.entries, _SKETCH_WORTH),
+            entries=quantiles(self.entries, _SKETCH_QUANTILES),
         )
 
     def step(self) -> float:

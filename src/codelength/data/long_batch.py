@@ -112,10 +112,13 @@ class LongBatch(Batch):
         return np.array([float(sum(counts))])
 
     def recording(self) -> Recording:
-        table = self._events
-        if table and len(table.values) <= EXACT_UP_TO and table.is_counted():
-            return recording_step(table.values)
-        return recording_step(self.rows[0][:, None])
+        if self._recording is None:
+            table = self._events
+            counted = table and len(table.values) <= EXACT_UP_TO and table.is_counted()
+            self._recording = recording_step(
+                table.values if table and counted else self.rows[0][:, None]
+            )
+        return self._recording
 
     def tied(self) -> Bools:
         # So many values on a step that matters must have ties.

@@ -1,6 +1,7 @@
 """The values that a distribution can take."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,18 @@ class Support(NamedTuple):
     high: float = math.inf
     discrete: bool = False
     open: bool = False
+    has_spike: bool = False
+    """Whether an end may have a probability of its own."""
+
+    @classmethod
+    def spanning(cls, parts: Sequence["Support"]) -> "Support":
+        low, high = min(each.low for each in parts), max(each.high for each in parts)
+        return cls(low, high, parts[0].discrete, False, any(each.has_spike for each in parts))
+
+    def with_spike(self, at: float, is_cap: bool) -> "Support":
+        """Ending at a value that has a probability of its own."""
+        low, high = (self.low, at) if is_cap else (at, self.high)
+        return Support(low, high, self.discrete, False, True)
 
     def spans(self, least: Floats, greatest: Floats) -> Bools:
         if self.open:

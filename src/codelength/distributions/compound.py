@@ -93,9 +93,7 @@ class Blend(Law):
 
     @property
     def support(self) -> Support:
-        supports = [share.law.support for share in self.shares]
-        low, high = min(s.low for s in supports), max(s.high for s in supports)
-        return Support(low, high, supports[0].discrete)
+        return Support.spanning([share.law.support for share in self.shares])
 
     def _terms(self, formula: Callable[[Share, Floats], Floats], x: Floats, fill: float) -> Floats:
         shape = np.broadcast_shapes(x.shape, (self.size,))
@@ -182,11 +180,7 @@ class Remaining(Law):
         return np.maximum(centre - self.age, spread / 2), spread
 
     def mean(self) -> Floats:
-        whole = self.law.mean()
-        if not np.isfinite(whole).any():
-            return np.full(np.broadcast_shapes(whole.shape, self.survived.shape), np.inf)
-
-        return np.where(np.isfinite(whole), mean_by_quantiles(self, self.survived.shape), np.inf)
+        return mean_unless_infinite(self, self.law.mean() + np.zeros_like(self.survived))
 
     def quantile(self, p: Floats, upper: bool) -> Floats:
         if not upper:
@@ -211,8 +205,7 @@ class AtLeastZero(Law):
         return np.maximum(self.law.quantile(p, upper), 0.0)
 
     def mean(self) -> Floats:
-        whole = self.law.mean()
-        return np.where(np.isfinite(whole), mean_by_quantiles(self, whole.shape), np.inf)
+        return mean_unless_infinite(self, self.law.mean())
 
     def bulk(self) -> tuple[Floats, Floats]:
         centre, spread = self.law.bulk()
@@ -258,3 +251,10 @@ def mean_by_quantiles(law: Law, shape: tuple[int, ...]) -> Floats:
     terms = values * shares * (1 - shares) * np.cosh(steps) * 0.1
     light = np.abs(terms[[0, -1]]) < 1e-6 * np.abs(terms[40:-40]).sum(0) + 1e-300
     return np.where(light[0], np.where(light[1], terms.sum(0), np.inf), np.nan)
+
+
+def mean_unless_infinite(law: Law, like: Floats) -> Floats:
+    """`like` is the mean of a law with the same upper tail."""
+    if not np.isfinite(like).any():
+        return np.full(like.shape, np.inf)
+    return np.where(np.isfinite(like), mean_by_quantiles(law, like.shape), np.inf)

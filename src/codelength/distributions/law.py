@@ -78,6 +78,8 @@ class Law(ABC):
             return reached - score
 
         x = value(root(excess, score))
+        if self.support.has_spike:
+            x = np.where(x > self.support.high - 1e-8 * spread, self.support.high, x)
         return np.where(
             np.abs(x) > _LARGEST * np.minimum(np.maximum(np.abs(centre), 1.0), 1e8),
             np.sign(x) * np.inf,
@@ -119,7 +121,7 @@ class Law(ABC):
         support = self.support
         if support.discrete:
             x = np.floor(x)
-        above = x >= support.low if support.discrete else x > support.low
+        above = x >= support.low if support.discrete or support.has_spike else x > support.low
         inside = above & (x < support.high)
         if inside.all():
             return x, inside, None
@@ -131,6 +133,8 @@ class Law(ABC):
         def picked(value: object) -> object:
             if isinstance(value, dict):
                 return {name: picked(each) for name, each in value.items()}
+            if isinstance(value, list):
+                return list(map(picked, value))
             if isinstance(value, Law | Transform):
                 inner = copy.copy(value)
                 vars(inner).update({name: picked(each) for name, each in vars(value).items()})

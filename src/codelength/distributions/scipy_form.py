@@ -30,7 +30,7 @@ def frozen(law: Law, title: str) -> Frozen:
 
         return call
 
-    low, high, discrete, _ = law.support
+    low, high, discrete, *_ = law.support
     members = {
         "_pmf" if discrete else "_pdf": formula(lambda x: np.exp(law.logpdf(x))),
         "_cdf": formula(law.beyond, False),

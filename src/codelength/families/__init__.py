@@ -1,7 +1,7 @@
 """The families of distributions. Each can be given by object or by name."""
 
 from codelength.data.support import COUNTS, NON_NEGATIVE, POSITIVE, REAL, Support
-from codelength.families.base.catalogue import resolve
+from codelength.families.base.catalogue import defective, mixture, resolve, spike
 from codelength.families.base.conformance import check
 from codelength.families.base.conjugate import ConjugatePrior
 from codelength.families.base.custom import Custom
@@ -82,5 +82,8 @@ __all__ = [
     "Support",
     "Weibull",
     "check",
+    "defective",
+    "mixture",
     "resolve",
+    "spike",
 ]

@@ -174,6 +174,15 @@ class Engine:
         terms = np.where(weights > 0, np.fmax(gain + np.log(weights), -np.inf), -np.inf)
         return log_total + log_sum_exp(terms, 0) - scaling
 
+    def statement(self) -> Floats:
+        """log √det F less the log of the prior, at the estimate, with F from the data itself.
+
+        The prior's own curvature is added to F, so that a flat direction never shortens a message.
+        """
+        widths = np.linalg.svd(np.nan_to_num(self.mode.axes), compute_uv=False).T
+        precision: Floats = np.log(self.batch.n / widths**2 + 0.5).sum(0) / 2
+        return precision - self.coordinates.log_prior(*self.mode.at, predictive=False)
+
     def weighted_params(self) -> tuple[Floats, Params]:
         """The posterior, as weights and the parameters that have them."""
         nodes = self._posterior()

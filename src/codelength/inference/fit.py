@@ -52,10 +52,20 @@ class BatchFit:
         part.estimate = self.closed.estimate(part.batch) if self.closed else part.engine.estimate()
         return part
 
+    def law_at(self, places: Ints) -> Law:
+        """The fitted law of some of the groups."""
+        size, law = len(self.rows), self.estimate.law
+        if len(places) == size:
+            return law
+        return law.indexed(lambda each: each[..., places] if each.shape[-1:] == (size,) else each)
+
     def log_volume(self, size: Floats) -> Floats:
         """log ∫ (L/L̂)^(size/n)·√det F₁ dθ, for sizes of shape (any, groups)."""
         volume = self.closed.log_volume(self.batch, self.estimate, size) if self.closed else None
         return np.array([self.engine.log_volume(row) for row in size]) if volume is None else volume
+
+    def statement(self) -> Floats:
+        return self.engine.statement()
 
     def predictive(self) -> Law:
         law = self.closed.predictive(self.batch, self.estimate) if self.closed else None

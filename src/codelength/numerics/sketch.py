@@ -18,6 +18,14 @@ BLOCK = 1 << 19
 EXACT_UP_TO = 1024
 
 
+def count_error(n: Floats | float, share: Floats) -> Floats:
+    """The most by which a sketch miscounts the values up to a point, when read between its nodes.
+
+    It is a fifth of a bin, as measured on sketches that were merged up to 200 times.
+    """
+    return 0.055 * n * share * (1 - share) + 5
+
+
 def sketch(values: Floats, weights: Floats | None = None) -> tuple[Floats, Floats]:
     """Stand-ins for the values, and their weights."""
 
@@ -71,7 +79,12 @@ def bin_starts(
         by_rank = np.searchsorted(cumulative, shares * cumulative[-1])
     cuts = np.concatenate([[0], np.searchsorted(values, edges), by_rank])
     # Ties stay together, so that a bin of one repeated value keeps it exactly.
-    return np.unique(np.searchsorted(values, values[np.minimum(cuts, len(values) - 1)]))
+    at = values[np.minimum(cuts, len(values) - 1)]
+    starts, stops = np.searchsorted(values, at), np.searchsorted(values, at, side="right")
+    # A spike, which spans two cuts by rank, has a bin to itself.
+    ranked = stops[-len(by_rank) :]
+    spikes = ranked[1:][(ranked[1:] == ranked[:-1]) & (ranked[1:] < len(values))]
+    return np.unique(np.concatenate([starts, spikes]))
 
 
 def _gauss_rules(values: Floats, weights: Floats | None, starts: Ints) -> tuple[Floats, Floats]:

@@ -61,6 +61,20 @@ def curves(ax: Axes, lines: Sequence[Curve], dotted: bool = False) -> None:
         )
 
 
+def parts(ax: Axes, areas: Sequence[Curve]) -> None:
+    """The populations of a mixture, under its curve."""
+    for at, (name, x, y) in enumerate(areas, 3):
+        ax.fill_between(
+            x, y, color=COLOURS[at % len(COLOURS)], alpha=0.35, lw=0, label=name, zorder=1.5
+        )
+
+
+def past_the_data(ax: Axes, end: float) -> None:
+    low, high = ax.get_xlim()
+    if end < high:
+        ax.axvspan(max(end, low), high, color="#F4F4F4", lw=0, label="past the data", zorder=0)
+
+
 def histogram(ax: Axes, edges: Floats, heights: Floats, name: str) -> None:
     ax.stairs(heights, edges, fill=True, color=_BAR_COLOUR, label=name)
 
@@ -126,7 +140,7 @@ def limit_marks(ax: Axes, limits: Mapping[float, float]) -> None:
             ax.axvline(limit, color=colour, ls="--" if outer else "-", lw=1.1, label=name)
 
 
-def ranges(ax: Axes, labels: Sequence[object], limits: Floats, levels: Sequence[float]) -> None:
+def ranges(ax: Axes, labels: Sequence[str], limits: Floats, levels: Sequence[float]) -> None:
     """A row for each group, from five limits. Too many to name are sorted by their medians."""
     named = len(labels) <= MOST_LABELS
     order = np.arange(len(labels)) if named else np.argsort(limits[2], kind="stable")
@@ -141,7 +155,7 @@ def ranges(ax: Axes, labels: Sequence[object], limits: Floats, levels: Sequence[
             )
     ax.plot(limits[2], rows, "o" if named else "-", color=COLOURS[1], label="median")
     if named:
-        ax.set_yticks(rows, [literal(short(label)) for label in labels])
+        ax.set_yticks(rows, list(map(literal, labels)))
     else:
         ax.set_ylabel("groups, in order of their medians")
     ax.set_ylim(len(labels) + 0.7, 0.3)

@@ -1,7 +1,7 @@
 """Many groups: a panel each for a few, or one chart of everyone's range."""
 
 import textwrap
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Container, Hashable, Iterable
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -20,6 +20,7 @@ def plot_groups(
     title: str,
     panel: Callable[[Hashable, Axes], str | None],
     limits: Callable[[Floats], Floats],
+    doubted: Container[Hashable],
 ) -> Panels:
     """`panel` draws one group, or says why not. `limits` gives quantiles at a column of levels."""
     labels = everyone if groups is None else list(groups)
@@ -28,8 +29,9 @@ def plot_groups(
         raise ValueError(f"There is no group {missing[0]!r}.")
     if not labels:
         raise ValueError("Name at least one group to draw.")
+    names = [charts.short(each) + " (in doubt)" * (each in doubted) for each in labels]
     if len(labels) <= (charts.MOST_PANELS if ax is None else len(canvas.each_panel(ax))):
-        return _panels(labels, ax, panel)
+        return _panels(dict(zip(labels, names, strict=True)), ax, panel)
     found = limits(np.array(LEVELS)[:, None])
     found = found[:, [places[each] for each in labels]]
     if ax is None:
@@ -40,7 +42,7 @@ def plot_groups(
     # A few normal fits may reach below 0 without calling for a linear axis.
     positive = len(medians) and medians.min() > 0 and np.mean(lows > 0) > 0.9
     logarithmic = bool(positive and highs.max() > 25 * np.median(medians))
-    charts.ranges(chart, labels, found, LEVELS)
+    charts.ranges(chart, names, found, LEVELS)
     chart.set_xscale("log" if logarithmic else "linear")
     if logarithmic and highs.max() > (edge := 30 * np.quantile(highs, 0.75, method="lower")):
         # A group with two failures can reach 1e200, and must not flatten the rest.
@@ -49,13 +51,14 @@ def plot_groups(
             max(edge, 2 * np.quantile(medians, 0.9, method="lower")),
         )
     canvas.axis_for_values(chart, axis_label(*name_and_unit), logarithmic)
-    left_out = f" ({unfitted:,} not fitted)" * (unfitted > 0)
+    counts = {"not fitted": unfitted, "in doubt": sum(each in doubted for each in labels)}
+    left_out = "".join(f" ({count:,} {what})" for what, count in counts.items() if count)
     charts.title(chart, f"{title} in each of {len(labels):,} groups{left_out}")
     return ax
 
 
 def _panels(
-    labels: list[Hashable], ax: "Panels | None", draw: Callable[[Hashable, Axes], str | None]
+    labels: dict[Hashable, str], ax: "Panels | None", draw: Callable[[Hashable, Axes], str | None]
 ) -> Panels:
     if ax is None:
         columns = 2 if len(labels) == 4 else min(len(labels), 3)
@@ -68,5 +71,5 @@ def _panels(
             text = "\n".join(map(canvas.literal, reason))
             panel.text(0.5, 0.5, text, ha="center", va="center", transform=panel.transAxes)
             panel.set_axis_off()
-        charts.title(panel, charts.short(group))
+        charts.title(panel, labels[group])
     return ax

@@ -6,6 +6,7 @@ import numpy as np
 
 from codelength.data.empirical import Empirical, Frequencies
 from codelength.distributions.law import Law
+from codelength.distributions.recorded import AsRecorded
 from codelength.numerics.arrays import Floats, Ints
 
 MOST_POINTS = 400
@@ -52,6 +53,13 @@ class Scale(NamedTuple):
     def density(self, law: Law, x: Floats) -> Floats:
         """Per unit of the axis, so that equal areas are equal chances."""
         density = np.exp(law.logpdf(x[:, None]))[:, 0]
+        if law.support.has_spike and not law.support.discrete:
+            # A spike has no density of its own, so each point stands for the stretch around it.
+            smooth = law.law if isinstance(law, AsRecorded) else law
+            edges = np.concatenate(
+                [[1.5 * x[0] - x[1] / 2], (x[1:] + x[:-1]) / 2, [1.5 * x[-1] - x[-2] / 2]]
+            )
+            density = np.diff(smooth.beyond(edges[:, None], False)[:, 0]) / np.diff(edges)
         density[~law.support.holds(x)] = np.nan
         return density * x * np.log(10) if self.logarithmic else density
 

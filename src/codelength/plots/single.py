@@ -9,7 +9,8 @@ from scipy import special
 
 from codelength.data.empirical import Empirical, Frequencies
 from codelength.distributions.law import Law
-from codelength.formatting import LEVELS
+from codelength.families.base.composite import Component
+from codelength.formatting import LEVELS, number, rough_percent
 from codelength.numerics.arrays import Floats
 from codelength.numerics.parallel import quiet
 from codelength.plots import Panels, canvas, charts
@@ -39,6 +40,8 @@ class Subject(NamedTuple):
     zero: float
     """Where zeros are drawn on a logarithmic axis, if they were read as cells."""
     label: str
+    parts: Sequence[Component] = ()
+    """The populations of the best law, if it has several."""
 
     @classmethod
     def of(cls, coded: BatchLengths, row: int, laws: Mapping[str, Law], label: object) -> "Subject":
@@ -49,6 +52,9 @@ class Subject(NamedTuple):
         step = 1.0 if discrete else data.step() if data else 0.0
         zero = float(np.nan_to_num(cell)) / 2
         return cls(laws, data, step, coded.batch.n[row], zero, axis_label(label, coded.data.unit))
+
+    def with_parts(self, components: Sequence[Component]) -> "Subject":
+        return self._replace(parts=components if len(components) > 1 else ())
 
     @property
     def best(self) -> Law:
@@ -73,9 +79,16 @@ def _limits(law: Law, shares: Sequence[float] | Floats) -> Floats:
 
 
 def _law_scale(law: Law, tail: float) -> Scale:
-    low, middle, high = np.clip(_limits(law, [tail, 0.5, 1 - tail]), -1e150, 1e150)
+    # Of units that may never fail, it shows those that do.
+    failing = law.beyond(np.full(1, 1e300), False)[0]
+    shares = np.array([tail, 0.5, 1 - tail]) * (failing if failing < 1 - tail / 2 else 1.0)
+    low, middle, high = np.clip(_limits(law, shares), -1e150, 1e150)
     scale = Scale.showing(low, middle, high)
     return scale._replace(low=max(low, 1e-150)) if scale.logarithmic else scale
+
+
+def _part_name(part: Component) -> str:
+    return f"{rough_percent(part.weight)} around {number(part.median, 3)}"
 
 
 def _density_panel(ax: Axes, subject: Subject, scale: Scale, bulk: Scale | None) -> None:
@@ -102,6 +115,14 @@ def _density_panel(ax: Axes, subject: Subject, scale: Scale, bulk: Scale | None)
         lines.append(Curve(name, x, scale.density(law, x)))
     dotted = best.support.discrete and scale.high - scale.low <= scales.MOST_BARS
     charts.curves(ax, lines, dotted)
+    x = lines[0].x
+    charts.parts(
+        ax,
+        [
+            Curve(_part_name(each), x, each.weight * scale.density(each.law, x))
+            for each in subject.parts
+        ],
+    )
     # A density may be infinite at its edge.
     peaks = [np.nanmax(y[0 if dotted else 2 :], initial=0.0) for _, _, y in lines]
     room = tallest or np.inf
@@ -124,6 +145,10 @@ def _survival_panel(ax: Axes, subject: Subject, scale: Scale) -> None:
         draw(ax, estimate.curve(scale.low))
         charts.running_marks(ax, estimate.running_marks())
         lowest = min(lowest, estimate.survival[-1])
+    for part in subject.parts:
+        lines.append(
+            Curve(_part_name(part), x, 1 - part.weight * part.law.beyond(x[:, None], False)[:, 0])
+        )
     charts.curves(ax, lines)
     _finish(ax, subject, scale)
     lives = not subject.data or subject.data.running.total or subject.data.entries.total
@@ -204,7 +229,7 @@ def plot_fits(subject: Subject, ax: "Panels | None", title: str) -> Panels:
     return ax
 
 
-def _prediction_panel(ax: Axes, subject: Subject, as_survival: bool) -> None:
+def _prediction_panel(ax: Axes, subject: Subject, as_survival: bool, data_end: float) -> None:
     limits = dict(zip(LEVELS, _limits(subject.best, LEVELS).tolist(), strict=True))
     scale = _law_scale(subject.best, 0.007)
     if as_survival:
@@ -222,16 +247,19 @@ def _prediction_panel(ax: Axes, subject: Subject, as_survival: bool) -> None:
             bulk = Scale(low, high, scale.logarithmic)
         _density_panel(ax, subject, scale, bulk)
     charts.limit_marks(ax, limits)
+    charts.past_the_data(ax, data_end)
     canvas.legend(ax, "upper right" if not scale.logarithmic else "best")
 
 
-def plot_prediction(subject: Subject, ax: "Panels | None", title: str, aged: bool) -> Panels:
+def plot_prediction(
+    subject: Subject, ax: "Panels | None", title: str, aged: bool, data_end: float
+) -> Panels:
     """A density over the histogram or, with censoring or after an age, a survival curve."""
     if aged:
         subject = subject._replace(data=None, label=f"further {subject.label}")
     ax = canvas.new_figure(7, 4).subplots() if ax is None else ax
     with quiet():
         censored = subject.data is not None and not subject.data.complete
-        _prediction_panel(canvas.each_panel(ax)[0], subject, aged or censored)
+        _prediction_panel(canvas.each_panel(ax)[0], subject, aged or censored, data_end)
     charts.title(canvas.each_panel(ax)[0], title)
     return ax

@@ -11,7 +11,9 @@ from codelength.distributions.law import Law
 from codelength.families.base.exponential_family import ExponentialFamily
 from codelength.families.base.family import Family
 from codelength.inference.fit import BatchFit
+from codelength.inference.flexible.constants import LEARNED, Constants
 from codelength.numerics.arrays import Bools, Floats, Ints
+from codelength.prediction import flexible
 from codelength.selection.lengths import CLOSE, BatchLengths
 
 # A family this improbable changes no figure, and its predictive is not worked out.
@@ -62,35 +64,56 @@ def mixing_weights(coded: BatchLengths, plugin: bool) -> Floats:
     return shares / totals
 
 
-def parts(coded: BatchLengths, method: str) -> list[Part]:
+def parts(coded: BatchLengths, method: str, constants: Constants = LEARNED) -> list[Part]:
     """Counts, lifetimes and signed values each get a part, since their supports differ."""
-    plugin = method == "plugin"
-    weights = mixing_weights(coded, plugin)
+    weights = mixing_weights(coded, method == "plugin")
     counts = np.array([family.support.discrete for family in coded.families]) @ weights > 0
     signed = coded.batch.extent.lowest < 0
     kinds = np.where(weights.any(0), 2 * counts + signed, -1)
-    # Else most small positive samples get a negative lower limit from the normal.
-    cut_at_zero = not (plugin or coded.candidates.listed)
+    free = flexible.flexible_weights(coded, method, constants)
+    if coded.batch.complete:
+        weights = np.where(weights * (1 - free) > NEGLIGIBLE, weights * (1 - free), 0.0)
     found = []
     for kind in sorted(set(kinds.tolist()) - {-1}):
-        member = kinds == kind
-        places, shares = np.cumsum(member) - 1, []
-        for family, weight in zip(coded.families, weights * member, strict=True):
-            if np.count_nonzero(weight):
-                fit = coded.fits[family.name]
-                fit = fit.take(np.flatnonzero(weight[fit.rows]))
-                law = law_of(fit, method)
-                rounds = kind > 1 and not law.support.discrete
-                if (rounds or (cut_at_zero and kind == 0)) and law.support.low < 0:
-                    law = Remaining(law, np.zeros(1))
-                elif kind == 0 and coded.data.lifetimes and law.support.low < 0:
-                    law = AtLeastZero(law)
-                shares.append(
-                    Share(Rounded(law) if rounds else law, places[fit.rows], weight[fit.rows])
-                )
-        law = shares[0].law if len(shares) == 1 else Blend(shares, int(places[-1]) + 1)
-        found.append(Part(coded.groups[member], law))
+        rows = np.flatnonzero(kinds == kind)
+        shares = _family_shares(coded, rows, weights[:, rows], method, kind)
+        own = np.flatnonzero(free[rows])
+        if len(own) and coded.batch.complete:
+            law = flexible.of_complete(coded, rows[own], kind > 1, constants)
+            shares.append(Share(law, own, free[rows[own]]))
+        elif len(own):
+            families, places = _blended(shares, len(rows)), np.arange(len(rows))
+            law = flexible.of_incomplete(coded, rows, families)
+            shares = [Share(families, places, 1 - free[rows]), Share(law, places, free[rows])]
+        law = _blended(shares, len(rows))
+        if flexible.applies(coded, method):
+            law = flexible.as_recorded(coded, rows, law)
+        found.append(Part(coded.groups[rows], law))
     return found
+
+
+def _blended(shares: list[Share], size: int) -> Law:
+    return shares[0].law if len(shares) == 1 else Blend(shares, size)
+
+
+def _family_shares(
+    coded: BatchLengths, rows: Ints, weights: Floats, method: str, kind: int
+) -> list[Share]:
+    # Else most small positive samples get a negative lower limit from the normal.
+    cut_at_zero = not (method == "plugin" or coded.candidates.listed)
+    shares = []
+    for family, weight in zip(coded.families, weights, strict=True):
+        if not np.count_nonzero(weight):
+            continue
+        fit, places = coded.fits[family.name], np.flatnonzero(weight)
+        law = law_of(fit.take(fit.rows.searchsorted(rows[places])), method)
+        rounds = kind > 1 and not law.support.discrete
+        if (rounds or (cut_at_zero and kind == 0)) and law.support.low < 0:
+            law = Remaining(law, np.zeros(1))
+        elif kind == 0 and coded.data.lifetimes and law.support.low < 0:
+            law = AtLeastZero(law)
+        shares.append(Share(Rounded(law) if rounds else law, places, weight[places]))
+    return shares
 
 
 def law_of(fit: BatchFit, method: str) -> Law:

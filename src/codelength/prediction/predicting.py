@@ -114,7 +114,13 @@ def predict(
         unit=unit,
     )
     lone = len(candidates.families) == 1 and method == "universal"
-    batches = code_lengths(data, candidates, None if lone else METHODS[method], predicting=True)
+    batches = code_lengths(
+        data,
+        candidates,
+        None if lone else METHODS[method],
+        predicting=True,
+        widening=method == "universal",
+    )
     if candidates.families[0].unordered:
         return unordered(batches, method)
     return Predictive(batches[0], method) if data.labels is None else Predictives(batches, method)

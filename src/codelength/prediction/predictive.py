@@ -1,10 +1,13 @@
 """The prediction as a result, for one group or many."""
 
+import math
 from collections.abc import Hashable, Iterable
+from functools import cached_property
 
 import numpy as np
 
 from codelength.data.events import SECONDS
+from codelength.fitting import Fit
 from codelength.formatting import (
     LEVELS,
     chance,
@@ -14,18 +17,21 @@ from codelength.formatting import (
     number,
     percent,
 )
+from codelength.inference.flexible.constants import LEARNED
+from codelength.numerics.arrays import Bools, Floats
 from codelength.numerics.parallel import in_parallel, quiet
 from codelength.plots import Panels
 from codelength.prediction import mixing
 from codelength.prediction.distribution import Distribution
+from codelength.prediction.flexible import applies, flexible_weights
+from codelength.results import doubts
 from codelength.results.by_group import ComparedGroups
 from codelength.results.check import Check, check_leaders
 from codelength.results.data_notes import DataNotes
 from codelength.results.report import Plain, Report, Result
-from codelength.results.verdicts import skipped_sentences, verdict
+from codelength.results.verdicts import skipped_sentences, unexplained_sentences, verdict
 from codelength.selection.lengths import BatchLengths
 
-FEW = 4
 PLUGIN_CAUTION = (
     "These limits plug in the best AIC fit, so they are exceeded more often than stated."
 )
@@ -38,6 +44,27 @@ def _all_levels(extra: Iterable[float]) -> list[float]:
 def _of_counts(batches: list[BatchLengths]) -> bool:
     """Whether the values could be counts, whichever family has won."""
     return all(any(fit.family.support.discrete for fit in each.fits.values()) for each in batches)
+
+
+def _flexible(coded: BatchLengths, method: str) -> Floats:
+    with quiet():
+        return flexible_weights(coded, method, LEARNED)
+
+
+def _doubts(coded: BatchLengths, method: str) -> dict[str, Bools]:
+    """A misfit is no doubt where the flexible code takes over."""
+    return {
+        doubts.MISFIT: doubts.misfits(coded) & (not applies(coded, method)),
+        doubts.FEW_VALUES: coded.batch.n < doubts.FEW,
+        doubts.PLUGGED_IN: np.full(len(coded.groups), method == "plugin"),
+    }
+
+
+def _shown(limits: list[float]) -> list[str]:
+    return [
+        "never" if each == math.inf else text
+        for each, text in zip(limits, distinct_numbers(limits, 3), strict=True)
+    ]
 
 
 class Predictive(Distribution, Result):
@@ -55,10 +82,33 @@ class Predictive(Distribution, Result):
 
     @property
     def probabilities(self) -> dict[str, float]:
-        """The weight of each family in the mixture, heaviest first."""
+        """The weight of each family among the families, heaviest first."""
         weights = mixing.mixing_weights(self._coded, self.method == "plugin")[:, 0]
         heaviest = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
         return {self._coded.families[at].name: float(weights[at]) for at in heaviest}
+
+    @property
+    def flexible(self) -> float:
+        """The weight of the flexible code, which follows the data. The families share the rest."""
+        return float(_flexible(self._coded, self.method)[0])
+
+    @property
+    def data_range(self) -> tuple[float, float]:
+        """Where the data ends. A limit outside this rests on a model of the tail."""
+        least, greatest = doubts.data_ends(self._coded)[:, 0].tolist()
+        return least, greatest
+
+    @property
+    def doubts(self) -> list[str]:
+        """Any reasons not to take the limits at their word."""
+        found = {text: bool(at[0]) for text, at in _doubts(self._coded, self.method).items()}
+        if not applies(self._coded, self.method):
+            found[doubts.MISFIT] |= self.check().nothing_fits
+        return [text for text, holds in found.items() if holds]
+
+    @cached_property
+    def _check(self) -> Check:
+        return check_leaders(self._coded, 0, self.probabilities)
 
     @property
     def skipped(self) -> dict[str, str]:
@@ -67,7 +117,7 @@ class Predictive(Distribution, Result):
 
     def check(self) -> Check:
         """Whether the heaviest family fits at all and, if not, whether one of the next does."""
-        return check_leaders(self._coded, 0, self.probabilities)
+        return self._check
 
     def plot(self, ax: "Panels | None" = None, *, label: str | None = None) -> Panels:
         """Draw the prediction with its limits, over the data. `label` names the values."""
@@ -77,11 +127,23 @@ class Predictive(Distribution, Result):
         if isinstance(self.age, float):
             title = f"Remaining life at age {number(self.age, 6)}"
         subject = Subject.of(self._coded, 0, {"prediction": self._parts[0].law}, label)
-        return plot_prediction(subject, ax, title, self.age is not None)
+        title = "\n".join([title, *(f"In doubt: {text}" for text in self.doubts)])
+        end = self.data_range[1] - (self.age if isinstance(self.age, float) else 0.0)
+        return plot_prediction(subject, ax, title, self.age is not None, end)
 
     def to_table(self, levels: Iterable[float] = ()) -> Plain:
         levels = _all_levels(levels)
-        return {"level": levels, "limit": self._limits(levels).tolist()}
+        limits = self._limits(levels)
+        return {
+            "level": levels,
+            "limit": limits.tolist(),
+            "past_the_data": self._past_the_data(limits).tolist(),
+            "doubt": ["; ".join(self.doubts) or None] * len(levels),
+        }
+
+    def _past_the_data(self, limits: Floats) -> Bools:
+        (least, greatest), ages = self.data_range, limits + (self.age or 0.0)
+        return (ages < least) | (ages > greatest)
 
     def to_dict(self, levels: Iterable[float] = (), horizon: float | None = None) -> Plain:
         """With quantiles at any extra `levels`, and the chance of a value within `horizon`."""
@@ -90,6 +152,9 @@ class Predictive(Distribution, Result):
             "method": self.method,
             "quantiles": dict(zip(map(str, levels), self._limits(levels).tolist(), strict=True)),
             "probabilities": self.probabilities,
+            "flexible": self.flexible,
+            "data_range": list(self.data_range),
+            "doubts": self.doubts,
             "skipped": self.skipped,
             "check": self.check().to_dict(),
         }
@@ -119,7 +184,7 @@ class Predictive(Distribution, Result):
         asked = list(levels)
         levels = _all_levels(asked)
         limits = self._limits(levels).tolist()
-        shown = distinct_numbers(limits, 3)
+        shown = _shown(limits)
         amounts = dict(zip(levels, map(self._amount, limits, shown), strict=True))
         below = "at or below" if self.discrete else "below"
         if not isinstance(self.age, float):
@@ -137,6 +202,8 @@ class Predictive(Distribution, Result):
             ]
         sentences = [
             f"{percent(level)} of {who} {claim}."
+            if limits[levels.index(level)] < math.inf
+            else f"No limit holds {percent(level)} of {who}: too many may never end."
             for level, claim in zip(asked or [0.99], claims, strict=True)
         ]
         if horizon is not None:
@@ -153,14 +220,35 @@ class Predictive(Distribution, Result):
     def _basis(self) -> list[str]:
         weights = self.probabilities
         main = [f"{name} {chance(share)}" for name, share in weights.items() if share >= 0.01]
-        if len(main) == 1:
-            basis = [f"This rests on the {next(iter(weights))} family."]
+        least, greatest = distinct_numbers(self.data_range)
+        basis = [
+            f"The data runs from {least} to {greatest}, and past that the tails are a model's."
+        ]
+        best, flexible = next(iter(weights)), self.flexible
+        if flexible > 0.99:
+            basis.append(
+                "No usual family describes the data, so the limits follow the data itself."
+            )
+        elif flexible >= 0.01:
+            families = listing(main) if len(main) > 1 else f"the {best} family"
+            basis.append(
+                f"The limits rest {flexible:.0%} on the data's own shape, and otherwise on "
+                f"{families}."
+            )
+        elif len(main) == 1:
+            basis.append(f"This rests on the {best} family.")
         else:
-            basis = [verdict(weights), f"The limits weigh {listing(main)}."]
-        if (check := self.check()).nothing_fits:
-            basis += [*check.sentences(), "These limits may not hold at their stated levels."]
+            basis += [verdict(weights), f"The limits weigh {listing(main)}."]
+        basis += Fit(self._coded, best, 0).in_words() if flexible < 0.5 else []
+        if doubts.MISFIT in self.doubts:
+            why = (
+                self.check().sentences()
+                if self.check().nothing_fits
+                else unexplained_sentences(best, float(doubts.nats_left(self._coded)[0]))
+            )
+            basis += [*why, "These limits may not hold at their stated levels."]
         basis += [PLUGIN_CAUTION] * (self.method == "plugin")
-        if (events := self.n - self.reading.censored) < FEW:
+        if (events := self.n - self.reading.censored) < doubts.FEW:
             few = counted(events, "failure" if self.reading.censored else "value")
             basis.append(f"With only {few}, the outer limits are very wide.")
         rounded = any(not self._coded.fits[name].family.support.discrete for name in weights)
@@ -183,6 +271,15 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
             _of_counts(batches),
         )
         self.method = method
+
+    @property
+    def flexible(self) -> Floats:
+        """For each group, the weight of the flexible code."""
+        weights = self.column(lambda coded: _flexible(coded, self.method))
+        return np.where(self.column(lambda coded: coded.lengths.min(0)) < np.inf, weights, np.nan)
+
+    def _doubts(self, coded: BatchLengths) -> dict[str, Bools]:
+        return _doubts(coded, self.method)
 
     def _one(self, coded: BatchLengths, row: int) -> Predictive:
         with quiet():
@@ -207,7 +304,11 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
         figures = {f"q{level}": self._limits(level) for level in _all_levels(levels)}
         if horizon is not None:
             figures["chance_within_horizon"] = np.asarray(self.cdf(horizon))
-        return self._columns(family=self.winners(), **figures)
+        figures["data_least"] = self.column(lambda coded: doubts.data_ends(coded)[0])
+        figures["data_greatest"] = self.column(lambda coded: doubts.data_ends(coded)[1])
+        return self._columns(
+            family=self.winners(), **figures, flexible=self.flexible, doubt=self._doubt_column
+        )
 
     def report(self, levels: Iterable[float] = (), horizon: float | None = None) -> Report:
         levels, winners = _all_levels(levels), self.winners()
@@ -218,16 +319,18 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
             one = self.at(at)
             assert isinstance(one, Predictive)
             chances = [] if horizon is None else [one._percent_within(horizon)]
-            return [winners[at], *distinct_numbers(one._limits(levels).tolist(), 3), *chances]
+            basis = winners[at] if one.flexible < 0.9 else "(the data)"
+            end = number(one.data_range[1], 3)
+            return [basis, end, *_shown(one._limits(levels).tolist()), *chances]
 
-        header = ["best family", *map(percent, levels), *within]
+        header = ["best family", "data ends", *map(percent, levels), *within]
         subject = "future values" if self.age is None else "remaining lives"
         sentences = [
-            f"Each column gives the limit that this share of a group's {subject} should not pass."
+            f"Each column gives the limit that this share of a group's {subject} should not pass.",
+            "A limit past the end of a group's data rests on a model of the tail.",
         ]
         event = "a value" if self.age is None else "failure"
         sentences += [f"The last column is the chance of {event} {text}." for text in within]
-        sentences += [PLUGIN_CAUTION] * (self.method == "plugin")
-        sentences += self._misfits()
+        sentences += self._doubt_sentences()
         title = "What comes next in" if self.age is None else "Remaining life in"
         return self._report(title, header, "l" + "r" * (len(header) - 1), cells, sentences)

@@ -11,12 +11,14 @@ from numpy.typing import ArrayLike
 from codelength.data.columns import Column
 from codelength.errors import DataError
 from codelength.formatting import counted, omission
-from codelength.numerics.arrays import Floats, Ints
+from codelength.numerics.arrays import Bools, Floats, Ints
+from codelength.numerics.parallel import in_parallel
 from codelength.plots import Panels
+from codelength.results import doubts
 from codelength.results.check import check_leaders
 from codelength.results.data_notes import spreading
 from codelength.results.report import MAX_ROWS, Plain, Report, Result
-from codelength.selection.lengths import BatchLengths
+from codelength.selection.lengths import BatchLengths, by_reason
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -176,7 +178,7 @@ class ComparedGroups(ByGroup[One]):
 
         return self.column(names, dtype=object)
 
-    def checks(self, first: int | None = None) -> list[str | None]:
+    def checks(self) -> list[str | None]:
         """Each group's verdict from the check of fit; `fails` only if its rivals fail too."""
 
         def verdict(at: int) -> str | None:
@@ -186,18 +188,40 @@ class ComparedGroups(ByGroup[One]):
             check = check_leaders(coded, row, coded.standings(row))
             return (check, *(check.rivals or ()))[-1].verdict
 
-        return [verdict(at) for at in range(len(self))[:first]]
+        return [verdict(at) for at in range(len(self))]
 
-    def _misfits(self) -> list[str]:
-        """For the groups on show."""
-        verdicts = zip(self.labels, self.checks(MAX_ROWS), strict=False)
-        failed = ", ".join(str(label) for label, verdict in verdicts if verdict == "fails")
-        if not failed:
-            return []
-        return [
-            f"No family fits these groups, so their figures may mislead: {failed}.",
-            "Plot them. The check also flags up to one sound group in twenty.",
-        ]
+    def _doubts(self, coded: BatchLengths) -> dict[str, Bools]:
+        """Each doubt about the figures, with the groups that it applies to."""
+        return {doubts.MISFIT: doubts.misfits(coded)}
+
+    @cached_property
+    def _doubt_column(self) -> Column:
+        in_parallel(BatchLengths.unexplained, self.batches)
+        column = self.column(lambda coded: doubts.joined(self._doubts(coded)), dtype=object)
+        return np.where(
+            self.column(lambda coded: coded.lengths.min(0)) < np.inf, column, np.array(None)
+        )
+
+    @property
+    def doubts(self) -> dict[Label, str]:
+        """For each group whose figures are in doubt, why."""
+        return {
+            label: text for label, text in zip(self.labels, self._doubt_column, strict=True) if text
+        }
+
+    @property
+    def unexplained(self) -> Floats:
+        """For each group, the nats by which the flexible code beats the best family."""
+        in_parallel(BatchLengths.unexplained, self.batches)
+        return self.column(doubts.nats_left)
+
+    def _doubt_sentences(self) -> list[str]:
+        sentences = []
+        for text, labels in by_reason(self.doubts).items():
+            named = ", ".join(map(str, labels[:MAX_ROWS])) + ", ..." * (len(labels) > MAX_ROWS)
+            which = f" ({named})" if len(labels) < len(self) else ""
+            sentences.append(f"In {counted(len(labels), 'group')}{which}, {text}.")
+        return sentences
 
     def _report(
         self,
@@ -263,7 +287,9 @@ class ComparedGroups(ByGroup[One]):
             result.plot(ax, label=label)
             return None
 
-        return plot_groups(self.labels, groups, ax, (label, self.data.unit), title, panel, limits)
+        return plot_groups(
+            self.labels, groups, ax, (label, self.data.unit), title, panel, limits, self.doubts
+        )
 
 
 def _listed(column: Column) -> list[object]:

@@ -34,7 +34,7 @@ class Check(Result):
     heaped: bool = False
     """Whether most values lie on a few favourites, which was taken for coarse rounding."""
     coarse: bool = False
-    """Whether it was made from a summary's sketch, which shows only a gross misfit."""
+    """Whether it was made from a summary's sketch, which hides a misfit of 1 or 2 in 100."""
     rivals: tuple["Check", ...] | None = None
     """In a ranking, the checks of the next families, made only while each one fails."""
 
@@ -61,7 +61,7 @@ class Check(Result):
         assert self.at is not None and self.observed is not None and self.expected is not None
         p = f"p {'=' if self.p_value > 0.0051 else '<='} {number(self.p_value, 2)}"
         if self.verdict == "fits" and self.coarse:
-            return [f"The summarized data shows no gross misfit of the {name} family."]
+            return [f"The summarized data shows no misfit of the {name} family."]
         if self.verdict == "fits":
             allowing = ", allowing for values heaped on round numbers" * self.heaped
             return [f"The data is consistent with the {name} family{allowing} (check of fit: {p})."]

@@ -187,7 +187,7 @@ class IntervalsByGroup(ComparedGroups[Intervals]):
             for name, array in found.items()
             for suffix, column in zip(("", "_lower", "_upper"), array, strict=True)
         }
-        return self._columns(family=self.winners(), **columns)
+        return self._columns(family=self.winners(), **columns, doubt=self._doubt_column)
 
     def report(self) -> Report:
         winners, names = (
@@ -211,4 +211,6 @@ class IntervalsByGroup(ComparedGroups[Intervals]):
             sentences.append("Each interval spans those of the best family and its close rivals.")
         title = f"Estimates with {percent(self.level)} intervals for"
         align = "l" * (1 + len(names))
-        return self._report(title, ["family", *names], align, cells, sentences)
+        return self._report(
+            title, ["family", *names], align, cells, sentences + self._doubt_sentences()
+        )

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from codelength.formatting import listing
 from codelength.selection.eligibility import ROUTINE
 from codelength.selection.lengths import by_reason, close_to_best
+from codelength.selection.unexplained import DOUBTFUL
 
 
 def verdict(probabilities: Mapping[str, float]) -> str:
@@ -25,3 +26,14 @@ def skipped_sentences(skipped: Mapping[str, str], everything: bool) -> list[str]
         if everything or not (reason in ROUTINE or name == "bernoulli")
     }
     return [f"Skipped {listing(names)}: {reason}." for reason, names in by_reason(shown).items()]
+
+
+def unexplained_sentences(name: str, nats: float | None) -> list[str]:
+    if nats is None:
+        return []
+    if nats > DOUBTFUL:
+        return [
+            f"{name} leaves {nats:,.1f} nats unexplained: a code "
+            "that needs no family is that much shorter."
+        ]
+    return [f"{name} leaves {nats:.1f} nats unexplained."]

@@ -33,6 +33,10 @@ class Candidates(NamedTuple):
             return []
         return list(map(catalogue.resolve, catalogue.SIGNED))
 
+    def admits(self, family: Family) -> bool:
+        """Whether a richer family is of a kind that was asked for."""
+        return any(each.support.discrete == family.support.discrete for each in self.families)
+
     @property
     def needs_values(self) -> bool:
         return any(family.needs_values for family in self.families)

@@ -12,8 +12,6 @@ from codelength.families.base.family import Family
 from codelength.numerics.arrays import Bools, Floats, Ints, anywhere
 from codelength.selection.candidates import Candidates
 
-NOT_A_CANDIDATE = "it competes only when some values are negative"
-
 _TIMES = "it is for counts, and these are times"
 _LIFETIMES = "it is for counts, and these are lifetimes"
 _FRACTIONS = "it is for counts, and these are not all whole numbers"
@@ -47,8 +45,6 @@ class Eligibility:
         self._constant: dict[Batch, Bools] = {}
         self._survey_counts()
         self._no_counts = any(not anywhere(~at) for at, _ in self._not_counts)
-        self._signed = candidates.for_negative_values() if anywhere(extent.lowest < 0) else []
-        self.families = candidates.families + self._signed
 
     def _survey_counts(self) -> None:
         """What rules out the count families, and where they rule out the others."""
@@ -74,8 +70,6 @@ class Eligibility:
         """Each reason against the family, in order of precedence, with the groups that it bars."""
         batch, support = self.batch_for(family), family.support
         found: list[tuple[Bools, Reason]] = [(self.unbounded, self.why_unbounded)]
-        if self._signed and family in self._signed:
-            found.insert(0, (self.recorded.extent.lowest >= 0, NOT_A_CANDIDATE))
         if family.takes != "numbers" and not batch.complete:
             return [*found, (self.everywhere, "it takes only exact values")]
         if support.discrete:

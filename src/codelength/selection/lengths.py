@@ -1,6 +1,6 @@
 """How each family fares in each group."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import reduce
 
 import numpy as np
@@ -9,16 +9,21 @@ from codelength.codes import Code
 from codelength.data.batch import Batch
 from codelength.data.rounding import Rounding, read_alike, rounding_of
 from codelength.data.sample import Data
+from codelength.distributions.law import Law
 from codelength.errors import DataError
 from codelength.families.base.family import Family
 from codelength.inference.fit import BatchFit
 from codelength.numerics.arrays import Bools, Floats, Ints, anywhere
-from codelength.numerics.parallel import in_parallel
+from codelength.numerics.parallel import in_parallel, quiet
+from codelength.selection import richer
 from codelength.selection.candidates import Candidates
-from codelength.selection.eligibility import NOT_A_CANDIDATE, Eligibility, Reason
+from codelength.selection.eligibility import Eligibility, Reason
+from codelength.selection.unexplained import Unexplained
 
 # A rival with more than this share of the best family's probability is not ruled out.
 CLOSE = 0.1
+# A richer family whose likelihood alone puts it this many nats behind is not worth a length.
+_HOPELESS = 7.0
 
 
 def _shares(lengths: Floats) -> Floats:
@@ -42,7 +47,10 @@ def by_reason(skipped: Mapping[str, str]) -> dict[str, list[str]]:
 
 
 class BatchLengths:
-    """Each family's length in each group of a batch. Without a code, they are only fitted."""
+    """Each family's length in each group of a batch. Without a code, they are only fitted.
+
+    With `widening`, richer families join wherever the candidates leave nats unexplained.
+    """
 
     def __init__(
         self,
@@ -53,6 +61,7 @@ class BatchLengths:
         candidates: Candidates,
         code: Code | None,
         predicting: bool = False,
+        widening: bool = False,
     ) -> None:
         self.data, self.groups, self.batch, self.candidates, self.code = (
             data,
@@ -61,7 +70,7 @@ class BatchLengths:
             candidates,
             code,
         )
-        self.rounding, self.predicting = rounding, predicting
+        self.rounding, self.predicting, self._widening = rounding, predicting, widening
         self.fits: dict[str, BatchFit] = {}
         self.complexities: dict[str, Floats] = {}
         self._reasons: dict[str, list[tuple[Bools, Reason]]] = {}
@@ -69,20 +78,93 @@ class BatchLengths:
         self.continuous = batch.with_cells(*rounding, data.event_log) if rounding else batch
         """The batch as the continuous families see it."""
         self._rules = Eligibility(data, groups, batch, self.continuous, candidates)
-        self.families = self._rules.families
+        self.families = list(candidates.families)
         self.lengths = np.full((len(self.families), len(groups)), np.inf)
         for lengths, family in zip(self.lengths, self.families, strict=True):
-            self._enter(family, lengths)
+            self._enter(family, lengths, self._rows)
+        self._unexplained: Unexplained | None = None
+        if anywhere(signed := batch.extent.lowest < 0):
+            for family in candidates.for_negative_values():
+                self._add(family, self._rows[signed])
+        self.usual = list(self.families)
+        """The families but for any richer ones."""
+        # For exact values the flexible code already predicts whatever a richer family would.
+        if widening and not candidates.listed and not (predicting and batch.complete):
+            self._widen()
 
-    def _enter(self, family: Family, lengths: Floats) -> None:
-        batch, name, rows = self._rules.batch_for(family), family.name, self._rows
+    def _add(self, family: Family, rows: Ints, ceiling: Floats | None = None) -> None:
+        """Try one more family on some rows. Elsewhere its absence needs no reason."""
+        lengths = np.full(len(self.groups), np.inf)
+        self._enter(family, lengths, rows, ceiling)
+        unasked = ~np.isin(self._rows, rows if ceiling is None else rows[ceiling[rows] == np.inf])
+        self._reasons[family.name].insert(0, (unasked, ""))
+        if family in self.families:
+            self.lengths[self.families.index(family)] = lengths
+        elif ceiling is None or family.name in self.fits:
+            self.families.append(family)
+            self.lengths = np.vstack([self.lengths, lengths])
+
+    def _widen(self) -> None:
+        unexplained, lifetimes = self.unexplained(), self.data.lifetimes
+        if not anywhere(room := unexplained.leaves_room):
+            return
+        rows = self._rows[room]
+        entrants = richer.entrants(self.continuous, unexplained.exact(rows), rows, lifetimes)
+        for size in range(2, richer.MOST_POPULATIONS + 1):
+            before = self.lengths.min(0)
+            for family, tried in entrants:
+                self._challenge(family, tried)
+            improved = self.lengths.min(0) < before
+            for won, law in self.best_laws(self._rows[improved]):
+                unexplained.measure(won, law)
+            room = unexplained.leaves_room | (improved & self._composite_leads())
+            entrants = richer.mixtures(size + 1, self.continuous, self._rows[room], lifetimes)
+
+    def _composite_leads(self) -> Bools:
+        composite: Bools = np.array([family.two_part for family in self.families])
+        return np.take(composite, self.lengths.argmin(0))
+
+    def _challenge(self, family: Family, rows: Ints) -> None:
+        ceiling = self.lengths.min(0) + _HOPELESS - family.dimension
+        if family in self.candidates.for_negative_values():
+            signed = self.batch.extent.lowest < 0
+            rows, ceiling[signed] = np.union1d(rows, self._rows[signed]), np.inf
+        if self.candidates.admits(family):
+            self._add(family, rows, ceiling)
+
+    def best_laws(self, rows: Ints) -> Iterator[tuple[Ints, Law]]:
+        """The rows among these that each family wins, with its fit to them."""
+        lengths = self.lengths[:, rows]
+        winners = np.where(lengths.min(0) < np.inf, lengths.argmin(0), -1)
+        for index in sorted(set(winners.tolist()) - {-1}):
+            fit, won = self.fits[self.families[index].name], rows[winners == index]
+            yield won, fit.law_at(fit.rows.searchsorted(won))
+
+    @property
+    def measurable(self) -> bool:
+        """Whether there are values on one axis, for the flexible code to describe."""
+        return (self.batch.has_values or not self.batch.has_exact) and self.single_numbers
+
+    def unexplained(self) -> Unexplained:
+        if self._unexplained is None:
+            self._unexplained = Unexplained(self.data, self.batch)
+            with quiet():
+                for rows, law in self.best_laws(self._rows) if self.measurable else ():
+                    self._unexplained.measure(rows, law)
+        return self._unexplained
+
+    def _enter(
+        self, family: Family, lengths: Floats, rows: Ints, ceiling: Floats | None = None
+    ) -> None:
+        batch, name = self._rules.batch_for(family), family.name
         reasons = self._reasons[name] = self._rules.obstacles(family)
         if self.code is not None and (obstacle := self.code.obstacle(family, batch)):
             reasons.append((self._rules.everywhere, obstacle))
         if barred := [where for where, _ in reasons if anywhere(where)]:
-            rows = rows[~reduce(np.logical_or, barred)]
-            if not len(rows):
-                return
+            rows = rows[~reduce(np.logical_or, barred)[rows]]
+        if not len(rows):
+            return
+        if len(rows) < len(self._rows):
             batch = batch.take(rows)
         fit = BatchFit(family, rows, batch, self.data.lifetimes, self.predicting)
 
@@ -103,6 +185,8 @@ class BatchLengths:
             return
         overflow = "its fit is beyond the range of floating-point numbers"
         if not drop(~np.isfinite(fit.estimate.log_likelihood), overflow):
+            return
+        if ceiling is not None and not drop(-fit.estimate.log_likelihood > ceiling[fit.rows], ""):
             return
         if self.code is None:
             complexity = np.zeros(len(fit.rows))
@@ -145,7 +229,7 @@ class BatchLengths:
         skipped = {}
         for name, reasons in self._reasons.items():
             reason = next((reason for where, reason in reasons if where[row]), None)
-            if reason is not None and reason != NOT_A_CANDIDATE:
+            if reason:
                 skipped[name] = reason if isinstance(reason, str) else reason(row)
         return skipped
 
@@ -180,11 +264,16 @@ class BatchLengths:
             self.candidates,
             self.code,
             self.predicting,
+            self._widening,
         )
 
 
 def code_lengths(
-    data: Data, candidates: Candidates, code: Code | None, predicting: bool = False
+    data: Data,
+    candidates: Candidates,
+    code: Code | None,
+    predicting: bool = False,
+    widening: bool = False,
 ) -> list[BatchLengths]:
     """For every batch. Without groups there is one, and it is an error if nothing fits."""
     if code is not None and len({code.uncoded(family) for family in candidates.families}) > 1:
@@ -208,7 +297,7 @@ def code_lengths(
 
     parts = [part for some in in_parallel(cut, list(data.similar_groups())) for part in some]
     batches = in_parallel(
-        lambda part: BatchLengths(data, *part, candidates, code, predicting), parts
+        lambda part: BatchLengths(data, *part, candidates, code, predicting, widening), parts
     )
     if data.labels is None and (failure := batches[0].failure(0)):
         if len(candidates.families) == 1 or batches[0].outside_every_support:

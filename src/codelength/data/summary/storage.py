@@ -170,7 +170,8 @@ def _contents(saved: dict[str, Any], purpose_of: PurposeOf) -> Contents:
 def _rows(saved: dict[str, Any], tally: Tally, events_optional: bool) -> RowsByKind:
     size = len(tally.events)
     events, running, below, between, entries = (
-        saved[kind] and _ragged(saved[kind], size, kind == "between") for kind in RowsByKind._fields
+        None if saved[kind] is None else _ragged(saved[kind], size, kind == "between")
+        for kind in RowsByKind._fields
     )
     events = events or no_rows(size)
     least, greatest = (np.repeat(end, events.sizes) for end in (tally.least, tally.greatest))

@@ -43,6 +43,8 @@ class Family(ABC):
     """Whether its prior integrates, so that the codes need no artificial values."""
     not_jeffreys: str | None = "its prior is not declared to be Jeffreys'"
     """Why it has no `mml87` length; None if the codes' prior is exactly √det F₁."""
+    two_part = False
+    """Whether its length is an MML message, with the data's own information, under `bayes` too."""
     needs_values = True
     """Whether it lacks a sufficient statistic of fixed size."""
     has_corners = False

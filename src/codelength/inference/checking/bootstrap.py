@@ -42,6 +42,9 @@ def bootstrap(family: Family, params: Params, data: Empirical, tick: float) -> O
     if len(cuts.recorded) <= free or data.failures <= free + 1:
         return "there are too few different values"
     tables, model = LifeTable.of(data, cuts, law, gaps), CellModel(family, params, cuts.true)
+    counted, unseen = tables, law.beyond(np.full(1, data.first_entry), True)
+    if data.sketched:
+        tables = tables.within_sketch_error(np.minimum(law.beyond(cuts.true, True) / unseen, 1.0))
     points, hazards = model.fit(tables, np.zeros((free, 1)), slice(None), turns=25)
     distances = tables.distance(hazards)
     best = int(distances.argmin())
@@ -58,8 +61,8 @@ def bootstrap(family: Family, params: Params, data: Empirical, tick: float) -> O
     p_value = (1 + int((null >= distances[best] * (1 - 1e-6)).sum())) / (1 + len(null))
 
     # The misfit that is stated is that of the fit on show, not of the refit to the cells.
-    seen, fitted = table.survival()[:, 0], law.beyond(cuts.true[:, rounding], True)[:, 0]
-    fitted = np.minimum(fitted / law.beyond(np.full(1, data.first_entry), True), 1.0)
+    seen, fitted = counted.survival()[:, best], law.beyond(cuts.true[:, rounding], True)[:, 0]
+    fitted = np.minimum(fitted / unseen, 1.0)
     if data.spans.total:
         times, survival = product_limit(data)
         seen = np.append(1.0, survival)[times.searchsorted(cuts.recorded, "right")] + 0 * seen

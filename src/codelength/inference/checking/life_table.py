@@ -10,6 +10,7 @@ from codelength.data.incomplete import Cells
 from codelength.distributions.law import Law
 from codelength.inference.checking.cuts import Cuts
 from codelength.numerics.arrays import Bools, Floats, Ints, totals_at
+from codelength.numerics.sketch import count_error
 
 _SLIGHT = 1e-13
 # By chance, about one table in a hundred has a cell with this deviance.
@@ -66,6 +67,13 @@ class LifeTable(NamedTuple):
     def take(self, tables: Bools | slice) -> "LifeTable":
         at_risk, failed, watched = (array[:, tables] for array in self[1:4])
         return LifeTable(self.n, at_risk, failed, watched, self.late_entry)
+
+    def within_sketch_error(self, survival: Floats) -> "LifeTable":
+        """The table that comes nearest to these shares, of those that a sketch could stand for."""
+        seen = np.nan_to_num(self.survival())
+        slack = count_error(self.n, seen) / self.n
+        nearest = np.minimum.accumulate(np.clip(survival, seen - slack, seen + slack))
+        return self._replace(failed=self.at_risk * hazards(nearest))
 
     def simulate(self, hazard: Floats, count: int, rng: np.random.Generator) -> "LifeTable":
         """Tables like this one, censored as it was, from units that fail at these hazards."""

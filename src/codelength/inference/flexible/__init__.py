@@ -1,0 +1,1 @@
+"""A code for any distribution, and its predictive."""

@@ -1,0 +1,111 @@
+"""Censored and truncated rows as one walk along the axis: who is at risk, and who fails."""
+
+import numpy as np
+
+from codelength.data.distinct import Distinct, are_real
+from codelength.data.incomplete import Incomplete
+from codelength.data.points import Points
+from codelength.distributions.law import Law
+from codelength.numerics.arrays import Bools, Floats
+from codelength.numerics.interpolation import interleaved
+
+# An interval with less probability than this is taken as its upper end.
+_NARROW = 1e-9
+_TURNBULL_ROUNDS = 30
+
+
+def _before(after: Floats, first: Floats | float) -> Floats:
+    return np.concatenate([first + np.zeros_like(after[:1]), after[:-1]])
+
+
+class FollowUp:
+    """Every end of every row, in order. A stretch runs to each from the one before.
+
+    A failure within an interval is shared over its stretches as `law` would share it.
+    """
+
+    def __init__(self, exact: Distinct | None, rest: Incomplete, law: Law) -> None:
+        failures = [(*exact.cells(), exact.counts)] if exact else []
+        if rest.below:
+            open_end = np.full_like(rest.below.values, -np.inf)
+            failures.append((open_end, rest.below.values, rest.below.frequencies()))
+        if rest.between:
+            failures.append(
+                (rest.between.values[0], rest.between.values[1], rest.between.frequencies())
+            )
+        lower, upper, self._counts = map(np.concatenate, zip(*failures, strict=True))
+        moves = [(rows, sign) for rows, sign in ((rest.running, -1), (rest.entries, 1)) if rows]
+        ages = np.concatenate([upper, *(rows.values for rows, _ in moves), lower])
+        none = np.zeros_like(upper)
+        arrivals = np.concatenate(
+            [none, *(sign * rows.frequencies() for rows, sign in moves), none]
+        )
+        self._order = ages.argsort(0, kind="stable"), np.arange(ages.shape[1])
+        self.ages, self._arrivals = ages[self._order], arrivals[self._order]
+        self._at_first = self._counts.sum(0) - arrivals.sum(0)
+        self._has_intervals = rest.bounded
+        self.sketched: Bools = np.logical_or.reduce(~are_real(self._counts))
+        self.model = np.maximum(law.beyond(self.ages, True), 1e-300)
+        self._share_out(self.model)
+        # Within a stretch, the number at risk is linear in the law's survival.
+        hazards = np.log(_before(self.model, 1.0) / self.model)
+        lasting = self.at_risk - self._rates * _before(self.model, 1.0)
+        self.expected = np.maximum(self.spread + lasting * hazards, 0.0)
+        """The failures that the law expects in each stretch."""
+
+    def _share_out(self, survival: Floats) -> None:
+        size, unsorted = len(self._counts), np.empty_like(survival)
+        unsorted[self._order] = survival
+        masses = unsorted[-size:] - unsorted[:size]
+        rates = np.where(masses > _NARROW, self._counts / masses, 0.0)
+        changes, exact = np.zeros((2, *survival.shape))
+        changes[:size], changes[-size:], exact[:size] = -rates, rates, self._counts * (rates == 0)
+        self._rates = _before(np.maximum(np.cumsum(changes[self._order], 0), 0.0), 0.0)
+        spread = self._rates * (_before(survival, 1.0) - survival)
+        self.spread = np.where(spread > 1e-5, spread, 0.0)
+        self.failed = self.spread + exact[self._order]
+        after = self._at_first + np.cumsum(self._arrivals - self.failed, 0)
+        self.at_risk = np.maximum(_before(after, self._at_first), self.failed)
+
+    def on_test(self) -> Points:
+        """Each failure's ends as shares of the total time on test: uniform if the law is right."""
+        upper = np.cumsum(self.expected, 0)
+        upper /= upper[-1]
+        lower = np.where(self.spread > self.failed / 2, _before(upper, 0.0), upper)
+        return Points(np.array([lower, upper]), self.failed).where(self.failed > 0)
+
+    def _survival(self) -> Floats:
+        """A new unit's chance of outlasting each age: the product limit, with one more at risk."""
+        unseen = np.where(self._at_first > 0.5, 1.0, self.model[0])
+        survival: Floats = unseen * np.cumprod(1 - self.failed / (self.at_risk + 1), 0)
+        return survival
+
+    def survival_knots(self) -> tuple[Floats, Floats]:
+        """Ages and chances, from the first failure to the last age at which any unit was seen."""
+        for _ in range(_TURNBULL_ROUNDS * self._has_intervals):
+            self._share_out(self._survival())
+        survival, failing, groups = self._survival(), self.failed > 0, self._order[1]
+        last = len(failing) - 1 - failing[::-1].argmax(0), groups
+        # After the last failure the law's hazard is scaled as if half a failure had been seen.
+        unmet = self.expected.sum(0) - np.cumsum(self.expected, 0)[last]
+        final = survival[last] * (self.model[-1] / self.model[last]) ** (0.5 / (0.5 + unmet))
+        spread = self.spread > self.failed / 2
+        starts = np.where(spread, _before(self.ages, -np.inf), self.ages)
+        each = self.failed / (self.at_risk + 1 - self.failed)
+        columns = np.array(
+            [starts, self.ages, survival, each, self.failed, _before(self.model, 1.0)]
+        )
+        starts, ends, survival, each, failed, reaching = Points(columns).where(failing).values
+        # As between order statistics, a failure's worth lies in the empty gap before a stretch.
+        gaps = np.maximum(starts - _before(ends, -np.inf), 0.0)
+        early = np.fmin(gaps / (gaps + ends - starts), 1.0) / np.maximum(failed, 1.0)
+        ages, chances = (
+            interleaved(starts, ends),
+            interleaved(survival * (1 + each * (1 - early)), survival),
+        )
+        # A first stretch that is open below keeps the law's own shape.
+        ages[0], chances[0] = np.where(
+            reaching[0] < 1, [ages[0], chances[0]], [ages[1], chances[1]]
+        )
+        ages, chances = np.vstack([ages, self.ages[-1]]), np.vstack([chances, final])
+        return np.maximum.accumulate(ages), np.minimum.accumulate(chances)

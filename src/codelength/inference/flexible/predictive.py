@@ -1,0 +1,106 @@
+"""The next value with no family: it is equally likely to fall in each gap between the others.
+
+The order statistics are smoothed, and each tail continues the outermost gaps. A value may also be
+a copy of an earlier one, as often as the ties suggest.
+"""
+
+import numpy as np
+from scipy import special
+
+from codelength.data.distinct import Distinct, spaced_ranks
+from codelength.distributions.tabulated import Tabulated
+from codelength.inference.flexible import urn
+from codelength.inference.flexible.constants import Constants
+from codelength.inference.flexible.evidence import Saving
+from codelength.numerics.arrays import Floats, anywhere
+from codelength.numerics.interpolation import interpolate, moving_average
+from codelength.numerics.special import softplus
+
+_MOST_RANKS = 1024
+# The knots of a tail, in log-odds past the outermost value.
+_BEYOND = np.array([0.4, 0.8, 1.3, 1.9, 2.6, 3.5, 4.6, 6.0, 8.0, 11.0, 15.0, 20.0])[:, None]
+# The prior sd of a tail's shape, which is 0 for an exponential and ⅓ for Student's t on 3 degrees.
+_SHAPE_SD = 0.22
+_TAIL_GROWTH = 0.7
+# The constants were learned on exact values, so among others the flexible code must earn its place.
+_INCOMPLETE_ODDS = 0.1
+
+
+def weight(saving: Saving, n: Floats, complete: bool, constants: Constants) -> Floats:
+    """The flexible code's probability against the families'."""
+    odds = constants.odds * np.sqrt(n / 30) if complete else _INCOMPLETE_ODDS
+    ties = softplus(saving.ties + np.log(constants.tie_odds))
+    share: Floats = special.expit(np.log(odds) + saving.shape + ties)
+    return share
+
+
+def _tail(
+    x: Floats, depths: Floats, ranks: Floats, gaps: Floats, usual: float, doubt: float
+) -> Floats:
+    """How far past an end each knot lies. The values run inwards, at these depths in log-odds.
+
+    The slope of x on log-odds grows as exp(shape·distance), as in a generalised Pareto tail.
+    """
+    widths = depths[1:] - depths[:-1]
+    slopes = np.abs(x[1:] - x[:-1]) / np.maximum(widths, 1e-300)
+    middles, fading = depths[1:] - widths / 2, np.exp(-ranks / gaps)
+    weights = fading[:-1] - fading[1:]
+    total = np.add.reduce(weights)
+    weights, count = weights / total, total * gaps
+    offsets = np.add.reduce(weights * middles) - middles
+    weighted = weights * slopes
+    score = np.add.reduce(weighted * offsets) / (np.add.reduce(weighted) + 1e-300)
+    prior = 1 / (count * _SHAPE_SD**2)
+    shape = (score + prior * usual) / (np.add.reduce(weights * offsets**2) + prior)
+    scale = np.add.reduce(weighted * np.exp(shape * middles))
+    shape = np.maximum(shape + doubt / np.sqrt(count), 1e-6)
+    distances: Floats = scale / shape * np.expm1(shape * _BEYOND)
+    return distances
+
+
+def _smoothed(data: Distinct, constants: Constants) -> tuple[Floats, Floats]:
+    n = data.n
+    ranks = spaced_ranks(n, _MOST_RANKS)
+    plain = len(data.values) == len(ranks) == n.min() == n.max() and not anywhere(data.width > 0)
+    x, n = data.values if plain else data.at_ranks(ranks), ranks[-1]
+    logits = np.log(ranks / (n + 1 - ranks))
+    gaps = constants.tail_gaps * (n / 30) ** _TAIL_GROWTH
+    below = _tail(x, logits - logits[0], ranks, gaps, 0.0, constants.lower_doubt)[::-1]
+    above = _tail(
+        x[::-1],
+        logits[-1] - logits[::-1],
+        n + 1 - ranks[::-1],
+        gaps,
+        constants.upper_shape,
+        constants.upper_doubt,
+    )
+    # With no negative value, the lower tail closes in on 0.
+    lower = np.where(x[0] < 0, x[0] - below, x[0] * np.exp(-np.fmin(below / x[0], 700.0)))
+    x = np.concatenate([lower, x, x[-1] + above])
+    logits = np.concatenate([logits[0] - _BEYOND[::-1], logits, logits[-1] + _BEYOND])
+    certainty = np.cosh(logits / 2) ** -2 + 2 / n
+    reach = (
+        constants.smoothing
+        * (n / 30) ** -constants.smoothing_decay
+        * certainty**-constants.smoothing_outwards
+    )
+    origin = np.where(x[0] < 0, data.values[len(data.values) // 2], x[0])
+    smooth = np.maximum(moving_average(logits, x - origin, reach, passes=2) + origin, x[0])
+    # Zeros keep the share that lies below the first rank.
+    smooth[: len(_BEYOND)] = np.where(data.values[0] == 0, lower, smooth[: len(_BEYOND)])
+    return np.maximum.accumulate(smooth), logits
+
+
+def flexible_law(data: Distinct, constants: Constants) -> Tabulated:
+    """For complete data with at least two distinct values in each group."""
+    x, logits = _smoothed(data, constants)
+    if not anywhere(data.width > 0):
+        return Tabulated(x, logits)
+    lower, upper = special.expit(interpolate(np.array(data.cells()), x, logits))
+    copied = urn.copying(data, upper - lower)[1]
+    ends, counts = data.cumulative()
+    knots = np.sort(np.concatenate([x, ends]), 0)
+    smooth, seen = interpolate(knots, x, logits), interpolate(knots, ends, counts / counts[-1])
+    below = (1 - copied) * special.expit(smooth) + copied * seen
+    above = (1 - copied) * special.expit(-smooth) + copied * (1 - seen)
+    return Tabulated(knots, np.maximum.accumulate(np.log(below / above)))

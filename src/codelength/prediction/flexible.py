@@ -1,0 +1,66 @@
+"""The flexible code's part in a prediction with no family named."""
+
+import numpy as np
+
+from codelength.distributions.compound import Blend, Rounded, Share
+from codelength.distributions.law import Law
+from codelength.distributions.recorded import AsRecorded
+from codelength.distributions.tabulated import Spliced, Tabulated
+from codelength.inference.flexible import predictive
+from codelength.inference.flexible.constants import Constants
+from codelength.inference.flexible.follow_up import FollowUp
+from codelength.numerics.arrays import Floats, Ints, anywhere
+from codelength.selection.lengths import BatchLengths
+
+# Fewer values than this have no two gaps to compare.
+_FEWEST = 3
+# A weight below this moves no limit that the data could check.
+_SLIGHT = 1e-3
+
+
+def applies(coded: BatchLengths, method: str) -> bool:
+    return method == "universal" and not coded.candidates.listed and coded.measurable
+
+
+def flexible_weights(coded: BatchLengths, method: str, constants: Constants) -> Floats:
+    """Its probability in each group."""
+    batch = coded.batch
+    if not applies(coded, method):
+        return np.zeros(len(batch.n))
+    weights = predictive.weight(coded.unexplained().saving, batch.n, batch.complete, constants)
+    usable = batch.n >= _FEWEST
+    if batch.complete:
+        # Two outcomes have no shape that a family could miss.
+        binary = (batch.extent.least == 0) & (batch.extent.greatest == 1)
+        if anywhere(binary):
+            usable &= ~(binary & batch.whole())
+        usable &= batch.extent.greatest > batch.extent.least
+    return np.where(usable & (weights > _SLIGHT), weights, 0.0)
+
+
+def of_complete(coded: BatchLengths, rows: Ints, counts: bool, constants: Constants) -> Law:
+    law = predictive.flexible_law(coded.unexplained().distinct.take(rows), constants)
+    return Rounded(as_recorded(coded, rows, law)) if counts else law
+
+
+def of_incomplete(coded: BatchLengths, rows: Ints, families: Law) -> Law:
+    """The product limit where units were watched, and the `families` before and after."""
+    best = [
+        Share(law, rows.searchsorted(won), np.ones(len(won))) for won, law in coded.best_laws(rows)
+    ]
+    exact, rest = coded.unexplained().exact(rows), coded.batch.rest.take(rows)
+    ages, survival = FollowUp(exact, rest, Blend(best, len(rows))).survival_knots()
+    survival = np.clip(survival, 1e-300, 1 - 1e-16)
+    law = Spliced(Tabulated(ages, np.log((1 - survival) / survival)), families)
+    return Rounded(law) if families.support.discrete else law
+
+
+def as_recorded(coded: BatchLengths, rows: Ints, law: Law) -> Law:
+    """Tied values come again as they were recorded, but for ages and waits on a coarse clock."""
+    if law.support.discrete or not coded.batch.complete:
+        return law
+    data = coded.unexplained().distinct.take(rows)
+    kept = (data.step == 0) | (not (coded.data.lifetimes or coded.data.event_log))
+    if len(data.values) < 2 or not anywhere(kept & (data.width > 0)):
+        return law
+    return AsRecorded(law, data.values, data.step * kept, data.width * kept)

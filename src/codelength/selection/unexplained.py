@@ -1,0 +1,61 @@
+"""Each group's best fit against the flexible code."""
+
+import numpy as np
+
+from codelength.data.batch import Batch
+from codelength.data.distinct import Distinct, may_repeat
+from codelength.data.long_batch import LongBatch
+from codelength.data.sample import Data
+from codelength.distributions.law import Law
+from codelength.inference.flexible import evidence
+from codelength.inference.flexible.evidence import Saving
+from codelength.numerics.arrays import Bools, Floats, Ints
+
+# A fit that leaves more nats than this is in doubt. A true family does so in under 1% of samples.
+DOUBTFUL = 1.5
+
+
+class Unexplained:
+    """Until a group's fit is `measured`, the flexible code saves nothing on it."""
+
+    def __init__(self, data: Data, batch: Batch) -> None:
+        self._data, self._batch = data, batch
+        self.saving = Saving(*np.full((2, len(batch.n)), -np.inf))
+        self._distinct: Distinct | None = None
+
+    @property
+    def distinct(self) -> Distinct:
+        if self._distinct is None:
+            self._distinct = Distinct.of(self._batch, self._data.step)
+        return self._distinct
+
+    def exact(self, rows: Ints) -> Distinct | None:
+        return self.distinct.take(rows) if self._batch.has_exact else None
+
+    @property
+    def nats(self) -> Floats:
+        return np.fmax(np.fmax(*self.saving), 0.0)
+
+    @property
+    def leaves_room(self) -> Bools:
+        """Where a richer family may do better.
+
+        The tree pays for more splits on more values, so there it need not win to show that.
+        """
+        shape, ties = self.saving
+        room: Bools = (shape > np.clip(3.5 - 1.7 * np.log(self._batch.n / 30), -2.5, 3.5)) | (
+            ties > 4
+        )
+        return room
+
+    def measure(self, rows: Ints, law: Law) -> None:
+        """`law` is the fit of these groups."""
+        batch, (shape, ties) = self._batch, self.saving
+        if not batch.complete:
+            shape[rows] = evidence.of_incomplete(self.exact(rows), batch.rest.take(rows), law)
+        elif law.support.discrete or isinstance(batch, LongBatch) or may_repeat(batch):
+            found = evidence.of_complete(self.distinct.take(rows), law, self._data.event_log)
+            shape[rows], ties[rows] = found
+        else:
+            events = batch.events if len(rows) == len(shape) else batch.events.take(rows)
+            shape[rows] = evidence.of_untied(events, law)
