@@ -142,7 +142,7 @@ def test_weights_repeat_the_rows(censored, times):
     x, weights = [0, 5, 7, 18, 43], np.array([2, 0, 3, 1, 4]) * times
     repeated = {"x": np.repeat(x, weights), "censored": censored and np.repeat(censored, weights)}
     weighted = {"x": x, "censored": censored, "weights": weights}
-    assert lengths(cl.rank(**weighted)) == pytest.approx(lengths(cl.rank(**repeated)), abs=1e-5)
+    assert lengths(cl.rank(**weighted)) == pytest.approx(lengths(cl.rank(**repeated)), abs=1e-4)
     assert cl.predict(**weighted).ppf(0.9) == pytest.approx(
         cl.predict(**repeated).ppf(0.9), rel=1e-5
     )

@@ -77,8 +77,12 @@ def test_groups_weights_zeros_and_censoring_merge_in_any_order(families):
         merged = cl.rank(pickle.loads(pickle.dumps(summary)))
         for label, ranking in whole.items():
             assert merged[label].reading == ranking.reading
-            expected = [fit.length() for fit in ranking]
-            assert [fit.length() for fit in merged[label]] == pytest.approx(expected, abs=1e-4)
+            assert list(merged[label].probabilities) == list(ranking.probabilities)
+            for ours, fit in zip(merged[label], ranking, strict=True):
+                # A richer family's prior is centred by the rows' quantiles, which a sketch moves.
+                assert ours.length() == pytest.approx(
+                    fit.length(), abs=0.1 if fit.family.dimension > 2 else 1e-4
+                )
 
 
 def test_statistics_are_small_and_survive_a_large_offset():

@@ -20,8 +20,8 @@ from codelength.inference.flexible.constants import Constants
 from codelength.inference.flexible.predictive import flexible_law
 from codelength.prediction import flexible, mixing
 
-START = Constants(4.0, 4.0, 0.5, 0.5, 0.0, 10.0, 0.0, 1.0, 1.0)
-STRIDES = Constants(3.0, 4.0, 0.1, 0.1, 0.1, 3.0, 0.15, 0.3, 0.3)
+START = Constants(4.0, 4.0, 0.5, 10.0, 0.0, 1.0, 1.0)
+STRIDES = Constants(3.0, 4.0, 0.1, 3.0, 0.15, 0.3, 0.3)
 OTHER_TRUTHS = [stats.gumbel_r(), stats.t(3), stats.pareto(2.5)]
 GRID = special.expit(np.linspace(-12, 12, 73))[:, None]
 
@@ -133,7 +133,7 @@ class Study:
         moves = np.zeros(len(START))
         for size in (1.0, 0.7, 0.4):
             simplex = moves + np.vstack([0 * moves, size * np.eye(len(moves))])
-            options = {"maxfev": 130, "initial_simplex": simplex, "adaptive": True}
+            options = {"maxfev": 100, "initial_simplex": simplex, "adaptive": True}
             moves = minimize(
                 lambda m: np.nan_to_num(self.cost(constants(m)), nan=99),
                 moves,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from codelength.data.distinct import spaced_ranks, usual_gap
+from codelength.data.distinct import excess, spaced_ranks, usual_gap
 from codelength.data.points import Points
 from codelength.data.support import Support
 from codelength.numerics.arrays import Floats, Ints
@@ -31,11 +31,10 @@ def _resolutions(distinct: Points) -> Floats:
     """The gap between values near each, and more for a spike: what its ties would fill."""
     values, counts = distinct.values, distinct.frequencies()
     ranks, last = np.arange(len(values))[:, None], np.count_nonzero(counts, 0) - 1
-    low, high = np.maximum(ranks - 2, 0), np.minimum(ranks + 2, last)
-    nearby = (rows_at(values, high) - rows_at(values, low)) / (high - low)
-    padded = np.pad(counts, [(1, 1), (0, 0)])
-    excess = np.maximum(counts / (2 * np.maximum(padded[:-2], padded[2:])), 1.0)
-    resolutions: Floats = np.fmin(np.fmin(nearby, usual_gap(distinct)) * excess, distinct.sd / 2)
+    sides = np.clip([ranks - 3, ranks + 3], 0, last)
+    nearby = np.fmin(*((rows_at(values, sides) - values) / (sides - ranks)))
+    gaps = np.fmin(nearby, usual_gap(distinct)) * np.fmax(excess(counts), 1.0)
+    resolutions: Floats = np.fmin(gaps, distinct.sd / 2)
     return resolutions
 
 
@@ -105,7 +104,7 @@ class Clustering:
         collapsed = (((variances < floors) & self._may_collapse) | (counts < 2)).any((1, 2))
         best = np.nan_to_num(lengths + 1e12 * collapsed, nan=np.inf).argmin(0), np.arange(len(n))
         order = means[best[0], :, 0, best[1]].argsort(1).T
-        members = np.moveaxis(members[best[0], order, :, best[1]], -1, 1) + 1e-6 * weights / n
+        members = np.moveaxis(members[best[0], order, :, best[1]], -1, 1) + 1e-12 * weights
         resolution = np.sqrt((members * self._resolutions**2).sum(1) / members.sum(1))
         length = np.where(collapsed[best], np.inf, lengths[best])
         return Clusters(members, resolution, places[best[0], order, 0, best[1]], length)

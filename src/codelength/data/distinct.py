@@ -7,7 +7,7 @@ import numpy as np
 from codelength.data.batch import Batch
 from codelength.data.points import Points
 from codelength.numerics.arrays import Bools, Floats, Ints, anywhere
-from codelength.numerics.interpolation import interleaved, interpolate
+from codelength.numerics.interpolation import interleaved, interpolate, rows_at, segments
 
 # A tie among unrounded values has a cell of this share of the usual gap.
 _TIE_WIDTH = 1e-3
@@ -49,6 +49,13 @@ def cumulative_knots(
     through, inset = np.cumsum(counts, 0), np.where(sketched & ~are_real(counts), counts / 2, 0.0)
     ends = np.maximum.accumulate(interleaved(lower, upper))
     return ends, np.maximum.accumulate(interleaved(through - counts + inset, through - inset))
+
+
+def excess(counts: Floats) -> Floats:
+    """Each count in order, over twice the larger of its neighbours'. Above 1 it is a spike."""
+    padded = np.pad(counts, [(1, 1), (0, 0)])
+    ratios: Floats = counts / (2 * np.maximum(padded[:-2], padded[2:]))
+    return ratios
 
 
 def may_repeat(batch: Batch) -> bool:
@@ -118,3 +125,11 @@ class Distinct(NamedTuple):
         """The order statistics, from rank 1."""
         ends, counts = self.cumulative()
         return interpolate(ranks - 0.5, counts, ends)
+
+    def spike_spans(self, ranks: Floats) -> Floats:
+        """For each rank that is in a spike, how far that reaches in log-odds; 0 for the others."""
+        through = np.cumsum(np.pad(self.counts, [(1, 0), (0, 0)]), 0)
+        spans = np.diff(np.log((through + 0.5) / (through[-1] - through + 0.5)), axis=0)
+        return rows_at(
+            spans * (self.real & (excess(self.counts) > 1)), segments(through, ranks - 0.5)
+        )

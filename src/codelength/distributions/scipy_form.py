@@ -30,7 +30,9 @@ def frozen(law: Law, title: str) -> Frozen:
 
         return call
 
-    low, high, discrete, *_ = law.support
+    low, high, discrete, _, has_spike = law.support
+    # SciPy gives a continuous distribution's lower end no probability.
+    low = np.nextafter(low, -np.inf) if has_spike and not discrete else low
     members = {
         "_pmf" if discrete else "_pdf": formula(lambda x: np.exp(law.logpdf(x))),
         "_cdf": formula(law.beyond, False),

@@ -52,8 +52,10 @@ class Tabulated(Law):
 
     def bulk(self) -> tuple[Floats, Floats]:
         low, median, high = interpolate(np.array([[-3.0], [0.0], [3.0]]), self.logits, self.values)
-        spread = (high - low if self.support.low < 0 else median * np.log(high / low)) / 3.3
-        return median, np.where((spread > 0) & (spread < np.inf), spread, np.abs(median) + 1.0)
+        if self.support.low < 0:
+            return median, (high - low) / 3.3
+        # The search for a quantile of positive values is on their log.
+        return median, median * np.log(high / np.maximum(low, 1e-9 * high)) / 3.3
 
 
 @dataclass

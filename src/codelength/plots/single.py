@@ -229,9 +229,14 @@ def plot_fits(subject: Subject, ax: "Panels | None", title: str) -> Panels:
     return ax
 
 
-def _prediction_panel(ax: Axes, subject: Subject, as_survival: bool, data_end: float) -> None:
+def _prediction_panel(
+    ax: Axes, subject: Subject, as_survival: bool, data_end: float, age: float
+) -> None:
     limits = dict(zip(LEVELS, _limits(subject.best, LEVELS).tolist(), strict=True))
     scale = _law_scale(subject.best, 0.007)
+    if limits[LEVELS[-1]] == np.inf:
+        high = min(scale.high, 5 * data_end)
+        scale = scale._replace(low=min(scale.low, high / 100), high=high)
     if as_survival:
         _survival_panel(ax, subject, scale)
     else:
@@ -247,19 +252,19 @@ def _prediction_panel(ax: Axes, subject: Subject, as_survival: bool, data_end: f
             bulk = Scale(low, high, scale.logarithmic)
         _density_panel(ax, subject, scale, bulk)
     charts.limit_marks(ax, limits)
-    charts.past_the_data(ax, data_end)
+    charts.past_the_data(ax, data_end - age)
     canvas.legend(ax, "upper right" if not scale.logarithmic else "best")
 
 
 def plot_prediction(
-    subject: Subject, ax: "Panels | None", title: str, aged: bool, data_end: float
+    subject: Subject, ax: "Panels | None", title: str, age: float | None, data_end: float
 ) -> Panels:
     """A density over the histogram or, with censoring or after an age, a survival curve."""
-    if aged:
+    if aged := age is not None:
         subject = subject._replace(data=None, label=f"further {subject.label}")
     ax = canvas.new_figure(7, 4).subplots() if ax is None else ax
     with quiet():
         censored = subject.data is not None and not subject.data.complete
-        _prediction_panel(canvas.each_panel(ax)[0], subject, aged or censored, data_end)
+        _prediction_panel(canvas.each_panel(ax)[0], subject, aged or censored, data_end, age or 0.0)
     charts.title(canvas.each_panel(ax)[0], title)
     return ax

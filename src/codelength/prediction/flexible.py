@@ -63,4 +63,11 @@ def as_recorded(coded: BatchLengths, rows: Ints, law: Law) -> Law:
     kept = (data.step == 0) | (not (coded.data.lifetimes or coded.data.event_log))
     if len(data.values) < 2 or not anywhere(kept & (data.width > 0)):
         return law
-    return AsRecorded(law, data.values, data.step * kept, data.width * kept)
+    least = coded.batch.extent.least[rows]
+    on_step = least + data.step * np.rint((data.values - least) / data.step)
+    return AsRecorded(
+        law,
+        np.where(data.real | (data.step == 0), data.values, on_step),
+        data.step * kept,
+        data.width * kept,
+    )

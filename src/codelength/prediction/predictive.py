@@ -128,8 +128,8 @@ class Predictive(Distribution, Result):
             title = f"Remaining life at age {number(self.age, 6)}"
         subject = Subject.of(self._coded, 0, {"prediction": self._parts[0].law}, label)
         title = "\n".join([title, *(f"In doubt: {text}" for text in self.doubts)])
-        end = self.data_range[1] - (self.age if isinstance(self.age, float) else 0.0)
-        return plot_prediction(subject, ax, title, self.age is not None, end)
+        age = self.age if isinstance(self.age, float) else None
+        return plot_prediction(subject, ax, title, age, self.data_range[1])
 
     def to_table(self, levels: Iterable[float] = ()) -> Plain:
         levels = _all_levels(levels)

@@ -122,7 +122,8 @@ class BatchLengths:
 
     def _composite_leads(self) -> Bools:
         composite: Bools = np.array([family.two_part for family in self.families])
-        return np.take(composite, self.lengths.argmin(0))
+        winners: Ints = self.lengths.argmin(0)
+        return composite[winners]
 
     def _challenge(self, family: Family, rows: Ints) -> None:
         ceiling = self.lengths.min(0) + _HOPELESS - family.dimension

@@ -9,23 +9,19 @@ from typing import NamedTuple
 class Constants(NamedTuple):
     """Each is stated for 30 values."""
 
-    odds: float = 5.0
+    odds: float = 7.2
     """Before the data is seen: the flexible code against the families. They grow as √n."""
-    tie_odds: float = 3.0
+    tie_odds: float = 9.0
     """The odds that ties are favourite values, and not chance."""
-    smoothing: float = 0.66
-    """How far the order statistics are averaged, in log-odds, at the median."""
-    smoothing_decay: float = 0.45
-    """The power of n by which that shrinks."""
-    smoothing_outwards: float = 0.15
-    """The power of 1/p(1 − p) by which it grows, since an outer rank is less certain."""
-    tail_gaps: float = 11.0
+    smoothing: float = 0.62
+    """How far the order statistics are averaged, in log-odds, each way. It shrinks as √n."""
+    tail_gaps: float = 11.3
     """About how many of the outermost gaps set a tail."""
-    upper_shape: float = -0.18
+    upper_shape: float = -0.12
     """The prior mean of the upper tail's shape. That of the lower is 0."""
-    upper_doubt: float = 1.2
+    upper_doubt: float = 0.98
     """What is added to that shape for the doubt in it, times the root of the number of gaps."""
-    lower_doubt: float = 0.5
+    lower_doubt: float = 0.48
 
 
 LEARNED = Constants()

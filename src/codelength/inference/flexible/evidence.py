@@ -84,6 +84,10 @@ def of_incomplete(exact: Distinct | None, rest: Incomplete, law: Law) -> Floats:
     failures = follow_up.on_test()
     lower, upper = failures.values
     by_tree = _of_shares(lower, upper, failures.frequencies(), follow_up.sketched)
+    if follow_up.has_intervals:
+        by_tree = np.where(
+            follow_up.sketched, by_tree, np.fmax(by_tree, follow_up.saved_by_steps())
+        )
     by_ends = _by_ends(np.array([1 - lower[0], upper[-1]]), failures.n)
     return np.maximum(by_tree, np.where(follow_up.sketched | (by_ends == 0), -np.inf, by_ends))
 

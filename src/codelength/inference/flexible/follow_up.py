@@ -6,12 +6,12 @@ from codelength.data.distinct import Distinct, are_real
 from codelength.data.incomplete import Incomplete
 from codelength.data.points import Points
 from codelength.distributions.law import Law
-from codelength.numerics.arrays import Bools, Floats
+from codelength.numerics.arrays import Bools, Floats, totals_at
 from codelength.numerics.interpolation import interleaved
 
 # An interval with less probability than this is taken as its upper end.
 _NARROW = 1e-9
-_TURNBULL_ROUNDS = 30
+_TURNBULL_ROUNDS, _STEP_ROUNDS = 60, 10
 
 
 def _before(after: Floats, first: Floats | float) -> Floats:
@@ -43,20 +43,23 @@ class FollowUp:
         self._order = ages.argsort(0, kind="stable"), np.arange(ages.shape[1])
         self.ages, self._arrivals = ages[self._order], arrivals[self._order]
         self._at_first = self._counts.sum(0) - arrivals.sum(0)
-        self._has_intervals = rest.bounded
+        self.has_intervals = rest.bounded
         self.sketched: Bools = np.logical_or.reduce(~are_real(self._counts))
         self.model = np.maximum(law.beyond(self.ages, True), 1e-300)
         self._share_out(self.model)
-        # Within a stretch, the number at risk is linear in the law's survival.
-        hazards = np.log(_before(self.model, 1.0) / self.model)
-        lasting = self.at_risk - self._rates * _before(self.model, 1.0)
-        self.expected = np.maximum(self.spread + lasting * hazards, 0.0)
+        self.expected = self._expected(self.model)
         """The failures that the law expects in each stretch."""
+
+    def _expected(self, survival: Floats) -> Floats:
+        # Within a stretch, the number at risk is linear in the law's survival.
+        before = _before(survival, 1.0)
+        lasting = self.at_risk - self._rates * before
+        return np.maximum(self.spread + lasting * np.log(before / survival), 0.0)
 
     def _share_out(self, survival: Floats) -> None:
         size, unsorted = len(self._counts), np.empty_like(survival)
         unsorted[self._order] = survival
-        masses = unsorted[-size:] - unsorted[:size]
+        self._masses = masses = unsorted[-size:] - unsorted[:size]
         rates = np.where(masses > _NARROW, self._counts / masses, 0.0)
         changes, exact = np.zeros((2, *survival.shape))
         changes[:size], changes[-size:], exact[:size] = -rates, rates, self._counts * (rates == 0)
@@ -74,6 +77,35 @@ class FollowUp:
         lower = np.where(self.spread > self.failed / 2, _before(upper, 0.0), upper)
         return Points(np.array([lower, upper]), self.failed).where(self.failed > 0)
 
+    def saved_by_steps(self) -> Floats:
+        """The nats saved by a factor on the hazard in each of a few steps, less their price.
+
+        Intervals that a wrong law has shared out hide its misfit, which the likelihood shows.
+        """
+        n, reached = self._counts.sum(0), np.cumsum(self.expected, 0)
+        steps = np.clip(np.rint(np.cbrt(n)), 2, 8)
+        step = np.minimum(reached / reached[-1] * steps, steps - 1).astype(np.int64)
+        places = step * len(n) + self._order[1]
+        hazards, masses = np.log(_before(self.model, 1.0) / self.model), self._masses
+        exact, survival, factors = self.failed - self.spread, self.model, np.ones_like(reached)
+        for _ in range(_STEP_ROUNDS):
+            seen, expected = (
+                totals_at(places.ravel(), each.ravel(), 8 * len(n)) + 0.5
+                for each in (self.failed, self._expected(survival))
+            )
+            # EM, with longer strides.
+            factors = factors * ((seen / expected) ** 1.7)[places]
+            survival = np.maximum(np.exp(-np.cumsum(factors * hazards, 0)), 1e-300)
+            self._share_out(survival)
+        within = np.where(masses > _NARROW, np.log(self._masses / masses), 0.0)
+        at_ends = (exact - self._arrivals) * np.log(survival / self.model) + exact * np.log(factors)
+        saved: Floats = (
+            (self._counts * within).sum(0)
+            + at_ends.sum(0)
+            - (steps - 1) / 2 * np.log(n / steps + 1)
+        )
+        return saved
+
     def _survival(self) -> Floats:
         """A new unit's chance of outlasting each age: the product limit, with one more at risk."""
         unseen = np.where(self._at_first > 0.5, 1.0, self.model[0])
@@ -82,7 +114,7 @@ class FollowUp:
 
     def survival_knots(self) -> tuple[Floats, Floats]:
         """Ages and chances, from the first failure to the last age at which any unit was seen."""
-        for _ in range(_TURNBULL_ROUNDS * self._has_intervals):
+        for _ in range(_TURNBULL_ROUNDS * self.has_intervals):
             self._share_out(self._survival())
         survival, failing, groups = self._survival(), self.failed > 0, self._order[1]
         last = len(failing) - 1 - failing[::-1].argmax(0), groups
@@ -99,10 +131,11 @@ class FollowUp:
         # As between order statistics, a failure's worth lies in the empty gap before a stretch.
         gaps = np.maximum(starts - _before(ends, -np.inf), 0.0)
         early = np.fmin(gaps / (gaps + ends - starts), 1.0) / np.maximum(failed, 1.0)
-        ages, chances = (
-            interleaved(starts, ends),
-            interleaved(survival * (1 + each * (1 - early)), survival),
-        )
+        # A sketch's stand-in has half its failures on either side.
+        halved = self.sketched & (starts == ends) & ~are_real(failed)
+        pending = interleaved(np.where(halved, 0.5, 1 - early), halved / 2)
+        ages = interleaved(starts, ends)
+        chances = np.repeat(survival, 2, 0) * (1 + np.repeat(each, 2, 0) * pending)
         # A first stretch that is open below keeps the law's own shape.
         ages[0], chances[0] = np.where(
             reaching[0] < 1, [ages[0], chances[0]], [ages[1], chances[1]]

@@ -23,7 +23,7 @@ _BEYOND = np.array([0.4, 0.8, 1.3, 1.9, 2.6, 3.5, 4.6, 6.0, 8.0, 11.0, 15.0, 20.
 _SHAPE_SD = 0.22
 _TAIL_GROWTH = 0.7
 # The constants were learned on exact values, so among others the flexible code must earn its place.
-_INCOMPLETE_ODDS = 0.1
+_INCOMPLETE_ODDS = 0.05
 
 
 def weight(saving: Saving, n: Floats, complete: bool, constants: Constants) -> Floats:
@@ -78,16 +78,15 @@ def _smoothed(data: Distinct, constants: Constants) -> tuple[Floats, Floats]:
     lower = np.where(x[0] < 0, x[0] - below, x[0] * np.exp(-np.fmin(below / x[0], 700.0)))
     x = np.concatenate([lower, x, x[-1] + above])
     logits = np.concatenate([logits[0] - _BEYOND[::-1], logits, logits[-1] + _BEYOND])
-    certainty = np.cosh(logits / 2) ** -2 + 2 / n
-    reach = (
-        constants.smoothing
-        * (n / 30) ** -constants.smoothing_decay
-        * certainty**-constants.smoothing_outwards
-    )
+    reach = constants.smoothing * np.sqrt(30 / n)
     origin = np.where(x[0] < 0, data.values[len(data.values) // 2], x[0])
     smooth = np.maximum(moving_average(logits, x - origin, reach, passes=2) + origin, x[0])
-    # Zeros keep the share that lies below the first rank.
-    smooth[: len(_BEYOND)] = np.where(data.values[0] == 0, lower, smooth[: len(_BEYOND)])
+    if anywhere(data.width > 0):
+        # A spike keeps its share, and zeros keep the share below the first rank.
+        kept = np.pad(data.spike_spans(ranks) > reach, [(len(_BEYOND),) * 2, (0, 0)])
+        kept[: len(_BEYOND)] = data.values[0] == 0
+        ceiling = np.minimum.accumulate(np.where(kept, x, np.inf)[::-1])[::-1]
+        smooth = np.where(kept, x, np.minimum(smooth, ceiling))
     return np.maximum.accumulate(smooth), logits
 
 
