@@ -123,6 +123,10 @@ class Blend(Law):
         mean: Floats = self._weighted(lambda law: law.mean()).sum(0)
         return mean
 
+    def guess(self, p: Floats, upper: bool) -> Floats | None:
+        law, groups, _ = self.shares[-1]
+        return law.guess(p, upper) if len(groups) == self.size else None
+
     def bulk(self) -> tuple[Floats, Floats]:
         centre, spread, heaviest = np.ones(self.size), np.ones(self.size), np.zeros(self.size)
         for law, groups, weight in self.shares:

@@ -54,6 +54,10 @@ class Law(ABC):
     def log_cdf(self, x: Floats) -> Floats:
         return np.log(self.tail(x, False))
 
+    def guess(self, p: Floats, upper: bool) -> Floats | None:
+        """A value near the quantile, if that is quick to find."""
+        return None
+
     def quantile(self, p: Floats, upper: bool) -> Floats:
         """The value that leaves probability `p` in the given tail."""
         centre, spread = self.bulk()
@@ -77,7 +81,15 @@ class Law(ABC):
             reached: Floats = sign * special.ndtri(self.beyond(value(u), upper))
             return reached - score
 
-        x = value(root(excess, score))
+        start, near = score, self.guess(p, upper)
+        if near is not None:
+            away = (
+                near - centre
+                if low == -np.inf
+                else (centre - low) * np.log((near - low) / (centre - low))
+            )
+            start = np.where(np.isfinite(away), 4 * np.arcsinh(away / (4 * spread)), score)
+        x = value(root(excess, start))
         if self.support.has_spike:
             x = np.where(x > self.support.high - 1e-8 * spread, self.support.high, x)
         return np.where(

@@ -45,6 +45,8 @@ class Tabulated(Law):
         distance = (logit - rows_at(self.logits, at)) / rows_at(self._slopes, at)
         return np.maximum(rows_at(self.values, at) + distance, self.support.low)
 
+    guess = quantile
+
     def mean(self) -> Floats:
         masses = np.diff(special.expit(self.logits), axis=0)
         mean: Floats = (masses * (self.values[1:] + self.values[:-1])).sum(0) / 2

@@ -115,8 +115,7 @@ class BatchLengths:
             for family, tried in entrants:
                 self._challenge(family, tried)
             improved = self.lengths.min(0) < before
-            for won, law in self.best_laws(self._rows[improved]):
-                unexplained.measure(won, law)
+            unexplained.measure(self.best_laws(self._rows[improved]))
             room = unexplained.leaves_room | (improved & self._composite_leads())
             entrants = richer.mixtures(size + 1, self.continuous, self._rows[room], lifetimes)
 
@@ -150,8 +149,7 @@ class BatchLengths:
         if self._unexplained is None:
             self._unexplained = Unexplained(self.data, self.batch)
             with quiet():
-                for rows, law in self.best_laws(self._rows) if self.measurable else ():
-                    self._unexplained.measure(rows, law)
+                self._unexplained.measure(self.best_laws(self._rows) if self.measurable else ())
         return self._unexplained
 
     def _enter(

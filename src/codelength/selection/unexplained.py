@@ -1,10 +1,13 @@
 """Each group's best fit against the flexible code."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from codelength.data.batch import Batch
 from codelength.data.distinct import Distinct, may_repeat
 from codelength.data.long_batch import LongBatch
+from codelength.data.points import Points
 from codelength.data.sample import Data
 from codelength.distributions.law import Law
 from codelength.inference.flexible import evidence
@@ -43,19 +46,25 @@ class Unexplained:
         The tree pays for more splits on more values, so there it need not win to show that.
         """
         shape, ties = self.saving
-        room: Bools = (shape > np.clip(3.5 - 1.7 * np.log(self._batch.n / 30), -2.5, 3.5)) | (
-            ties > 4
-        )
+        room: Bools = (shape > np.clip(4 - 1.85 * np.log(self._batch.n / 30), -2.5, 4)) | (ties > 4)
         return room
 
-    def measure(self, rows: Ints, law: Law) -> None:
-        """`law` is the fit of these groups."""
+    def measure(self, fits: Iterable[tuple[Ints, Law]]) -> None:
+        """From each law, with the rows that it is the fit of."""
         batch, (shape, ties) = self._batch, self.saving
-        if not batch.complete:
-            shape[rows] = evidence.of_incomplete(self.exact(rows), batch.rest.take(rows), law)
-        elif law.support.discrete or isinstance(batch, LongBatch) or may_repeat(batch):
-            found = evidence.of_complete(self.distinct.take(rows), law, self._data.event_log)
-            shape[rows], ties[rows] = found
-        else:
-            events = batch.events if len(rows) == len(shape) else batch.events.take(rows)
-            shape[rows] = evidence.of_untied(events, law)
+        untied: list[tuple[Ints, Floats]] = []
+        for rows, law in fits:
+            if not batch.complete:
+                shape[rows] = evidence.of_incomplete(self.exact(rows), batch.rest.take(rows), law)
+            elif law.support.discrete or isinstance(batch, LongBatch) or may_repeat(batch):
+                shape[rows], ties[rows] = evidence.of_complete(
+                    self.distinct.take(rows), law, self._data.event_log
+                )
+            else:
+                untied.append((rows, law.beyond(batch.events.values[:, rows], False)))
+        if untied:
+            rows, shares = (np.concatenate(each, -1) for each in zip(*untied, strict=True))
+            weights = batch.events.weights
+            shape[rows] = evidence.of_untied(
+                Points(shares, None if weights is None else weights[:, rows])
+            )

@@ -34,18 +34,17 @@ def _by_tree(n: Floats, counted: Callable[[Floats, Ints | slice], Floats]) -> Fl
     return saved
 
 
-def of_untied(events: Points, law: Law) -> Floats:
-    """The tree's saving on exact values that need no cells, and so no sorting."""
-    shares = law.beyond(events.values, False)
+def of_untied(shares: Points) -> Floats:
+    """The tree's saving on the cumulative shares of values that need no cells or sorting."""
 
     def counted(edges: Floats, groups: Ints | slice) -> Floats:
-        leaves = edges[1:-1, 0].searchsorted(shares[:, groups]) + 1
+        leaves = edges[1:-1, 0].searchsorted(shares.values[:, groups]) + 1
         size = leaves.shape[1]
-        places, weights = leaves * size + np.arange(size), events.frequencies()[:, groups]
+        places, weights = leaves * size + np.arange(size), shares.frequencies()[:, groups]
         counts = totals_at(places.ravel(), weights.ravel(), len(edges) * size)
         return counts.reshape(-1, size).cumsum(0)
 
-    return _by_tree(events.n, counted)
+    return _by_tree(shares.n, counted)
 
 
 def _of_shares(lower: Floats, upper: Floats, counts: Floats, sketched: Bools) -> Floats:

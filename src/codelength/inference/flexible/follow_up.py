@@ -54,7 +54,8 @@ class FollowUp:
         # Within a stretch, the number at risk is linear in the law's survival.
         before = _before(survival, 1.0)
         lasting = self.at_risk - self._rates * before
-        return np.maximum(self.spread + lasting * np.log(before / survival), 0.0)
+        expected: Floats = self.spread + lasting * np.log(before / survival)
+        return np.maximum(expected, 0.0)
 
     def _share_out(self, survival: Floats) -> None:
         size, unsorted = len(self._counts), np.empty_like(survival)

@@ -4,6 +4,7 @@ The probability scale is halved again and again. Each split's two counts are cod
 beta-binomial that is centred on the distribution's own shares, and a branch may stop for good.
 """
 
+import math
 from functools import cache
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ import numpy as np
 from scipy import special
 
 from codelength.numerics.arrays import Floats, Ints, anywhere
-from codelength.numerics.special import log_sum_exp
+from codelength.numerics.special import log_sum_exp, softplus
 
 _CONCENTRATIONS = np.array([1.0, 4.0, 16.0, 64.0])[:, None, None]
 # Halves are taken under a normal this much wider, so that the tails get their share of the splits.
@@ -87,6 +88,6 @@ def nats_saved(cumulative: Floats, depth: int) -> Floats:
         below = here + below[::2] + below[1::2] if level else here
         # The top two levels never stop, so the tree always differs from the distribution.
         if level < depth - _LEAST_DEPTH:
-            below = np.logaddexp(below, 0.0) - np.log(2)
+            below = softplus(below) - math.log(2)
     total: Floats = below[0]
     return total
