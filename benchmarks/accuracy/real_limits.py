@@ -1,6 +1,7 @@
 """`predict` on real columns, beside simple rivals. Give the path of the Parquet file of columns."""
 
 import sys
+from functools import partial
 
 import numpy as np
 from sklearn.mixture import GaussianMixture
@@ -8,6 +9,7 @@ from sklearn.mixture import GaussianMixture
 import codelength as cl
 from benchmarks.accuracy.real_columns import LEVELS, SIZES, order_statistics, read_columns
 from benchmarks.accuracy.simulated import print_header, print_row
+from benchmarks.timing import best_times
 
 
 def normals_by_bic(x):
@@ -52,7 +54,26 @@ def log_scores(columns):
         print_row(f"{n:,}", *(f"{share:.0%}" for share in (*ahead.mean(0), ahead.all(1).mean())))
 
 
+def speeds(columns):
+    """Of one limit. The longer samples are drawn from every eighth column, with replacement."""
+    rng = np.random.default_rng(0)
+    print_header("n", "`predict`, ms", "`GaussianMixture`, ms", "Columns on which we are faster")
+    for samples in (
+        [each.values[:1000] for each in columns],
+        [rng.choice(each.values, 10**5) for each in columns[::8]],
+    ):
+        runs = ([lambda x=x: cl.predict(x).ppf(0.99), partial(normals_by_bic, x)] for x in samples)
+        ours, theirs = 1e3 * np.transpose([best_times(each, budget=0.02) for each in runs])
+        print_row(
+            f"{len(samples[0]):,}",
+            f"{ours.mean():.1f}",
+            f"{theirs.mean():.1f}",
+            f"{np.mean(ours < theirs):.0%}",
+        )
+
+
 if __name__ == "__main__":
     real = read_columns(sys.argv[1])
     limits(real)
     log_scores(real)
+    speeds(real)

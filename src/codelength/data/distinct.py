@@ -131,5 +131,5 @@ class Distinct(NamedTuple):
         through = np.cumsum(np.pad(self.counts, [(1, 0), (0, 0)]), 0)
         spans = np.diff(np.log((through + 0.5) / (through[-1] - through + 0.5)), axis=0)
         return rows_at(
-            spans * (self.real & (excess(self.counts) > 1)), segments(through, ranks - 0.5)
+            spans * (self.real & (excess(self.counts + 2) > 1)), segments(through, ranks - 0.5)
         )

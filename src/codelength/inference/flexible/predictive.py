@@ -20,8 +20,9 @@ _MOST_RANKS = 1024
 # The knots of a tail, in log-odds past the outermost value.
 _BEYOND = np.array([0.4, 0.8, 1.3, 1.9, 2.6, 3.5, 4.6, 6.0, 8.0, 11.0, 15.0, 20.0])[:, None]
 # The prior sd of a tail's shape, which is 0 for an exponential and ⅓ for Student's t on 3 degrees.
-_SHAPE_SD = 0.22
-_TAIL_GROWTH = 0.7
+_SHAPE_SD = 0.17
+_TAIL_GROWTH, _SMOOTHING_DECAY = 0.7, 0.6
+_TRUSTED_GAPS, _WIDEST_GAP = 5, 1.7
 # The constants were learned on exact values, so among others the flexible code must earn its place.
 _INCOMPLETE_ODDS = 0.05
 
@@ -43,6 +44,9 @@ def _tail(
     """
     widths = depths[1:] - depths[:-1]
     slopes = np.abs(x[1:] - x[:-1]) / np.maximum(widths, 1e-300)
+    # A wide gap further in, as between two modes, says nothing of the tail.
+    outer = np.abs(x[:-1] - x[0]) / np.maximum(depths[:-1], 1e-300)
+    slopes = np.where(ranks[:-1] > _TRUSTED_GAPS, np.minimum(slopes, _WIDEST_GAP * outer), slopes)
     middles, fading = depths[1:] - widths / 2, np.exp(-ranks / gaps)
     weights = fading[:-1] - fading[1:]
     total = np.add.reduce(weights)
@@ -78,7 +82,7 @@ def _smoothed(data: Distinct, constants: Constants) -> tuple[Floats, Floats]:
     lower = np.where(x[0] < 0, x[0] - below, x[0] * np.exp(-np.fmin(below / x[0], 700.0)))
     x = np.concatenate([lower, x, x[-1] + above])
     logits = np.concatenate([logits[0] - _BEYOND[::-1], logits, logits[-1] + _BEYOND])
-    reach = constants.smoothing * np.sqrt(30 / n)
+    reach = constants.smoothing * np.minimum(30 / n, 1.0) ** _SMOOTHING_DECAY
     origin = np.where(x[0] < 0, data.values[len(data.values) // 2], x[0])
     smooth = np.maximum(moving_average(logits, x - origin, reach, passes=2) + origin, x[0])
     if anywhere(data.width > 0):
