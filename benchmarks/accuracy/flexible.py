@@ -54,9 +54,7 @@ def efficiency(rng, count=400, n=1000):
         limits = cl.predict(x.ravel(), by=labels(count, n)).ppf(0.999), np.quantile(x, 0.999, 1)
         ours, theirs = np.linalg.norm(limits - law.ppf(0.999), axis=1)
         ratios.append(ours / theirs)
-    print(
-        f"\nRMS error of the 99.9% limit over np.quantile's: {np.round(ratios, 2)}, mean {np.mean(ratios):.2f}\n"
-    )
+    print("The RMS error of the 99.9% limit, over that of np.quantile:", np.round(ratios, 2))
 
 
 def share_split(law, n, count, rng, families=None):

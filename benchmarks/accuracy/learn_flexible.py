@@ -8,10 +8,11 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 import codelength as cl
 from benchmarks.accuracy.calibration import TRUTH_WEIGHTS, TRUTHS, labels
+from benchmarks.accuracy.flexible import OTHERS
 from benchmarks.accuracy.real_columns import LEVELS, SIZES, order_statistics, read_columns
 from benchmarks.accuracy.simulated import print_header, print_row
 from codelength.distributions.recorded import AsRecorded
@@ -20,9 +21,9 @@ from codelength.inference.flexible.constants import Constants
 from codelength.inference.flexible.predictive import flexible_law
 from codelength.prediction import flexible, mixing
 
-START = Constants(4.0, 4.0, 0.5, 10.0, 0.0, 1.0, 1.0)
-STRIDES = Constants(3.0, 4.0, 0.1, 3.0, 0.15, 0.3, 0.3)
-OTHER_TRUTHS = [stats.gumbel_r(), stats.t(3), stats.pareto(2.5)]
+START = Constants(4.0, 8.0, 0.5, 0.5, 10.0, 0.0, 1.0, 1.0)
+STRIDES = Constants(3.0, 8.0, 0.25, 0.1, 3.0, 0.15, 0.3, 0.3)
+OTHER_TRUTHS = list(OTHERS.values())[:5]
 GRID = special.expit(np.linspace(-12, 12, 73))[:, None]
 
 
@@ -38,7 +39,9 @@ class Samples:
                 counts = law.support.discrete
                 rows = np.flatnonzero(np.isin(coded.groups, groups))
                 wide = flexible_law(
-                    coded.unexplained().distinct.take(rows), START._replace(smoothing=1.0)
+                    coded.unexplained().distinct.take(rows),
+                    np.full(1, -np.inf),
+                    START._replace(smoothing=1.0),
                 )
                 knots = wide.quantile(GRID, False)
                 if counts:
@@ -50,7 +53,11 @@ class Samples:
     def blends(self, constants):
         for coded, groups, rows, counts, families in self.parts:
             weight = flexible.flexible_weights(coded, "universal", constants)[rows]
-            own = flexible_law(coded.unexplained().distinct.take(rows), constants)
+            own = flexible_law(
+                coded.unexplained().distinct.take(rows),
+                flexible.evenness(coded, constants)[rows],
+                constants,
+            )
             knots = np.sort(np.vstack([own.values, families.values]), 0)
             below = weight * own.tail(knots, False) + (1 - weight) * families.tail(knots, False)
             law = Tabulated(
@@ -119,8 +126,10 @@ class Study:
             over = [
                 100 * t.sf(q).mean() for t, q in zip(TRUTHS + OTHER_TRUTHS, limits, strict=False)
             ]
-            total += max(abs(np.average(over[: len(TRUTHS)], weights=TRUTH_WEIGHTS) - 1) - 0.3, 0)
-            total += sum(max(share - 1.85, 0) for share in over[len(TRUTHS) :])
+            total += max(abs(np.average(over[: len(TRUTHS)], weights=TRUTH_WEIGHTS) - 1) - 0.27, 0)
+            total += sum(
+                max(share - 1.85, 0) + 3 * max(0.58 - share, 0) for share in over[len(TRUTHS) :]
+            )
         return total
 
     def learn(self):

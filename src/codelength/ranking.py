@@ -23,6 +23,7 @@ from codelength.results.intervals import Intervals, Quantiles
 from codelength.results.report import Plain, Report, Result, columns_of
 from codelength.results.verdicts import skipped_sentences, unexplained_sentences, verdict
 from codelength.selection.lengths import BatchLengths, close_to_best, code_lengths
+from codelength.selection.widening import widen
 from codelength.summary import Summary
 
 FITS_DRAWN = 3
@@ -311,5 +312,5 @@ def rank(
         step=step,
         unit=unit,
     )
-    batches = code_lengths(data, candidates, code, widening=not code.needs_exact)
+    batches = code_lengths(data, candidates, code, widen=None if code.needs_exact else widen)
     return Ranking(batches[0], 0) if data.labels is None else Rankings(batches)

@@ -11,7 +11,7 @@ from codelength.data.support import Support
 from codelength.numerics.arrays import Floats, Ints
 from codelength.numerics.interpolation import rows_at, segments
 
-_MOST_POINTS, _ROUNDS = 128, 30
+_MOST_POINTS = 128
 
 
 class Clusters(NamedTuple):
@@ -24,7 +24,7 @@ class Clusters(NamedTuple):
     places: Floats
     """How many of its sds the data spans: the choices for where it lies."""
     length: Floats
-    """Roughly, the message; infinite if a cluster is no wider than its resolution."""
+    """Roughly, the message for the scaled values; infinite if a cluster has collapsed."""
 
 
 def _resolutions(distinct: Points) -> Floats:
@@ -63,6 +63,7 @@ class Clustering:
             (scaled - on_scale.mean) / on_scale.sd,
             self._floors / on_scale.sd**2,
         )
+        self._each_value = np.log(on_scale.sd * np.sqrt(2 * np.pi))
         self._may_collapse = not support.discrete
 
     def _first_splits(self, size: int) -> Ints:
@@ -81,12 +82,12 @@ class Clustering:
         ]
         return np.minimum(np.nan_to_num(ways) * size + 1e-9, size - 1).astype(np.int64)
 
-    def into(self, size: int) -> Clusters:
+    def into(self, size: int, rounds: int = 30) -> Clusters:
         """The best of several starts, and always the same."""
         x, weights, n = self._x, self.points.frequencies(), self.points.n
         labels = self._first_splits(size)[: 1 if size == 1 else None, None]
         members = (0.99 * (labels == np.arange(size)[:, None, None]) + 0.01 / size) * weights
-        for _ in range(1 if size == 1 else _ROUNDS):
+        for _ in range(1 if size == 1 else rounds):
             counts = members.sum(-2, keepdims=True) + 1e-9
             means = (members * x).sum(-2, keepdims=True) / counts
             squares = (x - means) ** 2
@@ -100,7 +101,7 @@ class Clustering:
             size > 1
         )
         lengths = np.maximum(stating, 1.0).sum((1, 2)) - (weights * np.log(totals)).sum((1, 2))
-        lengths = lengths - special.gammaln(size + 1)
+        lengths = lengths + n * self._each_value - special.gammaln(size + 1)
         collapsed = (((variances < floors) & self._may_collapse) | (counts < 2)).any((1, 2))
         best = np.nan_to_num(lengths + 1e12 * collapsed, nan=np.inf).argmin(0), np.arange(len(n))
         order = means[best[0], :, 0, best[1]].argsort(1).T

@@ -22,12 +22,20 @@ def applies(coded: BatchLengths, method: str) -> bool:
     return method == "universal" and not coded.candidates.listed and coded.measurable
 
 
+def evenness(coded: BatchLengths, constants: Constants) -> Floats:
+    if not coded.batch.complete:
+        return np.full(len(coded.groups), -np.inf)
+    return predictive.evenness(coded.unexplained().distinct, coded.lengths.min(0), constants)
+
+
 def flexible_weights(coded: BatchLengths, method: str, constants: Constants) -> Floats:
     """Its probability in each group."""
     batch = coded.batch
     if not applies(coded, method):
         return np.zeros(len(batch.n))
-    weights = predictive.weight(coded.unexplained().saving, batch.n, batch.complete, constants)
+    weights = predictive.weight(
+        coded.unexplained().saving, evenness(coded, constants), batch.n, batch.complete, constants
+    )
     usable = batch.n >= _FEWEST
     if batch.complete:
         # Two outcomes have no shape that a family could miss.
@@ -39,7 +47,9 @@ def flexible_weights(coded: BatchLengths, method: str, constants: Constants) -> 
 
 
 def of_complete(coded: BatchLengths, rows: Ints, counts: bool, constants: Constants) -> Law:
-    law = predictive.flexible_law(coded.unexplained().distinct.take(rows), constants)
+    law = predictive.flexible_law(
+        coded.unexplained().distinct.take(rows), evenness(coded, constants)[rows], constants
+    )
     return Rounded(as_recorded(coded, rows, law)) if counts else law
 
 

@@ -12,6 +12,7 @@ from codelength.prediction.mixing import ForSNML
 from codelength.prediction.predictive import Predictive, Predictives
 from codelength.prediction.unordered import LabelPredictive, RowPredictive, unordered
 from codelength.selection.lengths import code_lengths
+from codelength.selection.widening import widen_if_incomplete
 from codelength.summary import Summary
 
 # Each method, and the code that weighs the families for it.
@@ -91,7 +92,8 @@ def predict(
 ) -> AnyPredictive:
     """The distribution of the next value, allowing for what the data leaves unknown.
 
-    `method="universal"` mixes each family's predictive by its probability. `"plugin"` is the usual
+    `method="universal"` mixes each family's predictive by its probability and, unless the
+    families are named one by one, a flexible code that follows the data. `"plugin"` is the usual
     practice, for comparison: the ML fit with the least AIC. `"snml"` is Schmidt and Makalic's
     sequential NML predictive. The other arguments are as for `rank`.
 
@@ -114,13 +116,8 @@ def predict(
         unit=unit,
     )
     lone = len(candidates.families) == 1 and method == "universal"
-    batches = code_lengths(
-        data,
-        candidates,
-        None if lone else METHODS[method],
-        predicting=True,
-        widening=method == "universal",
-    )
+    widen = widen_if_incomplete if method == "universal" else None
+    batches = code_lengths(data, candidates, None if lone else METHODS[method], True, widen)
     if candidates.families[0].unordered:
         return unordered(batches, method)
     return Predictive(batches[0], method) if data.labels is None else Predictives(batches, method)

@@ -1,6 +1,6 @@
 """How each family fares in each group."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import reduce
 
 import numpy as np
@@ -15,15 +15,12 @@ from codelength.families.base.family import Family
 from codelength.inference.fit import BatchFit
 from codelength.numerics.arrays import Bools, Floats, Ints, anywhere
 from codelength.numerics.parallel import in_parallel, quiet
-from codelength.selection import richer
 from codelength.selection.candidates import Candidates
 from codelength.selection.eligibility import Eligibility, Reason
 from codelength.selection.unexplained import Unexplained
 
 # A rival with more than this share of the best family's probability is not ruled out.
 CLOSE = 0.1
-# A richer family whose likelihood alone puts it this many nats behind is not worth a length.
-_HOPELESS = 7.0
 
 
 def _shares(lengths: Floats) -> Floats:
@@ -49,7 +46,7 @@ def by_reason(skipped: Mapping[str, str]) -> dict[str, list[str]]:
 class BatchLengths:
     """Each family's length in each group of a batch. Without a code, they are only fitted.
 
-    With `widening`, richer families join wherever the candidates leave nats unexplained.
+    `widen` may then add more families.
     """
 
     def __init__(
@@ -61,7 +58,7 @@ class BatchLengths:
         candidates: Candidates,
         code: Code | None,
         predicting: bool = False,
-        widening: bool = False,
+        widen: "Widen | None" = None,
     ) -> None:
         self.data, self.groups, self.batch, self.candidates, self.code = (
             data,
@@ -70,7 +67,7 @@ class BatchLengths:
             candidates,
             code,
         )
-        self.rounding, self.predicting, self._widening = rounding, predicting, widening
+        self.rounding, self.predicting, self._widen = rounding, predicting, widen
         self.fits: dict[str, BatchFit] = {}
         self.complexities: dict[str, Floats] = {}
         self._reasons: dict[str, list[tuple[Bools, Reason]]] = {}
@@ -85,15 +82,17 @@ class BatchLengths:
         self._unexplained: Unexplained | None = None
         if anywhere(signed := batch.extent.lowest < 0):
             for family in candidates.for_negative_values():
-                self._add(family, self._rows[signed])
+                self.add(family, self._rows[signed])
         self.usual = list(self.families)
         """The families but for any richer ones."""
-        # For exact values the flexible code already predicts whatever a richer family would.
-        if widening and not candidates.listed and not (predicting and batch.complete):
-            self._widen()
+        if widen and not candidates.listed:
+            widen(self)
 
-    def _add(self, family: Family, rows: Ints, ceiling: Floats | None = None) -> None:
-        """Try one more family on some rows. Elsewhere its absence needs no reason."""
+    def add(self, family: Family, rows: Ints, ceiling: Floats | None = None) -> None:
+        """Try one more family on some rows. Elsewhere its absence needs no reason.
+
+        It is dropped where its likelihood alone gives a length above the `ceiling`.
+        """
         lengths = np.full(len(self.groups), np.inf)
         self._enter(family, lengths, rows, ceiling)
         unasked = ~np.isin(self._rows, rows if ceiling is None else rows[ceiling[rows] == np.inf])
@@ -103,34 +102,6 @@ class BatchLengths:
         elif ceiling is None or family.name in self.fits:
             self.families.append(family)
             self.lengths = np.vstack([self.lengths, lengths])
-
-    def _widen(self) -> None:
-        unexplained, lifetimes = self.unexplained(), self.data.lifetimes
-        if not anywhere(room := unexplained.leaves_room):
-            return
-        rows = self._rows[room]
-        entrants = richer.entrants(self.continuous, unexplained.exact(rows), rows, lifetimes)
-        for size in range(2, richer.MOST_POPULATIONS + 1):
-            before = self.lengths.min(0)
-            for family, tried in entrants:
-                self._challenge(family, tried)
-            improved = self.lengths.min(0) < before
-            unexplained.measure(self.best_laws(self._rows[improved]))
-            room = unexplained.leaves_room | (improved & self._composite_leads())
-            entrants = richer.mixtures(size + 1, self.continuous, self._rows[room], lifetimes)
-
-    def _composite_leads(self) -> Bools:
-        composite: Bools = np.array([family.two_part for family in self.families])
-        winners: Ints = self.lengths.argmin(0)
-        return composite[winners]
-
-    def _challenge(self, family: Family, rows: Ints) -> None:
-        ceiling = self.lengths.min(0) + _HOPELESS - family.dimension
-        if family in self.candidates.for_negative_values():
-            signed = self.batch.extent.lowest < 0
-            rows, ceiling[signed] = np.union1d(rows, self._rows[signed]), np.inf
-        if self.candidates.admits(family):
-            self._add(family, rows, ceiling)
 
     def best_laws(self, rows: Ints) -> Iterator[tuple[Ints, Law]]:
         """The rows among these that each family wins, with its fit to them."""
@@ -263,8 +234,11 @@ class BatchLengths:
             self.candidates,
             self.code,
             self.predicting,
-            self._widening,
+            self._widen,
         )
+
+
+Widen = Callable[[BatchLengths], None]
 
 
 def code_lengths(
@@ -272,7 +246,7 @@ def code_lengths(
     candidates: Candidates,
     code: Code | None,
     predicting: bool = False,
-    widening: bool = False,
+    widen: Widen | None = None,
 ) -> list[BatchLengths]:
     """For every batch. Without groups there is one, and it is an error if nothing fits."""
     if code is not None and len({code.uncoded(family) for family in candidates.families}) > 1:
@@ -296,7 +270,7 @@ def code_lengths(
 
     parts = [part for some in in_parallel(cut, list(data.similar_groups())) for part in some]
     batches = in_parallel(
-        lambda part: BatchLengths(data, *part, candidates, code, predicting, widening), parts
+        lambda part: BatchLengths(data, *part, candidates, code, predicting, widen), parts
     )
     if data.labels is None and (failure := batches[0].failure(0)):
         if len(candidates.families) == 1 or batches[0].outside_every_support:

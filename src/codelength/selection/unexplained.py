@@ -39,14 +39,14 @@ class Unexplained:
     def nats(self) -> Floats:
         return np.fmax(np.fmax(*self.saving), 0.0)
 
-    @property
-    def leaves_room(self) -> Bools:
-        """Where a richer family may do better.
+    def leaves_room(self, allowing: float = 0.0) -> Bools:
+        """Where a richer family may do better, or would with so many more nats unexplained.
 
         The tree pays for more splits on more values, so there it need not win to show that.
         """
         shape, ties = self.saving
-        room: Bools = (shape > np.clip(4 - 1.85 * np.log(self._batch.n / 30), -2.5, 4)) | (ties > 4)
+        needed = np.minimum(np.maximum(4 - 1.85 * np.log(self._batch.n / 30), -2.5), 4)
+        room: Bools = (shape + allowing > needed) | (ties > 4)
         return room
 
     def measure(self, fits: Iterable[tuple[Ints, Law]]) -> None:

@@ -9,15 +9,17 @@ from typing import NamedTuple
 class Constants(NamedTuple):
     """Each is stated for 30 values."""
 
-    odds: float = 7.2
+    odds: float = 5.0
     """Before the data is seen: the flexible code against the families. They grow as √n."""
-    tie_odds: float = 9.0
+    tie_odds: float = 20.0
     """The odds that ties are favourite values, and not chance."""
-    smoothing: float = 0.62
-    """How far the order statistics are averaged, in log-odds, each way. It shrinks as √n."""
+    even_odds: float = 0.3
+    """The odds of an even spread between hard ends, against the tree."""
+    smoothing: float = 0.78
+    """How far the order statistics are averaged each way, in log-odds."""
     tail_gaps: float = 11.3
     """About how many of the outermost gaps set a tail."""
-    upper_shape: float = -0.12
+    upper_shape: float = -0.1
     """The prior mean of the upper tail's shape. That of the lower is 0."""
     upper_doubt: float = 0.98
     """What is added to that shape for the doubt in it, times the root of the number of gaps."""

@@ -21,17 +21,34 @@ _MOST_RANKS = 1024
 _BEYOND = np.array([0.4, 0.8, 1.3, 1.9, 2.6, 3.5, 4.6, 6.0, 8.0, 11.0, 15.0, 20.0])[:, None]
 # The prior sd of a tail's shape, which is 0 for an exponential and ⅓ for Student's t on 3 degrees.
 _SHAPE_SD = 0.17
+# The powers of n by which a tail takes in more gaps, and the smoothing narrows.
 _TAIL_GROWTH, _SMOOTHING_DECAY = 0.7, 0.6
+# Under 30 values, hard ends are mostly chance, so their odds fall by this power of n.
+_EVEN_GROWTH = 4.0
+# Past so many gaps from an end, one counts for at most so many times the mean of those outside it.
 _TRUSTED_GAPS, _WIDEST_GAP = 5, 1.7
 # The constants were learned on exact values, so among others the flexible code must earn its place.
 _INCOMPLETE_ODDS = 0.05
 
 
-def weight(saving: Saving, n: Floats, complete: bool, constants: Constants) -> Floats:
+def evenness(data: Distinct, length: Floats, constants: Constants) -> Floats:
+    """The log-odds that the values are spread evenly between two hard ends.
+
+    That is against the best family, of this `length`, by the uniform family's own `bayes` length.
+    """
+    n, span = data.n, data.values[-1] - data.values[0] + data.step
+    saved = length - n * np.log(span) - np.log((n + 2) * (n + 3) / 6)
+    log_odds: Floats = (
+        saved + np.log(constants.even_odds) + _EVEN_GROWTH * np.log(np.minimum(n / 30, 1.0))
+    )
+    return log_odds
+
+
+def weight(saving: Saving, even: Floats, n: Floats, complete: bool, constants: Constants) -> Floats:
     """The flexible code's probability against the families'."""
     odds = constants.odds * np.sqrt(n / 30) if complete else _INCOMPLETE_ODDS
     ties = softplus(saving.ties + np.log(constants.tie_odds))
-    share: Floats = special.expit(np.log(odds) + saving.shape + ties)
+    share: Floats = special.expit(np.log(odds) + np.logaddexp(saving.shape + ties, even))
     return share
 
 
@@ -62,7 +79,7 @@ def _tail(
     return distances
 
 
-def _smoothed(data: Distinct, constants: Constants) -> tuple[Floats, Floats]:
+def _smoothed(data: Distinct, even: Floats, constants: Constants) -> tuple[Floats, Floats]:
     n = data.n
     ranks = spaced_ranks(n, _MOST_RANKS)
     plain = len(data.values) == len(ranks) == n.min() == n.max() and not anywhere(data.width > 0)
@@ -77,6 +94,11 @@ def _smoothed(data: Distinct, constants: Constants) -> tuple[Floats, Floats]:
         gaps,
         constants.upper_shape,
         constants.upper_doubt,
+    )
+    bounded, gap = special.expit(even), (x[-1] - x[0]) / (n - 1) * _BEYOND
+    below, above = (
+        below ** (1 - bounded) * gap[::-1] ** bounded,
+        above ** (1 - bounded) * gap**bounded,
     )
     # With no negative value, the lower tail closes in on 0.
     lower = np.where(x[0] < 0, x[0] - below, x[0] * np.exp(-np.fmin(below / x[0], 700.0)))
@@ -94,9 +116,9 @@ def _smoothed(data: Distinct, constants: Constants) -> tuple[Floats, Floats]:
     return np.maximum.accumulate(smooth), logits
 
 
-def flexible_law(data: Distinct, constants: Constants) -> Tabulated:
+def flexible_law(data: Distinct, even: Floats, constants: Constants) -> Tabulated:
     """For complete data with at least two distinct values in each group."""
-    x, logits = _smoothed(data, constants)
+    x, logits = _smoothed(data, even, constants)
     if not anywhere(data.width > 0):
         return Tabulated(x, logits)
     lower, upper = special.expit(interpolate(np.array(data.cells()), x, logits))

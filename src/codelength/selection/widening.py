@@ -1,0 +1,63 @@
+"""Letting richer families compete, in the groups where the usual ones leave room."""
+
+import numpy as np
+
+from codelength.data.clusters import Clustering
+from codelength.data.support import REAL
+from codelength.families.base.family import Family
+from codelength.numerics.arrays import Bools, Ints, anywhere
+from codelength.selection import richer
+from codelength.selection.lengths import BatchLengths
+
+# A family whose likelihood alone puts it this many nats behind is not worth a length.
+_HOPELESS = 7.0
+# About one true family's sample in a hundred comes this near to leaving room.
+_NEARLY = 3.5
+_CLEAR_LEAD = 4.0
+
+
+def widen(coded: BatchLengths) -> None:
+    """Mixtures take more components while one leads, or while there is still room."""
+    if not anywhere(room := _room(coded)):
+        return
+    rows, unexplained, lifetimes = np.flatnonzero(room), coded.unexplained(), coded.data.lifetimes
+    entrants = richer.entrants(coded.continuous, unexplained.exact(rows), rows, lifetimes)
+    for size in range(2, richer.MOST_POPULATIONS + 1):
+        before = coded.lengths.min(0)
+        for family, tried in entrants:
+            _challenge(coded, family, tried)
+        improved = coded.lengths.min(0) < before
+        unexplained.measure(coded.best_laws(np.flatnonzero(improved)))
+        has_parts = np.array([family.two_part for family in coded.families])[
+            coded.lengths.argmin(0)
+        ]
+        rows = np.flatnonzero(room & (unexplained.leaves_room() | (improved & has_parts)))
+        entrants = richer.mixtures(size + 1, coded.continuous, rows, lifetimes)
+
+
+def widen_if_incomplete(coded: BatchLengths) -> None:
+    """For prediction. From exact values, the flexible code follows what a richer family would."""
+    if not coded.batch.complete:
+        widen(coded)
+
+
+def _room(coded: BatchLengths) -> Bools:
+    """The tree takes many values to show two modes, so a near miss gets a quick split in two."""
+    unexplained, batch = coded.unexplained(), coded.batch
+    if not anywhere(nearly := unexplained.leaves_room(_NEARLY)):
+        return nearly
+    room = unexplained.leaves_room()
+    rows = np.flatnonzero(nearly & ~room)
+    if len(rows) and batch.complete:
+        split = Clustering(batch.take(rows).events, REAL).into(2, rounds=2)
+        room[rows] = split.length + _CLEAR_LEAD < coded.lengths[:, rows].min(0)
+    return room
+
+
+def _challenge(coded: BatchLengths, family: Family, rows: Ints) -> None:
+    ceiling = coded.lengths.min(0) + _HOPELESS - family.dimension
+    if family in coded.candidates.for_negative_values():
+        signed = coded.batch.extent.lowest < 0
+        rows, ceiling[signed] = np.union1d(rows, np.flatnonzero(signed)), np.inf
+    if coded.candidates.admits(family):
+        coded.add(family, rows, ceiling)
