@@ -5,8 +5,8 @@ nav:
   - index.md
   - tasks.md
   - The questions: [ranking.md, prediction.md, changes.md, monitoring.md]
-  - Real data: [lifetimes.md, rounding.md, checking.md, intervals.md, files.md, scale.md]
-  - Theory: [method.md, families.md, codes.md, theory.md, own-family.md]
+  - Real data: [lifetimes.md, mixtures.md, rounding.md, checking.md, intervals.md, files.md, scale.md]
+  - Theory: [method.md, flexible.md, families.md, codes.md, theory.md, own-family.md]
   - Reference: [api.md, speed.md, comparison.md, architecture.md]
 plugins:
   - search

@@ -6,6 +6,7 @@ import numpy as np
 
 import codelength as cl
 from benchmarks.accuracy import simulated
+from benchmarks.accuracy.simulated import CONTINUOUS
 
 # Size, censoring, and the step that values are rounded to, in standard deviations.
 DESIGNS = {
@@ -52,7 +53,12 @@ def main(count: int = 400) -> None:
     simulated.print_header("truth", *(f"n = {n}" for n in sizes))
     for name, draw in ALTERNATIVES.items():
         shares = (
-            np.mean([cl.rank(draw(rng, n)).check().nothing_fits for _ in range(count // 10)])
+            np.mean(
+                [
+                    cl.rank(draw(rng, n), list(CONTINUOUS)).check().nothing_fits
+                    for _ in range(count // 10)
+                ]
+            )
             for n in sizes
         )
         simulated.print_row(name, *(f"{100 * share:.0f}" for share in shares))

@@ -217,6 +217,10 @@ class Predictive(Distribution, Result):
         header = ["chance", f"of a value {below}" if self.age is None else "of failing within"]
         return Report(title, header, "rr", rows, sentences + self._basis())
 
+    @property
+    def _follows_the_data(self) -> bool:
+        return self.flexible > 0.99 and bool(doubts.misfits(self._coded)[0])
+
     def _basis(self) -> list[str]:
         weights = self.probabilities
         main = [f"{name} {chance(share)}" for name, share in weights.items() if share >= 0.01]
@@ -225,14 +229,14 @@ class Predictive(Distribution, Result):
             f"The data runs from {least} to {greatest}, and past that the tails are a model's."
         ]
         best, flexible = next(iter(weights)), self.flexible
-        if flexible > 0.99:
+        if self._follows_the_data:
             basis.append(
                 "No usual family describes the data, so the limits follow the data itself."
             )
         elif flexible >= 0.01:
             families = listing(main) if len(main) > 1 else f"the {best} family"
             basis.append(
-                f"The limits rest {flexible:.0%} on the data's own shape, and otherwise on "
+                f"The limits rest {min(flexible, 0.99):.0%} on the data's own shape, and otherwise on "
                 f"{families}."
             )
         elif len(main) == 1:
@@ -319,7 +323,7 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
             one = self.at(at)
             assert isinstance(one, Predictive)
             chances = [] if horizon is None else [one._percent_within(horizon)]
-            basis = winners[at] if one.flexible < 0.9 else "(the data)"
+            basis = "(the data)" if one._follows_the_data else winners[at]
             end = number(one.data_range[1], 3)
             return [basis, end, *_shown(one._limits(levels).tolist()), *chances]
 
