@@ -117,7 +117,7 @@ class SpikedLaw(Law):
         return mean_unless_infinite(self, whole + 0 * self._scale)
 
     def bulk(self) -> tuple[Floats, Floats]:
-        centre, spread = self.law.bulk()
-        if self.is_cap:
-            return np.minimum(centre, self.at), spread
-        return np.maximum(centre, self.at + spread / 4), spread
+        one, middle, other = (
+            self.quantile(p * (1 - self.share), not self.is_cap) for p in (0.16, 0.5, 0.84)
+        )
+        return middle, np.abs(other - one) / 2 + self.support.discrete

@@ -38,7 +38,7 @@ class AsRecorded(Law):
             np.abs(rounded) * digits < 1e15, np.rint(rounded * digits) / digits, rounded
         )
         rounded = np.where(rounded < self.support.low, rounded + self.step, rounded)
-        seen, on_step = np.abs(x - nearest) <= self.width / 2, np.isfinite(rounded)
+        seen, on_step = np.abs(x - nearest) <= 0.5001 * self.width, np.isfinite(rounded)
         return np.where(seen, nearest, np.where(on_step, rounded, x)), self.width * (seen | on_step)
 
     def log_density(self, x: Floats) -> Floats:

@@ -66,18 +66,15 @@ def of_incomplete(coded: BatchLengths, rows: Ints, families: Law) -> Law:
 
 
 def as_recorded(coded: BatchLengths, rows: Ints, law: Law) -> Law:
-    """Tied values come again as they were recorded, but for ages and waits on a coarse clock."""
-    if law.support.discrete or not coded.batch.complete:
+    """Tied values come again as they were recorded. Ages and waits keep their precision."""
+    data = coded.unexplained().exact(rows)
+    if law.support.discrete or not data or len(data.values) < 2 or not anywhere(data.width > 0):
         return law
-    data = coded.unexplained().distinct.take(rows)
-    kept = (data.step == 0) | (not (coded.data.lifetimes or coded.data.event_log))
-    if len(data.values) < 2 or not anywhere(kept & (data.width > 0)):
-        return law
+    if coded.data.lifetimes or coded.data.event_log:
+        # These cells only put a limit that is in a spike exactly on it.
+        width = np.where(data.step > 0, 1e-6, 1.0) * data.width
+        return AsRecorded(law, data.values, 0 * width, width)
     least = coded.batch.extent.least[rows]
     on_step = least + data.step * np.rint((data.values - least) / data.step)
-    return AsRecorded(
-        law,
-        np.where(data.real | (data.step == 0), data.values, on_step),
-        data.step * kept,
-        data.width * kept,
-    )
+    seen = np.where(data.real | (data.step == 0), data.values, on_step)
+    return AsRecorded(law, seen, data.step, data.width)

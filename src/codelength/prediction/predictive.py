@@ -236,8 +236,8 @@ class Predictive(Distribution, Result):
         elif flexible >= 0.01:
             families = listing(main) if len(main) > 1 else f"the {best} family"
             basis.append(
-                f"The limits rest {min(flexible, 0.99):.0%} on the data's own shape, and otherwise on "
-                f"{families}."
+                f"The limits rest {min(flexible, 0.99):.0%} on the data's own shape, and "
+                f"otherwise on {families}."
             )
         elif len(main) == 1:
             basis.append(f"This rests on the {best} family.")

@@ -75,31 +75,27 @@ class BatchLengths:
         self.continuous = batch.with_cells(*rounding, data.event_log) if rounding else batch
         """The batch as the continuous families see it."""
         self._rules = Eligibility(data, groups, batch, self.continuous, candidates)
-        self.families = list(candidates.families)
+        self.signed = batch.extent.lowest < 0
+        joining = candidates.for_negative_values() if anywhere(self.signed) else []
+        self.usual = candidates.families + joining
+        self.families = list(self.usual)
+        """The usual ones, and then any richer ones."""
         self.lengths = np.full((len(self.families), len(groups)), np.inf)
-        for lengths, family in zip(self.lengths, self.families, strict=True):
-            self._enter(family, lengths, self._rows)
+        for at, (lengths, family) in enumerate(zip(self.lengths, self.families, strict=True)):
+            rows = self._rows if at < len(candidates.families) else self._rows[self.signed]
+            if fit := self.fitted(family, rows):
+                self._enter(fit, lengths)
         self._unexplained: Unexplained | None = None
-        if anywhere(signed := batch.extent.lowest < 0):
-            for family in candidates.for_negative_values():
-                self.add(family, self._rows[signed])
-        self.usual = list(self.families)
-        """The families but for any richer ones."""
         if widen and not candidates.listed:
             widen(self)
 
-    def add(self, family: Family, rows: Ints, ceiling: Floats | None = None) -> None:
-        """Try one more family on some rows. Elsewhere its absence needs no reason.
-
-        It is dropped where its likelihood alone gives a length above the `ceiling`.
-        """
-        lengths = np.full(len(self.groups), np.inf)
-        self._enter(family, lengths, rows, ceiling)
-        unasked = ~np.isin(self._rows, rows if ceiling is None else rows[ceiling[rows] == np.inf])
-        self._reasons[family.name].insert(0, (unasked, ""))
+    def add(self, fit: BatchFit) -> None:
+        """Let one more family compete, in the groups that it was fitted to."""
+        family, lengths = fit.family, np.full(len(self.groups), np.inf)
+        self._enter(fit, lengths)
         if family in self.families:
             self.lengths[self.families.index(family)] = lengths
-        elif ceiling is None or family.name in self.fits:
+        elif family.name in self.fits:
             self.families.append(family)
             self.lengths = np.vstack([self.lengths, lengths])
 
@@ -123,52 +119,39 @@ class BatchLengths:
                 self._unexplained.measure(self.best_laws(self._rows) if self.measurable else ())
         return self._unexplained
 
-    def _enter(
-        self, family: Family, lengths: Floats, rows: Ints, ceiling: Floats | None = None
-    ) -> None:
-        batch, name = self._rules.batch_for(family), family.name
-        reasons = self._reasons[name] = self._rules.obstacles(family)
+    def _without(self, fit: BatchFit, failed: Bools, reason: str) -> BatchFit | None:
+        """The fit of the other groups, if any is left."""
+        if not anywhere(failed):
+            return fit
+        self._reasons[fit.family.name].append((np.isin(self._rows, fit.rows[failed]), reason))
+        return None if failed.all() else fit.take(np.flatnonzero(~failed))
+
+    def fitted(self, family: Family, rows: Ints) -> BatchFit | None:
+        """The family's fit to those of these groups that allow one."""
+        batch = self._rules.batch_for(family)
+        reasons = self._reasons[family.name] = self._rules.obstacles(family)
         if self.code is not None and (obstacle := self.code.obstacle(family, batch)):
             reasons.append((self._rules.everywhere, obstacle))
         if barred := [where for where, _ in reasons if anywhere(where)]:
             rows = rows[~reduce(np.logical_or, barred)[rows]]
         if not len(rows):
-            return
-        if len(rows) < len(self._rows):
-            batch = batch.take(rows)
-        fit = BatchFit(family, rows, batch, self.data.lifetimes, self.predicting)
-
-        def drop(failed: Bools, reason: str) -> bool:
-            """Whether any group is left."""
-            nonlocal fit
-            if not anywhere(failed):
-                return True
-            reasons.append((np.isin(self._rows, fit.rows[failed]), reason))
-            if failed.all():
-                return False
-            fit = fit.take(np.flatnonzero(~failed))
-            return True
-
-        unbounded = fit.estimate.unbounded
+            return None
+        batch = batch.take(rows) if len(rows) < len(self._rows) else batch
+        whole = BatchFit(family, rows, batch, self.data.lifetimes, self.predicting)
+        fit: BatchFit | None = whole
         tolerated = self.predicting and self.code is None and family.predicts_unbounded
-        if unbounded is not None and not tolerated and not drop(unbounded, family.unbounded_reason):
-            return
+        if whole.estimate.unbounded is not None and not tolerated:
+            fit = self._without(whole, whole.estimate.unbounded, family.unbounded_reason)
         overflow = "its fit is beyond the range of floating-point numbers"
-        if not drop(~np.isfinite(fit.estimate.log_likelihood), overflow):
-            return
-        if ceiling is not None and not drop(-fit.estimate.log_likelihood > ceiling[fit.rows], ""):
-            return
-        if self.code is None:
-            complexity = np.zeros(len(fit.rows))
-        else:
-            complexity = self.code.complexity(fit)
-            failed = ~np.isfinite(complexity)
-            if not drop(failed, f"its {self.code.name} length is not finite for these values"):
-                return
-            if len(complexity) > len(fit.rows):
-                complexity = complexity[~failed]
-        self.fits[name], self.complexities[name] = fit, complexity
-        lengths[fit.rows] = complexity - fit.estimate.log_likelihood
+        return fit and self._without(fit, ~np.isfinite(fit.estimate.log_likelihood), overflow)
+
+    def _enter(self, fit: BatchFit, lengths: Floats) -> None:
+        complexity = self.code.complexity(fit) if self.code else np.zeros(len(fit.rows))
+        failed, name = ~np.isfinite(complexity), fit.family.name
+        why = f"its {self.code and self.code.name} length is not finite for these values"
+        if kept := self._without(fit, failed, why):
+            self.fits[name], self.complexities[name] = kept, complexity[~failed]
+            lengths[kept.rows] = self.complexities[name] - kept.estimate.log_likelihood
 
     def cells(self) -> tuple[Floats, Floats]:
         """For each group: the step of its cells (NaN without any), and how many zeros are cells."""
@@ -195,11 +178,12 @@ class BatchLengths:
         return {self.families[at].name: p for at, p in zip(order.tolist(), shares, strict=True)}
 
     def skipped(self, row: int) -> dict[str, str]:
-        """For one group, the first reason against each family that is out."""
+        """For one group, the first reason against each usual family that is out."""
         skipped = {}
-        for name, reasons in self._reasons.items():
+        for family in self.usual if self.signed[row] else self.candidates.families:
+            name, reasons = family.name, self._reasons[family.name]
             reason = next((reason for where, reason in reasons if where[row]), None)
-            if reason:
+            if reason is not None:
                 skipped[name] = reason if isinstance(reason, str) else reason(row)
         return skipped
 

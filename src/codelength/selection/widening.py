@@ -4,13 +4,12 @@ import numpy as np
 
 from codelength.data.clusters import Clustering
 from codelength.data.support import REAL
-from codelength.families.base.family import Family
-from codelength.numerics.arrays import Bools, Ints, anywhere
+from codelength.numerics.arrays import Bools, anywhere
 from codelength.selection import richer
 from codelength.selection.lengths import BatchLengths
 
-# A family whose likelihood alone puts it this many nats behind is not worth a length.
-_HOPELESS = 7.0
+# A family that BIC puts this many nats behind is not worth a length.
+_HOPELESS = 10.0
 # About one true family's sample in a hundred comes this near to leaving room.
 _NEARLY = 3.5
 _CLEAR_LEAD = 4.0
@@ -24,8 +23,7 @@ def widen(coded: BatchLengths) -> None:
     entrants = richer.entrants(coded.continuous, unexplained.exact(rows), rows, lifetimes)
     for size in range(2, richer.MOST_POPULATIONS + 1):
         before = coded.lengths.min(0)
-        for family, tried in entrants:
-            _challenge(coded, family, tried)
+        _challenge(coded, entrants)
         improved = coded.lengths.min(0) < before
         unexplained.measure(coded.best_laws(np.flatnonzero(improved)))
         has_parts = np.array([family.two_part for family in coded.families])[
@@ -54,10 +52,18 @@ def _room(coded: BatchLengths) -> Bools:
     return room
 
 
-def _challenge(coded: BatchLengths, family: Family, rows: Ints) -> None:
-    ceiling = coded.lengths.min(0) + _HOPELESS - family.dimension
-    if family in coded.candidates.for_negative_values():
-        signed = coded.batch.extent.lowest < 0
-        rows, ceiling[signed] = np.union1d(rows, np.flatnonzero(signed)), np.inf
-    if coded.candidates.admits(family):
-        coded.add(family, rows, ceiling)
+def _challenge(coded: BatchLengths, entrants: richer.Entrants) -> None:
+    """A fit costs far less than a length, so only those that come near the best get one."""
+    fits, shortest = [], coded.lengths.min(0)
+    for family, rows in entrants:
+        # Where it is one of the usual families, it keeps its place.
+        usual = coded.signed & (family in coded.usual)
+        if coded.candidates.admits(family) and (
+            fit := coded.fitted(family, np.union1d(rows, np.flatnonzero(usual)))
+        ):
+            likely = family.dimension / 2 * np.log(fit.batch.n + 1) - fit.estimate.log_likelihood
+            fits.append((fit, likely, usual[fit.rows]))
+            shortest[fit.rows] = np.minimum(shortest[fit.rows], likely + 2 * family.dimension)
+    for fit, likely, kept in fits:
+        if anywhere(hopeful := kept | (likely < shortest[fit.rows] + _HOPELESS)):
+            coded.add(fit.take(np.flatnonzero(hopeful)))

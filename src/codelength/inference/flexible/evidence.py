@@ -94,5 +94,7 @@ def of_incomplete(exact: Distinct | None, rest: Incomplete, law: Law) -> Floats:
 def _by_ends(reached: Floats, n: Floats) -> Floats:
     """The saving from stating that failures begin late or stop early, which takes few to show."""
     others = np.maximum(n - 1, 1.0)
-    saved: Floats = np.maximum(-others * np.log(reached) - np.log(2 * others), 0.0).sum(0)
+    saved: Floats = np.maximum(
+        -others * np.log(np.maximum(reached, 0.5 / n)) - np.log(2 * others), 0.0
+    ).sum(0)
     return saved
