@@ -183,9 +183,25 @@ def test_names_and_objects_are_the_same():
         ("mixture(categorical, 2)", "cannot be a part"),
         ("defective(mixture(normal, 2))", "cannot be a part"),
         ("spike(gamma, top=3)", "Write it as in"),
+        ("mixture(normal, k=2)", "Write it as in"),
+        ("mixture(2, normal)", "Write it as in"),
         ("defective", "Write it as in"),
     ],
 )
 def test_a_bad_name_says_what_is_wrong(name, message):
     with pytest.raises(ValueError, match=message):
         resolve(name)
+
+
+def test_a_population_within_one_inspection_is_found():
+    life = either(600, 0.3, rng(1).lognormal(1, 0.3, 600), rng(2).lognormal(3.5, 0.3, 600))
+    lower = 6 * np.floor(life / 6)
+    best = cl.rank(lower, upper=lower + 6)[0]
+    assert best.weights == approx([np.mean(life < 9), np.mean(life > 9)], abs=0.01)
+
+
+def test_the_mean_is_that_of_the_whole():
+    counts, capped = DRAWS["spike(poisson, at=0)"], DRAWS["spike(lognormal, cap=4.5)"]
+    assert cl.fit(counts, "spike(normal)").estimate("mean") == approx(counts.mean(), rel=0.02)
+    assert cl.predict(counts, "spike(poisson)").mean() == approx(counts.mean(), rel=0.02)
+    assert cl.predict(capped, "spike(lognormal, cap=4.5)").mean() == approx(capped.mean(), rel=0.02)

@@ -3,9 +3,11 @@
 import pickle
 from itertools import product
 
+import dask.array
 import numpy as np
 import pytest
 from pytest import approx
+from running import codelength
 from scipy import integrate, special, stats
 
 import codelength as cl
@@ -239,3 +241,41 @@ def test_unexplained_nats_approach_the_divergence():
     assert 0.6 < cl.rank(x, "normal").unexplained / (2000 * divergence) < 1
     assert cl.rank(rng().normal(size=2000)).unexplained == 0
     assert cl.rank(cl.summarize(x, "normal")).unexplained is None
+
+
+@pytest.mark.parametrize("value", [7, 7.5])
+def test_a_constant_column_is_predicted_to_stay(value):
+    assert cl.predict([value] * 500).ppf(LEVELS).tolist() == [value] * len(LEVELS)
+    assert cl.predict([value] * 5).ppf(0.99) > value
+
+
+@pytest.mark.parametrize("seed", range(20, 26))
+def test_one_huge_value_does_not_blow_up_a_heavy_tail(seed):
+    predictive = cl.predict(rng(seed).pareto(1.5, 10_000) + 1)
+    assert 464 / 20 < predictive.ppf(0.9999) < 464 * 20
+    assert predictive.mean() < 10 or predictive.mean() == np.inf
+
+
+def test_its_mean_is_near_the_sample_mean():
+    for x in (two_modes(1000), np.append([5.0] * 970, rng().normal(5, 0.01, 30))):
+        assert cl.predict(x).mean() == approx(x.mean(), rel=0.01)
+    assert cl.predict(**incomplete("inspected", two_modes(1000))).mean() > 40
+
+
+def test_a_spike_stays_whole_after_an_age():
+    assert cl.predict(SHAPES["capped"](1000, 0)).after(3.9).cdf(0.1) > 0.98
+    x = 100 * SHAPES["zeros"](1000, 0).round(4)
+    assert cl.predict(x).after(0).median() == approx(np.median(x[x > 0]), rel=0.1)
+
+
+def test_a_named_misfit_shows_through_dask_and_long_files(tmp_path, monkeypatch):
+    x = two_modes(5000)
+    expected = cl.predict(x, "normal").doubts
+    assert cl.predict(dask.array.from_array(x, 1000), "normal").doubts == expected != []
+    np.savetxt(tmp_path / "x.csv", x, header="x", comments="")
+    monkeypatch.setattr("codelength.cli.loading.ROWS_IN_MEMORY", 100)
+    assert (
+        codelength("predict", tmp_path / "x.csv", "-f", "normal", "--json").json()["doubts"]
+        == expected
+    )
+    assert "not checked" in cl.predict(cl.summarize(x, "normal")).doubts[0]

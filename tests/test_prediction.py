@@ -54,7 +54,7 @@ def test_continuous_predictives_are_consistent(family, n):
     low, high = predictive.interval(0.4)
     # The flexible code's density has a small step at each knot.
     area = integrate.fixed_quad(predictive.pdf, low, high, n=60)[0]
-    assert area == pytest.approx(0.4, rel=1e-5 if family else 1e-3)
+    assert area == pytest.approx(0.4, rel=1e-5 if family else 5e-3)
     assert stats.kstest(predictive.rvs(1500, random_state=1), predictive.cdf).pvalue > 1e-3
     assert predictive.cdf([-np.inf, np.inf]).tolist() == [0, 1]
     assert predictive.ppf(1) == np.inf

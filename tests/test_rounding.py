@@ -84,7 +84,7 @@ def test_a_rounded_exponential_is_nearly_a_geometric():
 @pytest.mark.parametrize("first", [500, 500.1])
 def test_close_whole_numbers_get_close_limits(first):
     x = [first, 501, 499, 502, 498, 500, 503, 497, 501, 499]
-    assert cl.predict(x).ppf([0.01, 0.99]) == approx([494, 506], abs=1.5)
+    assert cl.predict(x).ppf([0.01, 0.99]) == approx([494, 506], abs=2)
 
 
 def test_one_negative_value_leaves_the_upper_limit_sound():

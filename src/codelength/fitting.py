@@ -195,6 +195,8 @@ class Fit(Result):
             table = Report("", ["parameters"], "l", [[parameters(self.params)]])
         sentences = [
             *self.in_words(),
+            *["That assumes these parts. Rank with no family named to see if they are needed."]
+            * self.family.two_part,
             *table.sentences,
             f"The log-likelihood is {self.log_likelihood:.2f}, "
             f"and the length {self.length():.2f} nats.",

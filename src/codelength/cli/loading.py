@@ -23,6 +23,7 @@ from codelength.families.base.catalogue import Families, resolve_all
 from codelength.intake.partitioned import reduced
 from codelength.numerics.parallel import as_they_come
 from codelength.selection.candidates import Candidates
+from codelength.summarizing import summarize
 from codelength.summary import Summary
 from codelength.tables import Columns, Request, Source, stream_columns
 from codelength.tables.joining import joined_field
@@ -59,7 +60,8 @@ class Input:
             self.request != Request(by=self.request.by if grouped else None) or self.unit
         ):
             raise DataError("A summary has no columns or dates. Give those options to summarize.")
-        candidates = parts[0].candidates if parts else Candidates.of(families)
+        own = Candidates.of(families)._replace(checked=question is not summarize)
+        candidates = parts[0].candidates if parts else own
         if tables and self.scheduler:
             parts.append(self._on_cluster(tables, candidates))
         elif tables:

@@ -1,6 +1,7 @@
 """What a family sees of the data: many groups at once, with the group always on the last axis."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -129,13 +130,18 @@ class Batch:
         greatest = np.where(self.extent.exact > 0, self.extent.greatest, -np.inf)
         return np.maximum(greatest, self.rest.greatest_lower())
 
-    def stand_ins(self, support: Support) -> Points | None:
-        """A value for each row that is not exact, from which a search can start."""
+    def stand_ins(self, support: Support, share: float = 0.5) -> Points | None:
+        """A value for each row that is not exact, from which a search can start.
+
+        That of an interval lies this `share` of the way along it.
+        """
         rest, parts = self.rest, []
 
-        def middles(rows: Points, lower: Floats | float, upper: Floats | float) -> None:
+        def middles(
+            rows: Points, lower: Floats | float, upper: Floats | float, along: float = share
+        ) -> None:
             low, high = np.maximum(lower, support.low), np.minimum(upper, support.high)
-            middle = np.where(np.isinf(low), high, low / 2 + high / 2)
+            middle = np.where(np.isinf(low), high, low * (1 - along) + high * along)
             parts.append(rows.with_values(middle))
 
         if rest.running:
@@ -149,7 +155,7 @@ class Batch:
             middles(rest.between, *rest.between.values)
         if rest.cells:
             recorded, step, _ = rest.cells
-            middles(recorded, recorded.values - step / 2, recorded.values + step / 2)
+            middles(recorded, recorded.values - step / 2, recorded.values + step / 2, 0.5)
         for part in parts[1:]:
             parts[0] = parts[0].joined(part)
         return parts[0] if parts else None
@@ -163,9 +169,14 @@ class Batch:
         return own.joined(others) if others else own
 
     def failures(self, support: Support) -> Points:
-        """Every row that has an upper end, as one value."""
+        """Every row with an upper end, as values. An interval is three, so as to be no spike."""
         events = self.events if self.has_exact else None
-        return Batch(self.extent, events, self.rest._replace(running=None)).representative(support)
+        ended = Batch(self.extent, events, self.rest._replace(running=None))
+        if not (self.rest.below or self.rest.between):
+            return ended.representative(support)
+        thirds = (ended.stand_ins(support, share) for share in (1 / 6, 1 / 2, 5 / 6))
+        parts = [Points(each.values, each.frequencies() / 3) for each in thirds if each]
+        return reduce(Points.joined, [*parts, events] if events else parts)
 
     def whole(self) -> Bools:
         """Whether each group's exact values are all whole numbers."""

@@ -91,7 +91,9 @@ class Distinct(NamedTuple):
             # Any two values lie on some lattice.
             step = np.where(np.count_nonzero(counts, 0) > 2, step, batch.whole())
         step = np.where(tied & (step < np.inf), step, 0.0)
-        width = np.where(step > 0, step, _TIE_WIDTH * usual_gap(points) * tied)
+        gap = usual_gap(points)
+        gap = np.where(gap > 0, gap, _TIE_WIDTH * np.abs(points.values[0]))
+        width = np.where(step > 0, step, _TIE_WIDTH * gap * tied)
         return cls(points.values, counts, real, step, width)
 
     def take(self, groups: Ints) -> "Distinct":

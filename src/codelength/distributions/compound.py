@@ -51,7 +51,9 @@ class Mixture(Law):
         return self._in_blocks(mixed, x)
 
     def mean(self) -> Floats:
-        return np.full(self.weights.shape[1], self.expectation)
+        means, support = np.full(self.weights.shape[1], self.expectation), self.support
+        bounded = support.high - support.low < np.inf and not np.isfinite(means).all()
+        return mean_by_quantiles(self, means.shape) if bounded else means
 
     def bulk(self) -> tuple[Floats, Floats]:
         return self.like.bulk()
@@ -117,7 +119,10 @@ class Blend(Law):
         return tail
 
     def _weighted(self, feature: Callable[[Law], Floats]) -> Floats:
-        return self._terms(lambda share, _: feature(share.law) * share.weight, np.zeros(1), 0.0)
+        def term(share: Share, _: Floats) -> Floats:
+            return np.where(share.weight > 0, feature(share.law) * share.weight, 0.0)
+
+        return self._terms(term, np.zeros(1), 0.0)
 
     def mean(self) -> Floats:
         mean: Floats = self._weighted(lambda law: law.mean()).sum(0)
@@ -187,9 +192,11 @@ class Remaining(Law):
         return mean_unless_infinite(self, self.law.mean() + np.zeros_like(self.survived))
 
     def quantile(self, p: Floats, upper: bool) -> Floats:
-        if not upper:
+        # The search keeps the digits of a small chance, but cannot land on a spike.
+        if not (upper or self.law.support.has_spike):
             return super().quantile(p, upper)
-        return np.maximum(self.law.inverse(self.survived * p, True) - self.age, self.support.low)
+        ages = self.law.inverse(self.survived * (p if upper else 1 - p), True)
+        return np.maximum(ages - self.age, self.support.low)
 
 
 @dataclass

@@ -113,6 +113,8 @@ class SpikedLaw(Law):
         return np.where(away < 1 - self.share, found, self.at)
 
     def mean(self) -> Floats:
+        if self.at == self.law.support.low == 0:
+            return self.law.mean() * self._scale
         whole = np.zeros(1) if self.is_cap else self.law.mean()
         return mean_unless_infinite(self, whole + 0 * self._scale)
 

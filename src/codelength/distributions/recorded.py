@@ -29,7 +29,10 @@ class AsRecorded(Law):
     def _recorded(self, x: Floats) -> tuple[Floats, Floats]:
         """With the width of its cell."""
         at = segments(self.seen, x)
-        left, right = rows_at(self.seen, at), rows_at(self.seen, at + 1)
+        left, right = (
+            rows_at(self.seen, at),
+            rows_at(self.seen, np.minimum(at + 1, len(self.seen) - 1)),
+        )
         nearest = np.where(x - left < right - x, left, right)
         rounded = nearest + self.step * np.rint((x - nearest) / self.step)
         # Rounding to seven digits of the step gives 0.3, and not 0.30000000000000004.

@@ -48,9 +48,12 @@ class Tabulated(Law):
     guess = quantile
 
     def mean(self) -> Floats:
-        masses = np.diff(special.expit(self.logits), axis=0)
-        mean: Floats = (masses * (self.values[1:] + self.values[:-1])).sum(0) / 2
-        return mean
+        """Infinite where the outermost knots still add to it, as in a tail that has no mean."""
+        below, above = special.expit(self.logits), special.expit(-self.logits)
+        middles = np.log((below[1:] + below[:-1]) / (above[1:] + above[:-1]))
+        terms = np.diff(below, axis=0) * interpolate(middles, self.logits, self.values)
+        heavy = np.abs(terms[[0, -1]]) > 0.01 * np.abs(terms).sum(0)
+        return np.where(heavy[1], np.inf, np.where(heavy[0], -np.inf, terms.sum(0)))
 
     def bulk(self) -> tuple[Floats, Floats]:
         low, median, high = interpolate(np.array([[-3.0], [0.0], [3.0]]), self.logits, self.values)

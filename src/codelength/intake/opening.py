@@ -23,7 +23,9 @@ def intake(x: UserColumn, families: Families, **options: UserColumn) -> tuple[Da
             ):
                 return prepared[0], candidates._replace(families=prepared[1])
             return Sample(x, **options), candidates
-        data = summarize_partitions(x, candidates, options)
+        data = summarize_partitions(
+            x, candidates._replace(checked="passing" not in options), options
+        )
     if not data.n:
         raise DataError("There is no data: every row is missing a value, or there are none.")
     return data, candidates

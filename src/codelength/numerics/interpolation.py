@@ -12,7 +12,7 @@ def segments(knots: Floats, x: Floats) -> Ints:
     """
     if knots.shape[1] == 1:
         return knots[1:-1, 0].searchsorted(x, "right")
-    groups, last = np.arange(knots.shape[1]), len(knots) - 2
+    groups, last = np.arange(knots.shape[1]), max(len(knots) - 2, 0)
     found = np.zeros(np.broadcast_shapes(x.shape, groups.shape), dtype=np.int64)
     for power in reversed(range(last.bit_length())):
         trial = np.minimum(found + (1 << power), last)

@@ -26,8 +26,8 @@ class Curve(NamedTuple):
     y: Floats
 
 
-def title(ax: Axes, text: object) -> None:
-    ax.set_title(literal(text), fontsize="medium", loc="left")
+def title(ax: Axes, *lines: object) -> None:
+    ax.set_title("\n".join(map(literal, lines)), fontsize="medium", loc="left")
 
 
 def short(label: object) -> str:

@@ -257,7 +257,7 @@ def _prediction_panel(
 
 
 def plot_prediction(
-    subject: Subject, ax: "Panels | None", title: str, age: float | None, data_end: float
+    subject: Subject, ax: "Panels | None", title: list[str], age: float | None, data_end: float
 ) -> Panels:
     """A density over the histogram or, with censoring or after an age, a survival curve."""
     if aged := age is not None:
@@ -266,5 +266,5 @@ def plot_prediction(
     with quiet():
         censored = subject.data is not None and not subject.data.complete
         _prediction_panel(canvas.each_panel(ax)[0], subject, aged or censored, data_end, age or 0.0)
-    charts.title(canvas.each_panel(ax)[0], title)
+    charts.title(canvas.each_panel(ax)[0], *title)
     return ax

@@ -11,7 +11,6 @@ from codelength.data.columns import as_numbers
 from codelength.data.events import in_unit
 from codelength.distributions.compound import Remaining, Rounded
 from codelength.distributions.law import Law
-from codelength.distributions.recorded import AsRecorded
 from codelength.errors import DataError
 from codelength.numerics.arrays import Floats
 from codelength.numerics.parallel import in_parallel, quiet
@@ -152,8 +151,7 @@ class Distribution:
                     "This prediction is of counts. For ages, use families='continuous'."
                 )
             with quiet():
-                # An age is a true time, whatever the values were rounded to.
-                remaining = Remaining(law.law if isinstance(law, AsRecorded) else law, at)
+                remaining = Remaining(law, at)
             if self._groups is None and not remaining.survived[0] > 1e-290:
                 raise DataError(f"The data gives no unit any chance of reaching the age {at[0]:g}.")
             aged._parts.append(Part(groups, remaining))

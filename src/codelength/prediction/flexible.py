@@ -15,7 +15,7 @@ from codelength.selection.lengths import BatchLengths
 # Fewer values than this have no two gaps to compare.
 _FEWEST = 3
 # A weight below this moves no limit that the data could check.
-_SLIGHT = 1e-3
+_SLIGHT = 0.01
 
 
 def applies(coded: BatchLengths, method: str) -> bool:
@@ -33,16 +33,22 @@ def flexible_weights(coded: BatchLengths, method: str, constants: Constants) -> 
     batch = coded.batch
     if not applies(coded, method):
         return np.zeros(len(batch.n))
+    unexplained, extent, n = coded.unexplained(), batch.extent, batch.n
+    recorded = np.full(len(n), batch.complete)
+    if coded.data.event_log:
+        recorded &= unexplained.distinct.step == 0
     weights = predictive.weight(
-        coded.unexplained().saving, evenness(coded, constants), batch.n, batch.complete, constants
+        unexplained.saving, evenness(coded, constants), n, recorded, constants
     )
-    usable = batch.n >= _FEWEST
+    usable = n >= _FEWEST
     if batch.complete:
         # Two outcomes have no shape that a family could miss.
-        binary = (batch.extent.least == 0) & (batch.extent.greatest == 1)
-        if anywhere(binary):
+        if anywhere(binary := (extent.least >= 0) & (extent.greatest <= 1)):
             usable &= ~(binary & batch.whole())
-        usable &= batch.extent.greatest > batch.extent.least
+        # One repeated value has no tails, so the families keep the share that would lie in them.
+        weights = np.where(
+            extent.greatest > extent.least, weights, np.minimum(weights, (n - 1) / (n + 1))
+        )
     return np.where(usable & (weights > _SLIGHT), weights, 0.0)
 
 
@@ -68,7 +74,7 @@ def of_incomplete(coded: BatchLengths, rows: Ints, families: Law) -> Law:
 def as_recorded(coded: BatchLengths, rows: Ints, law: Law) -> Law:
     """Tied values come again as they were recorded. Ages and waits keep their precision."""
     data = coded.unexplained().exact(rows)
-    if law.support.discrete or not data or len(data.values) < 2 or not anywhere(data.width > 0):
+    if law.support.discrete or not data or not anywhere(data.width > 0):
         return law
     if coded.data.lifetimes or coded.data.event_log:
         # These cells only put a limit that is in a spike exactly on it.

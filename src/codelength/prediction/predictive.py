@@ -53,7 +53,7 @@ def _flexible(coded: BatchLengths, method: str) -> Floats:
 
 def _doubts(coded: BatchLengths, method: str) -> dict[str, Bools]:
     """A misfit is no doubt where the flexible code takes over."""
-    return {
+    return doubts.of_fit(coded) | {
         doubts.MISFIT: doubts.misfits(coded) & (not applies(coded, method)),
         doubts.FEW_VALUES: coded.batch.n < doubts.FEW,
         doubts.PLUGGED_IN: np.full(len(coded.groups), method == "plugin"),
@@ -127,9 +127,9 @@ class Predictive(Distribution, Result):
         if isinstance(self.age, float):
             title = f"Remaining life at age {number(self.age, 6)}"
         subject = Subject.of(self._coded, 0, {"prediction": self._parts[0].law}, label)
-        title = "\n".join([title, *(f"In doubt: {text}" for text in self.doubts)])
+        lines = [title, *(f"In doubt: {text}" for text in self.doubts)]
         age = self.age if isinstance(self.age, float) else None
-        return plot_prediction(subject, ax, title, age, self.data_range[1])
+        return plot_prediction(subject, ax, lines, age, self.data_range[1])
 
     def to_table(self, levels: Iterable[float] = ()) -> Plain:
         levels = _all_levels(levels)
@@ -186,7 +186,7 @@ class Predictive(Distribution, Result):
         limits = self._limits(levels).tolist()
         shown = _shown(limits)
         amounts = dict(zip(levels, map(self._amount, limits, shown), strict=True))
-        below = "at or below" if self.discrete else "below"
+        below = "at or below" if self.discrete or self._parts[0].law.support.has_spike else "below"
         if not isinstance(self.age, float):
             title, who = f"What comes after {self.reading.subject}?", "future values"
             claims = [f"should fall {below} {amounts[level]}" for level in asked or [0.99]]
@@ -251,6 +251,7 @@ class Predictive(Distribution, Result):
                 else unexplained_sentences(best, float(doubts.nats_left(self._coded)[0]))
             )
             basis += [*why, "These limits may not hold at their stated levels."]
+        basis += [f"{doubts.UNCHECKED.capitalize()}."] * (doubts.UNCHECKED in self.doubts)
         basis += [PLUGIN_CAUTION] * (self.method == "plugin")
         if (events := self.n - self.reading.censored) < doubts.FEW:
             few = counted(events, "failure" if self.reading.censored else "value")

@@ -192,7 +192,7 @@ class ComparedGroups(ByGroup[One]):
 
     def _doubts(self, coded: BatchLengths) -> dict[str, Bools]:
         """Each doubt about the figures, with the groups that it applies to."""
-        return {doubts.MISFIT: doubts.misfits(coded)}
+        return doubts.of_fit(coded)
 
     @cached_property
     def _doubt_column(self) -> Column:

@@ -29,6 +29,8 @@ class DataNotes(NamedTuple):
     """That of the cells that rounded values were read as; None if all were taken as exact."""
     zeros: int
     """Those that were read as cells."""
+    only_zeros: bool
+    """Whether the other values were taken as exact."""
     unit: str | None
     event_log: bool
     spread: int
@@ -48,6 +50,7 @@ class DataNotes(NamedTuple):
             data.omitted if data.labels is None else 0,
             None if math.isnan(step) else float(f"{step:.6g}"),
             round(zeros),
+            bool(coded.rounding and coded.rounding.reach[row] == step / 2),
             data.unit,
             data.event_log,
             round(data.spread_ties()[group]),
@@ -84,9 +87,8 @@ class DataNotes(NamedTuple):
                 )
             else:
                 zeros = [f"{counted(self.zeros, 'zero')} as below {number(self.step / 2)}"]
-                read = listing(
-                    [f"the values as rounded to the nearest {step}", *zeros * bool(self.zeros)]
-                )
+                values = [f"the values as rounded to the nearest {step}"] * (not self.only_zeros)
+                read = listing(values + zeros * bool(self.zeros))
                 sentences.append(
                     f"Continuous families read {read}. Set the step if it is another, or to 0 for "
                     "exact values."

@@ -8,6 +8,7 @@ from codelength.selection.lengths import BatchLengths
 from codelength.selection.unexplained import DOUBTFUL
 
 MISFIT = "the family does not fit, so its limits may not hold"
+UNCHECKED = "the fit was not checked, since the summary holds only statistics"
 FEW_VALUES = "there are too few values for the outer limits to mean much"
 PLUGGED_IN = "plug-in limits are exceeded more often than stated"
 FEW = 4
@@ -16,6 +17,13 @@ FEW = 4
 def misfits(coded: BatchLengths) -> Bools:
     """Where the flexible code is clearly shorter than the best family's."""
     return coded.unexplained().nats > DOUBTFUL
+
+
+def of_fit(coded: BatchLengths) -> dict[str, Bools]:
+    return {
+        MISFIT: misfits(coded),
+        UNCHECKED: np.full(len(coded.groups), coded.single_numbers and not coded.measurable),
+    }
 
 
 def nats_left(coded: BatchLengths) -> Floats:

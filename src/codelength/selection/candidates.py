@@ -20,6 +20,8 @@ class Candidates(NamedTuple):
     chosen: bool
     listed: bool
     """Whether the user named each one, so that none is altered or left out unremarked."""
+    checked: bool = False
+    """Whether a summary that is made on the way must keep enough to show a misfit."""
 
     @classmethod
     def of(cls, families: catalogue.Families) -> "Candidates":

@@ -61,8 +61,8 @@ def mixtures(size: int, batch: Batch, rows: Ints, lifetimes: bool) -> Entrants:
     lowest = batch.extent.lowest[rows]
     positive = rows[(lowest > 0) | ((lowest >= 0) & (batch.rest.cells is not None))]
     for names, own in ((["normal"], rows), (["lognormal", "weibull"][: 1 + lifetimes], positive)):
-        # Units still running may be a population that the failures alone do not show.
-        if len(own) and not (size == 2 and batch.running):
+        # The rough message takes every row for a value, so it cannot speak for other rows.
+        if len(own) and not (size == 2 and any(batch.rest.plain)):
             support = resolve(names[0]).support
             clustering = Clustering(batch.take(own).failures(support), support)
             own = own[clustering.into(size).length < clustering.into(size - 1).length]

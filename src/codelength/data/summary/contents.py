@@ -28,6 +28,9 @@ class Purpose(Protocol):
     def listed(self) -> bool: ...
 
     @property
+    def checked(self) -> bool: ...
+
+    @property
     def summarised(self) -> Sequence[Summarises]:
         """All of them if all have statistics of fixed size, and otherwise none."""
 
@@ -78,6 +81,7 @@ def _bounded(contents: Contents) -> Contents:
         # Statistics cannot tell cells apart, so values that may be read as cells are kept too.
         rounded = tally.divisor > 0 if contents.step is None else contents.step > 0
         kept = np.full(len(tally.events), contents.purpose.any_continuous) & rounded
+        kept |= contents.purpose.checked
         if kept.any():
             kept &= np.isclose(events.totals(), tally.events, rtol=1e-9, atol=0)
         events = events.where(np.repeat(kept, events.sizes)) if kept.any() else no_rows(len(kept))

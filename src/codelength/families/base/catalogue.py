@@ -165,14 +165,17 @@ def _by_name(name: str) -> Family:
 
 def _composite(title: str, arguments: str) -> Family:
     first, *others = (each.strip(" []") for each in split_names(arguments))
-    if first and title == "mixture":
-        counted = len(others) == 1 and others[0].isdecimal()
-        return mixture(first, int(others[0])) if counted else mixture([first, *others])
-    if first and not others:
+    named = [bool(re.match(r"[a-z][\w\s-]*(\(|$)", each)) for each in (first, *others)]
+    if title == "mixture" and all(named):
+        return mixture([first, *others])
+    if title == "mixture" and named == [True, False] and others[0].isdecimal():
+        return mixture(first, int(others[0]))
+    if named == [True]:
         return defective(first) if title == "defective" else spike(first)
     place = re.fullmatch(
         r"(at|cap)\s*=\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)", ",".join(others)
     )
     if title == "spike" and place:
         return spike(first, **{place[1]: float(place[2])})
-    raise ValueError(f"Cannot read {title}({arguments}). Write it as in {_WRITTEN_AS[title]}.")
+    one = ", or with one cap= in place of at=" * (title == "spike")
+    raise ValueError(f"Cannot read {title}({arguments}). Write it as in {_WRITTEN_AS[title]}{one}.")

@@ -46,7 +46,8 @@ class Quantity(NamedTuple):
     def at(self, family: Family, params: dict[str, Floats]) -> Floats:
         if family.takes != "numbers":
             raise ValueError(f"The {family.name} family has no single figures; see `params`.")
-        if self.name in params:
+        # A part's parameter may be called the mean, and is not that of the whole.
+        if self.name in params and not (self.name == "mean" and family.two_part):
             return params[self.name]
         law = family.law(**params)
         return law.mean() if self.share is None else law.inverse(np.asarray(self.share), False)

@@ -10,7 +10,14 @@ from codelength.data.distinct import usual_gap
 from codelength.data.points import Points
 from codelength.distributions.law import Law
 from codelength.distributions.parts import SpikedLaw
-from codelength.families.base.composite import SHARE, Component, Composite, WithShare, about
+from codelength.families.base.composite import (
+    SHARE,
+    Component,
+    Composite,
+    WithShare,
+    about,
+    has_mean,
+)
 from codelength.families.base.family import Family
 from codelength.families.base.parametrisation import Parametrisation, Params
 from codelength.formatting import number, rough_percent
@@ -47,6 +54,7 @@ class Spike(Composite):
         if not math.isfinite(at):
             raise ValueError(f"A spike lies at a finite value, not {at!r}.")
         self.base, self.at, self.is_cap = base, at + 0.0, is_cap
+        self.unbounded_reason = f"no value equals {at:.15g}, or the others have no finite fit"
         self.title = f"spike({base.name}, {'cap' if is_cap else 'at'}={self.at!r})".replace(
             ".0)", ")"
         )
@@ -54,6 +62,7 @@ class Spike(Composite):
             base.support.with_spike(at, is_cap),
             {**base.domains, "share": SHARE},
         )
+        self.predictive_has_mean = at == base.support.low == 0 and has_mean(base)
         self.moving_support, self.has_corners = base.moving_support, base.has_corners
 
     def law(self, **params: Floats) -> Law:

@@ -12,7 +12,7 @@ from codelength.distributions.tabulated import Tabulated
 from codelength.inference.flexible import urn
 from codelength.inference.flexible.constants import Constants
 from codelength.inference.flexible.evidence import Saving
-from codelength.numerics.arrays import Floats, anywhere
+from codelength.numerics.arrays import Bools, Floats, anywhere
 from codelength.numerics.interpolation import interpolate, moving_average
 from codelength.numerics.special import softplus
 
@@ -27,8 +27,8 @@ _TAIL_GROWTH, _SMOOTHING_DECAY = 0.7, 0.6
 _EVEN_GROWTH = 4.0
 # Past so many gaps from an end, one counts for at most so many times the mean of those outside it.
 _TRUSTED_GAPS, _WIDEST_GAP = 5, 1.7
-# The constants were learned on exact values, so among others the flexible code must earn its place.
-_INCOMPLETE_ODDS = 0.05
+_OTHER_ODDS = 0.05
+_HEAVIEST_SHAPE, _SHAPE_ROUNDS = 1.0, 3
 
 
 def evenness(data: Distinct, length: Floats, constants: Constants) -> Floats:
@@ -44,11 +44,18 @@ def evenness(data: Distinct, length: Floats, constants: Constants) -> Floats:
     return log_odds
 
 
-def weight(saving: Saving, even: Floats, n: Floats, complete: bool, constants: Constants) -> Floats:
-    """The flexible code's probability against the families'."""
-    odds = constants.odds * np.sqrt(n / 30) if complete else _INCOMPLETE_ODDS
+def weight(
+    saving: Saving, even: Floats, n: Floats, recorded: Bools, constants: Constants
+) -> Floats:
+    """The flexible code's probability against the families'.
+
+    The constants were learned on values that are predicted as `recorded`, and serve only for those.
+    """
     ties = softplus(saving.ties + np.log(constants.tie_odds))
-    share: Floats = special.expit(np.log(odds) + np.logaddexp(saving.shape + ties, even))
+    learned = np.log(constants.odds * np.sqrt(n / 30)) + np.logaddexp(saving.shape + ties, even)
+    share: Floats = special.expit(
+        np.where(recorded, learned, np.log(_OTHER_ODDS) + np.maximum(*saving))
+    )
     return share
 
 
@@ -69,11 +76,15 @@ def _tail(
     total = np.add.reduce(weights)
     weights, count = weights / total, total * gaps
     offsets = np.add.reduce(weights * middles) - middles
-    weighted = weights * slopes
-    score = np.add.reduce(weighted * offsets) / (np.add.reduce(weighted) + 1e-300)
-    prior = 1 / (count * _SHAPE_SD**2)
-    shape = (score + prior * usual) / (np.add.reduce(weights * offsets**2) + prior)
-    scale = np.add.reduce(weighted * np.exp(shape * middles))
+    weighted, prior = weights * slopes, 1 / (count * _SHAPE_SD**2)
+    # Fisher scoring for the shape, with each slope exponential about its expected size.
+    information, shape, tilted = np.add.reduce(weights * offsets**2) + prior, np.zeros(()), weighted
+    for _ in range(_SHAPE_ROUNDS):
+        score = np.add.reduce(tilted * offsets) / (np.add.reduce(tilted) + 1e-300)
+        step = np.minimum((score + prior * (usual - shape)) / information, 0.5)
+        shape = np.minimum(shape + step, _HEAVIEST_SHAPE)
+        tilted = weighted * np.exp(shape * middles)
+    scale = np.add.reduce(tilted)
     shape = np.maximum(shape + doubt / np.sqrt(count), 1e-6)
     distances: Floats = scale / shape * np.expm1(shape * _BEYOND)
     return distances
@@ -117,7 +128,7 @@ def _smoothed(data: Distinct, even: Floats, constants: Constants) -> tuple[Float
 
 
 def flexible_law(data: Distinct, even: Floats, constants: Constants) -> Tabulated:
-    """For complete data with at least two distinct values in each group."""
+    """For complete data, with at least three values in each group."""
     x, logits = _smoothed(data, even, constants)
     if not anywhere(data.width > 0):
         return Tabulated(x, logits)
