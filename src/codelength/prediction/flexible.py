@@ -6,7 +6,7 @@ from codelength.distributions.compound import Blend, Rounded, Share
 from codelength.distributions.law import Law
 from codelength.distributions.recorded import AsRecorded
 from codelength.distributions.tabulated import Spliced, Tabulated
-from codelength.inference.flexible import predictive
+from codelength.inference.flexible import predictive, weighing
 from codelength.inference.flexible.constants import Constants
 from codelength.inference.flexible.follow_up import FollowUp
 from codelength.numerics.arrays import Floats, Ints, anywhere
@@ -25,7 +25,7 @@ def applies(coded: BatchLengths, method: str) -> bool:
 def evenness(coded: BatchLengths, constants: Constants) -> Floats:
     if not coded.batch.complete:
         return np.full(len(coded.groups), -np.inf)
-    return predictive.evenness(coded.unexplained().distinct, coded.lengths.min(0), constants)
+    return weighing.evenness(coded.unexplained().distinct, coded.lengths.min(0), constants)
 
 
 def flexible_weights(coded: BatchLengths, method: str, constants: Constants) -> Floats:
@@ -37,7 +37,7 @@ def flexible_weights(coded: BatchLengths, method: str, constants: Constants) -> 
     recorded = np.full(len(n), batch.complete)
     if coded.data.event_log:
         recorded &= unexplained.distinct.step == 0
-    weights = predictive.weight(
+    weights = weighing.weight(
         unexplained.saving, evenness(coded, constants), n, recorded, constants
     )
     usable = n >= _FEWEST

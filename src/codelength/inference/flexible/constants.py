@@ -15,13 +15,13 @@ class Constants(NamedTuple):
     """The odds that ties are favourite values, and not chance."""
     even_odds: float = 0.3
     """The odds of an even spread between hard ends, against the tree."""
-    smoothing: float = 0.78
+    smoothing: float = 0.72
     """How far the order statistics are averaged each way, in log-odds."""
     tail_gaps: float = 12.7
     """About how many of the outermost gaps set a tail."""
     upper_shape: float = -0.08
     """The prior mean of the upper tail's shape. That of the lower is 0."""
-    upper_doubt: float = 0.93
+    upper_doubt: float = 0.98
     """What is added to that shape for the doubt in it, times the root of the number of gaps."""
     lower_doubt: float = 0.51
 

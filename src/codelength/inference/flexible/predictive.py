@@ -11,10 +11,8 @@ from codelength.data.distinct import Distinct, spaced_ranks
 from codelength.distributions.tabulated import Tabulated
 from codelength.inference.flexible import urn
 from codelength.inference.flexible.constants import Constants
-from codelength.inference.flexible.evidence import Saving
-from codelength.numerics.arrays import Bools, Floats, anywhere
+from codelength.numerics.arrays import Floats, anywhere
 from codelength.numerics.interpolation import interpolate, moving_average
-from codelength.numerics.special import softplus
 
 _MOST_RANKS = 1024
 # The knots of a tail, in log-odds past the outermost value.
@@ -23,40 +21,12 @@ _BEYOND = np.array([0.4, 0.8, 1.3, 1.9, 2.6, 3.5, 4.6, 6.0, 8.0, 11.0, 15.0, 20.
 _SHAPE_SD = 0.17
 # The powers of n by which a tail takes in more gaps, and the smoothing narrows.
 _TAIL_GROWTH, _SMOOTHING_DECAY = 0.7, 0.6
-# Under 30 values, hard ends are mostly chance, so their odds fall by this power of n.
-_EVEN_GROWTH = 4.0
 # Past so many gaps from an end, one counts for at most so many times the mean of those outside it.
 _TRUSTED_GAPS, _WIDEST_GAP = 5, 1.7
-_OTHER_ODDS = 0.05
+# The wider average outgrows the other by this power of n, and may move the limits by so many
+# squared standard errors.
+_WIDE_FROM, _WIDE_GROWTH, _TOLERATED = 10, 0.35, 0.2
 _HEAVIEST_SHAPE, _SHAPE_ROUNDS = 1.0, 3
-
-
-def evenness(data: Distinct, length: Floats, constants: Constants) -> Floats:
-    """The log-odds that the values are spread evenly between two hard ends.
-
-    That is against the best family, of this `length`, by the uniform family's own `bayes` length.
-    """
-    n, span = data.n, data.values[-1] - data.values[0] + data.step
-    saved = length - n * np.log(span) - np.log((n + 2) * (n + 3) / 6)
-    log_odds: Floats = (
-        saved + np.log(constants.even_odds) + _EVEN_GROWTH * np.log(np.minimum(n / 30, 1.0))
-    )
-    return log_odds
-
-
-def weight(
-    saving: Saving, even: Floats, n: Floats, recorded: Bools, constants: Constants
-) -> Floats:
-    """The flexible code's probability against the families'.
-
-    The constants were learned on values that are predicted as `recorded`, and serve only for those.
-    """
-    ties = softplus(saving.ties + np.log(constants.tie_odds))
-    learned = np.log(constants.odds * np.sqrt(n / 30)) + np.logaddexp(saving.shape + ties, even)
-    share: Floats = special.expit(
-        np.where(recorded, learned, np.log(_OTHER_ODDS) + np.maximum(*saving))
-    )
-    return share
 
 
 def _tail(
@@ -90,6 +60,21 @@ def _tail(
     return distances
 
 
+def _smoother_where_it_can_be(
+    logits: Floats, x: Floats, smooth: Floats, ranks: Floats, reach: Floats
+) -> Floats:
+    """A wider average has a better density. It is used as far as it leaves the limits in place."""
+    n, inside = ranks[-1], slice(len(_BEYOND), -len(_BEYOND))
+    wide = moving_average(
+        logits, x, reach * np.maximum(n / _WIDE_FROM, 1.0) ** _WIDE_GROWTH, passes=2
+    )
+    shifts = interpolate(smooth[inside], np.maximum.accumulate(wide), logits) - logits[inside]
+    once = np.diff(ranks, axis=0, prepend=0.0) > 0
+    errors = (shifts**2 * ranks * (1 - ranks / (n + 1)) * once).sum(0) / once.sum(0)
+    blended: Floats = smooth + (wide - smooth) / (1 + (errors / _TOLERATED) ** 2)
+    return blended
+
+
 def _smoothed(data: Distinct, even: Floats, constants: Constants) -> tuple[Floats, Floats]:
     n = data.n
     ranks = spaced_ranks(n, _MOST_RANKS)
@@ -117,7 +102,10 @@ def _smoothed(data: Distinct, even: Floats, constants: Constants) -> tuple[Float
     logits = np.concatenate([logits[0] - _BEYOND[::-1], logits, logits[-1] + _BEYOND])
     reach = constants.smoothing * np.minimum(30 / n, 1.0) ** _SMOOTHING_DECAY
     origin = np.where(x[0] < 0, data.values[len(data.values) // 2], x[0])
-    smooth = np.maximum(moving_average(logits, x - origin, reach, passes=2) + origin, x[0])
+    smooth = moving_average(logits, x - origin, reach, passes=2)
+    if n.max() > _WIDE_FROM:
+        smooth = _smoother_where_it_can_be(logits, x - origin, smooth, ranks, reach)
+    smooth = np.maximum(smooth + origin, x[0])
     if anywhere(data.width > 0):
         # A spike keeps its share, and zeros keep the share below the first rank.
         kept = np.pad(data.spike_spans(ranks) > reach, [(len(_BEYOND),) * 2, (0, 0)])
