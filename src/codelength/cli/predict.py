@@ -10,8 +10,9 @@ from codelength.cli.loading import Input
 from codelength.cli.options import Json
 from codelength.cli.output import draw, json_line
 from codelength.prediction import predicting
+from codelength.prediction.by_group import Predictives
 from codelength.prediction.predicting import AnyPredictive
-from codelength.prediction.predictive import Predictive, Predictives
+from codelength.prediction.predictive import Predictive
 from codelength.tables import write_table
 
 

@@ -8,8 +8,9 @@ from codelength.data.columns import UserColumn, Values
 from codelength.data.sample import Options
 from codelength.families.base.catalogue import Families
 from codelength.intake.opening import intake
+from codelength.prediction.by_group import Predictives
 from codelength.prediction.mixing import ForSNML
-from codelength.prediction.predictive import Predictive, Predictives
+from codelength.prediction.predictive import Predictive
 from codelength.prediction.unordered import LabelPredictive, RowPredictive, unordered
 from codelength.selection.lengths import code_lengths
 from codelength.selection.widening import widen_if_incomplete

@@ -1,7 +1,7 @@
-"""The prediction as a result, for one group or many."""
+"""The prediction for one column, as a result."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -19,13 +19,12 @@ from codelength.formatting import (
 )
 from codelength.inference.flexible.constants import LEARNED
 from codelength.numerics.arrays import Bools, Floats
-from codelength.numerics.parallel import in_parallel, quiet
+from codelength.numerics.parallel import quiet
 from codelength.plots import Panels
 from codelength.prediction import mixing
 from codelength.prediction.distribution import Distribution
 from codelength.prediction.flexible import applies, flexible_weights
 from codelength.results import doubts
-from codelength.results.by_group import ComparedGroups
 from codelength.results.check import Check, check_leaders
 from codelength.results.data_notes import DataNotes
 from codelength.results.report import Plain, Report, Result
@@ -37,21 +36,21 @@ PLUGIN_CAUTION = (
 )
 
 
-def _all_levels(extra: Iterable[float]) -> list[float]:
+def all_levels(extra: Iterable[float]) -> list[float]:
     return sorted({*LEVELS, *map(float, extra)})
 
 
-def _of_counts(batches: list[BatchLengths]) -> bool:
+def may_be_counts(batches: list[BatchLengths]) -> bool:
     """Whether the values could be counts, whichever family has won."""
     return all(any(fit.family.support.discrete for fit in each.fits.values()) for each in batches)
 
 
-def _flexible(coded: BatchLengths, method: str) -> Floats:
+def flexible_shares(coded: BatchLengths, method: str) -> Floats:
     with quiet():
         return flexible_weights(coded, method, LEARNED)
 
 
-def _doubts(coded: BatchLengths, method: str) -> dict[str, Bools]:
+def doubts_about(coded: BatchLengths, method: str) -> dict[str, Bools]:
     """A misfit is no doubt where the flexible code takes over."""
     return doubts.of_fit(coded) | {
         doubts.MISFIT: doubts.misfits(coded) & (not applies(coded, method)),
@@ -60,7 +59,7 @@ def _doubts(coded: BatchLengths, method: str) -> dict[str, Bools]:
     }
 
 
-def _shown(limits: list[float]) -> list[str]:
+def shown_limits(limits: list[float]) -> list[str]:
     return [
         "never" if each == math.inf else text
         for each, text in zip(limits, distinct_numbers(limits, 3), strict=True)
@@ -73,7 +72,7 @@ class Predictive(Distribution, Result):
     def __init__(self, coded: BatchLengths, method: str) -> None:
         with quiet():
             super().__init__(
-                mixing.parts(coded, method), None, coded.data.unit, _of_counts([coded])
+                mixing.parts(coded, method), None, coded.data.unit, may_be_counts([coded])
             )
         self._coded, self.method = coded, method
         self.reading = DataNotes.of(coded, 0)
@@ -90,7 +89,7 @@ class Predictive(Distribution, Result):
     @property
     def flexible(self) -> float:
         """The weight of the flexible code, which follows the data. The families share the rest."""
-        return float(_flexible(self._coded, self.method)[0])
+        return float(flexible_shares(self._coded, self.method)[0])
 
     @property
     def data_range(self) -> tuple[float, float]:
@@ -101,7 +100,7 @@ class Predictive(Distribution, Result):
     @property
     def doubts(self) -> list[str]:
         """Any reasons not to take the limits at their word."""
-        found = {text: bool(at[0]) for text, at in _doubts(self._coded, self.method).items()}
+        found = {text: bool(at[0]) for text, at in doubts_about(self._coded, self.method).items()}
         if not applies(self._coded, self.method):
             found[doubts.MISFIT] |= self.check().nothing_fits
         return [text for text, holds in found.items() if holds]
@@ -132,7 +131,7 @@ class Predictive(Distribution, Result):
         return plot_prediction(subject, ax, lines, age, self.data_range[1])
 
     def to_table(self, levels: Iterable[float] = ()) -> Plain:
-        levels = _all_levels(levels)
+        levels = all_levels(levels)
         limits = self._limits(levels)
         return {
             "level": levels,
@@ -147,7 +146,7 @@ class Predictive(Distribution, Result):
 
     def to_dict(self, levels: Iterable[float] = (), horizon: float | None = None) -> Plain:
         """With quantiles at any extra `levels`, and the chance of a value within `horizon`."""
-        levels = _all_levels(levels)
+        levels = all_levels(levels)
         figures: Plain = {
             "method": self.method,
             "quantiles": dict(zip(map(str, levels), self._limits(levels).tolist(), strict=True)),
@@ -164,7 +163,7 @@ class Predictive(Distribution, Result):
             figures |= {"horizon": horizon, "chance_within_horizon": float(self.cdf(horizon))}
         return self.reading.to_dict() | figures
 
-    def _percent_within(self, horizon: float) -> str:
+    def percent_within(self, horizon: float) -> str:
         return f"{number(100 * float(self.cdf(horizon)), 3)}%"
 
     def _amount(self, value: float, shown: str) -> str:
@@ -182,9 +181,9 @@ class Predictive(Distribution, Result):
 
     def report(self, levels: Iterable[float] = (), horizon: float | None = None) -> Report:
         asked = list(levels)
-        levels = _all_levels(asked)
+        levels = all_levels(asked)
         limits = self._limits(levels).tolist()
-        shown = _shown(limits)
+        shown = shown_limits(limits)
         amounts = dict(zip(levels, map(self._amount, limits, shown), strict=True))
         below = "at or below" if self.discrete or self._parts[0].law.support.has_spike else "below"
         if not isinstance(self.age, float):
@@ -212,13 +211,13 @@ class Predictive(Distribution, Result):
                 event = (
                     f"failure within {'a further ' * (self.age is not None)}{number(horizon, 6)}"
                 )
-            sentences.append(f"The chance of {event} is {self._percent_within(horizon)}.")
+            sentences.append(f"The chance of {event} is {self.percent_within(horizon)}.")
         rows = [[percent(level), limit] for level, limit in zip(levels, shown, strict=True)]
         header = ["chance", f"of a value {below}" if self.age is None else "of failing within"]
         return Report(title, header, "rr", rows, sentences + self._basis())
 
     @property
-    def _follows_the_data(self) -> bool:
+    def follows_the_data(self) -> bool:
         return self.flexible > 0.99 and bool(doubts.misfits(self._coded)[0])
 
     def _basis(self) -> list[str]:
@@ -229,7 +228,7 @@ class Predictive(Distribution, Result):
             f"The data runs from {least} to {greatest}, and past that the tails are a model's."
         ]
         best, flexible = next(iter(weights)), self.flexible
-        if self._follows_the_data:
+        if self.follows_the_data:
             basis.append(
                 "No usual family describes the data, so the limits follow the data itself."
             )
@@ -260,82 +259,3 @@ class Predictive(Distribution, Result):
         reading = self.reading if rounded else self.reading._replace(step=None)
         skipped = skipped_sentences(self.skipped, self._coded.candidates.listed)
         return basis + reading.sentences() + skipped
-
-
-class Predictives(Distribution, ComparedGroups[Predictive]):
-    """A prediction for each group. Its arrays have NaN for the groups in `reasons`."""
-
-    def __init__(self, batches: list[BatchLengths], method: str) -> None:
-        ComparedGroups.__init__(self, batches)
-        found = in_parallel(lambda coded: mixing.parts(coded, method), batches)
-        Distribution.__init__(
-            self,
-            [part for parts in found for part in parts],
-            len(self),
-            self.data.unit,
-            _of_counts(batches),
-        )
-        self.method = method
-
-    @property
-    def flexible(self) -> Floats:
-        """For each group, the weight of the flexible code."""
-        weights = self.column(lambda coded: _flexible(coded, self.method))
-        return np.where(self.column(lambda coded: coded.lengths.min(0)) < np.inf, weights, np.nan)
-
-    def _doubts(self, coded: BatchLengths) -> dict[str, Bools]:
-        return _doubts(coded, self.method)
-
-    def _one(self, coded: BatchLengths, row: int) -> Predictive:
-        with quiet():
-            one = Predictive(coded.alone(row), self.method)
-        if self.age is None:
-            return one
-        return one.after(np.broadcast_to(self.age, len(self))[coded.groups[row]])
-
-    def plot(
-        self,
-        ax: "Panels | None" = None,
-        *,
-        label: str | None = None,
-        groups: Iterable[Hashable] | None = None,
-    ) -> Panels:
-        """A panel for each of up to 12 groups (or the named `groups`), or else one chart of all."""
-        title = "The next value" if self.age is None else "Remaining life"
-        return self._plot(ax, label, groups, title, self._limits)
-
-    def to_dict(self, levels: Iterable[float] = (), horizon: float | None = None) -> Plain:
-        """A row for each group, with a column such as `q0.99` for each quantile."""
-        figures = {f"q{level}": self._limits(level) for level in _all_levels(levels)}
-        if horizon is not None:
-            figures["chance_within_horizon"] = np.asarray(self.cdf(horizon))
-        figures["data_least"] = self.column(lambda coded: doubts.data_ends(coded)[0])
-        figures["data_greatest"] = self.column(lambda coded: doubts.data_ends(coded)[1])
-        return self._columns(
-            family=self.winners(), **figures, flexible=self.flexible, doubt=self._doubt_column
-        )
-
-    def report(self, levels: Iterable[float] = (), horizon: float | None = None) -> Report:
-        levels, winners = _all_levels(levels), self.winners()
-        within = [] if horizon is None else [f"within {number(horizon, 6)}"]
-
-        def cells(at: int) -> list[str]:
-            # Only the groups on show are worked out.
-            one = self.at(at)
-            assert isinstance(one, Predictive)
-            chances = [] if horizon is None else [one._percent_within(horizon)]
-            basis = "(the data)" if one._follows_the_data else winners[at]
-            end = number(one.data_range[1], 3)
-            return [basis, end, *_shown(one._limits(levels).tolist()), *chances]
-
-        header = ["best family", "data ends", *map(percent, levels), *within]
-        subject = "future values" if self.age is None else "remaining lives"
-        sentences = [
-            f"Each column gives the limit that this share of a group's {subject} should not pass.",
-            "A limit past the end of a group's data rests on a model of the tail.",
-        ]
-        event = "a value" if self.age is None else "failure"
-        sentences += [f"The last column is the chance of {event} {text}." for text in within]
-        sentences += self._doubt_sentences()
-        title = "What comes next in" if self.age is None else "Remaining life in"
-        return self._report(title, header, "l" + "r" * (len(header) - 1), cells, sentences)

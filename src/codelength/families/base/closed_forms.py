@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from codelength.data.batch import Batch
 from codelength.data.points import Points
 from codelength.data.statistics import Statistics
 from codelength.distributions.law import Law
-from codelength.families.base.family import Family
+from codelength.families.base.family import GivenByLaw
 from codelength.families.base.parametrisation import Params
 from codelength.families.base.quantity import Quantity
 from codelength.numerics.arrays import Bools, Floats
@@ -28,7 +27,7 @@ class Estimate:
     """Where the likelihood keeps rising towards the edge of the parameter space."""
 
 
-class ClosedForms(Family):
+class ClosedForms(GivenByLaw):
     """A family that has its own `law` and `estimate`, for the batches that it `serves`.
 
     The engine does whatever another hook leaves as None, and must agree with those that do not.
@@ -107,15 +106,6 @@ class ClosedForms(Family):
                 past = Batch.of(Points(np.repeat(values[:, None], len(steps), 1), weights))
                 lengths[steps, group] = -self.estimate(past).law.logpdf(values[steps])
         return lengths * present
-
-    def logpdf(self, x: Floats, /, *args: Any, **params: Any) -> Floats:
-        return self.law(**params).log_density(x)
-
-    def logcdf(self, x: Floats, /, *args: Any, **params: Any) -> Floats:
-        return self.law(**params).log_cdf(x)
-
-    def logsf(self, x: Floats, /, *args: Any, **params: Any) -> Floats:
-        return self.law(**params).log_survival(x)
 
     def start(self, data: Points, /) -> Mapping[str, Floats | float]:
         return self.estimate(Batch.of(data)).params

@@ -13,7 +13,7 @@ import numpy as np
 from codelength.data.batch import Batch
 from codelength.data.points import Points
 from codelength.distributions.law import Law
-from codelength.families.base.family import Family
+from codelength.families.base.family import Family, GivenByLaw
 from codelength.families.base.parameters import Parameter
 from codelength.families.base.parametrisation import Parametrisation, Params
 from codelength.numerics.arrays import Floats
@@ -40,7 +40,7 @@ class Component(NamedTuple):
         return float(self.law.inverse(np.full(1, 0.5), False)[0])
 
 
-class Composite(Family):
+class Composite(GivenByLaw):
     proper_prior = two_part = True
     not_jeffreys = None
     unbounded_reason = "it has no finite fit: the data does not show all its parts"
@@ -60,15 +60,6 @@ class Composite(Family):
     @abstractmethod
     def in_words(self, params: Mapping[str, float]) -> str:
         """A sentence on what the fit says."""
-
-    def logpdf(self, x: Floats, /, *args: Any, **params: Any) -> Floats:
-        return self.law(**params).log_density(x)
-
-    def logcdf(self, x: Floats, /, *args: Any, **params: Any) -> Floats:
-        return self.law(**params).log_cdf(x)
-
-    def logsf(self, x: Floats, /, *args: Any, **params: Any) -> Floats:
-        return self.law(**params).log_survival(x)
 
     def start(self, data: Points, /) -> Params:
         return self.parametrisation(Batch.of(data), data).params(*np.zeros((self.dimension, 1)))

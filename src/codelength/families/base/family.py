@@ -186,6 +186,19 @@ class Family(ABC):
         return hash(self.name)
 
 
+class GivenByLaw(Family):
+    """A family that has its own `law`, from which its formulas follow."""
+
+    def logpdf(self, x: Floats, /, *args: Any, **params: Any) -> Floats:
+        return self.law(**params).log_density(x)
+
+    def logcdf(self, x: Floats, /, *args: Any, **params: Any) -> Floats:
+        return self.law(**params).log_cdf(x)
+
+    def logsf(self, x: Floats, /, *args: Any, **params: Any) -> Floats:
+        return self.law(**params).log_survival(x)
+
+
 class Known(Family):
     """Any family, with some of its parameters known. A subclass may add closed forms."""
 

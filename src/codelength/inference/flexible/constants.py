@@ -19,11 +19,11 @@ class Constants(NamedTuple):
     """How far the order statistics are averaged each way, in log-odds."""
     tail_gaps: float = 12.7
     """About how many of the outermost gaps set a tail."""
-    upper_shape: float = -0.08
+    upper_shape: float = -0.06
     """The prior mean of the upper tail's shape. That of the lower is 0."""
     upper_doubt: float = 0.98
     """What is added to that shape for the doubt in it, times the root of the number of gaps."""
-    lower_doubt: float = 0.51
+    lower_doubt: float = 0.53
 
 
 LEARNED = Constants()

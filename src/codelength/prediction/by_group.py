@@ -1,0 +1,103 @@
+"""A prediction for each group."""
+
+from collections.abc import Hashable, Iterable
+
+import numpy as np
+
+from codelength.formatting import number, percent
+from codelength.numerics.arrays import Bools, Floats
+from codelength.numerics.parallel import in_parallel, quiet
+from codelength.plots import Panels
+from codelength.prediction import mixing
+from codelength.prediction.distribution import Distribution
+from codelength.prediction.predictive import (
+    Predictive,
+    all_levels,
+    doubts_about,
+    flexible_shares,
+    may_be_counts,
+    shown_limits,
+)
+from codelength.results import doubts
+from codelength.results.by_group import ComparedGroups
+from codelength.results.report import Plain, Report
+from codelength.selection.lengths import BatchLengths
+
+
+class Predictives(Distribution, ComparedGroups[Predictive]):
+    """A prediction for each group. Its arrays have NaN for the groups in `reasons`."""
+
+    def __init__(self, batches: list[BatchLengths], method: str) -> None:
+        ComparedGroups.__init__(self, batches)
+        found = in_parallel(lambda coded: mixing.parts(coded, method), batches)
+        Distribution.__init__(
+            self,
+            [part for parts in found for part in parts],
+            len(self),
+            self.data.unit,
+            may_be_counts(batches),
+        )
+        self.method = method
+
+    @property
+    def flexible(self) -> Floats:
+        """For each group, the weight of the flexible code."""
+        weights = self.column(lambda coded: flexible_shares(coded, self.method))
+        return np.where(self.column(lambda coded: coded.lengths.min(0)) < np.inf, weights, np.nan)
+
+    def _doubts(self, coded: BatchLengths) -> dict[str, Bools]:
+        return doubts_about(coded, self.method)
+
+    def _one(self, coded: BatchLengths, row: int) -> Predictive:
+        with quiet():
+            one = Predictive(coded.alone(row), self.method)
+        if self.age is None:
+            return one
+        return one.after(np.broadcast_to(self.age, len(self))[coded.groups[row]])
+
+    def plot(
+        self,
+        ax: "Panels | None" = None,
+        *,
+        label: str | None = None,
+        groups: Iterable[Hashable] | None = None,
+    ) -> Panels:
+        """A panel for each of up to 12 groups (or the named `groups`), or else one chart of all."""
+        title = "The next value" if self.age is None else "Remaining life"
+        return self._plot(ax, label, groups, title, self._limits)
+
+    def to_dict(self, levels: Iterable[float] = (), horizon: float | None = None) -> Plain:
+        """A row for each group, with a column such as `q0.99` for each quantile."""
+        figures = {f"q{level}": self._limits(level) for level in all_levels(levels)}
+        if horizon is not None:
+            figures["chance_within_horizon"] = np.asarray(self.cdf(horizon))
+        figures["data_least"] = self.column(lambda coded: doubts.data_ends(coded)[0])
+        figures["data_greatest"] = self.column(lambda coded: doubts.data_ends(coded)[1])
+        return self._columns(
+            family=self.winners(), **figures, flexible=self.flexible, doubt=self._doubt_column
+        )
+
+    def report(self, levels: Iterable[float] = (), horizon: float | None = None) -> Report:
+        levels, winners = all_levels(levels), self.winners()
+        within = [] if horizon is None else [f"within {number(horizon, 6)}"]
+
+        def cells(at: int) -> list[str]:
+            # Only the groups on show are worked out.
+            one = self.at(at)
+            assert isinstance(one, Predictive)
+            chances = [] if horizon is None else [one.percent_within(horizon)]
+            basis = "(the data)" if one.follows_the_data else winners[at]
+            end = number(one.data_range[1], 3)
+            return [basis, end, *shown_limits(one._limits(levels).tolist()), *chances]
+
+        header = ["best family", "data ends", *map(percent, levels), *within]
+        subject = "future values" if self.age is None else "remaining lives"
+        sentences = [
+            f"Each column gives the limit that this share of a group's {subject} should not pass.",
+            "A limit past the end of a group's data rests on a model of the tail.",
+        ]
+        event = "a value" if self.age is None else "failure"
+        sentences += [f"The last column is the chance of {event} {text}." for text in within]
+        sentences += self._doubt_sentences()
+        title = "What comes next in" if self.age is None else "Remaining life in"
+        return self._report(title, header, "l" + "r" * (len(header) - 1), cells, sentences)
