@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from codelength.data.batch import Batch
+from codelength.data.ragged import LONG
 from codelength.distributions.compound import Mixture
 from codelength.distributions.law import Law
 from codelength.families.base.closed_forms import Estimate
@@ -15,6 +16,7 @@ from codelength.inference import posterior
 from codelength.inference.likelihood import Likelihood
 from codelength.inference.posterior import Anchor, Density, Nodes
 from codelength.numerics.arrays import Floats, Ints, anywhere
+from codelength.numerics.importance import sampled
 from codelength.numerics.maximising import Mode, by_compass, by_newton
 from codelength.numerics.quadrature import GAUSSIAN_SIZE, heaviest
 from codelength.numerics.special import log_sum_exp
@@ -155,6 +157,13 @@ class Engine:
 
     def log_volume(self, size: Floats) -> Floats:
         """As for `ClosedForms`, at one size for each group."""
+        if self.family.dimension > 2 and self.batch.n.min() > LONG and not self.predicting:
+            # Each point is dear here, and a few hundredths of a nat decide nothing.
+            capped = np.minimum(size, self.size)
+            density = self._density(capped, False)
+            total = sampled(density, *density.bulk(self.nudge), rough=True)[2]
+            scaled: Floats = total - self.family.dimension / 2 * np.log(np.fmax(size / capped, 1.0))
+            return scaled
         if anywhere(size < self.batch.n / _SHARED):
             return self._nodes_at(size, False).log_total
         capped = np.where(self.size < self.batch.n, self.size, size)

@@ -29,11 +29,12 @@ def _standard_points(size: int) -> tuple[Floats, Floats]:
 
 
 def sampled(
-    log_density: Callable[..., Floats], centre: Floats, covariance: Floats
+    log_density: Callable[..., Floats], centre: Floats, covariance: Floats, rough: bool = False
 ) -> tuple[Floats, Floats, Floats]:
     """Points (coordinates, points, groups), their weights, and the log of the integral.
 
-    Short trials first move the points to the density's own mean and covariance.
+    Short trials first move the points to the density's own mean and covariance. If a `rough`
+    answer will do, the last of those is it.
     """
     points, log_proposal = _standard_points(len(centre))
 
@@ -48,7 +49,7 @@ def sampled(
         return at, weights / weights.sum(0), np.where(top > -1e299, log_total, np.nan)
 
     for _ in range(_MOST_TRIALS):
-        at, weights, _ = weighed(_TRIAL_POINTS)
+        at, weights, _ = trial = weighed(_TRIAL_POINTS)
         effective = 1 / (weights * weights).sum(0)
         if effective.min() > _TRIAL_POINTS / 2:
             break
@@ -58,4 +59,4 @@ def sampled(
         seen = np.einsum("ipg,jpg,pg->gij", offsets, offsets, weights)
         centre = centre + np.sqrt(trust) * (mean - centre)
         covariance = covariance + trust[:, None, None] * (seen - covariance)
-    return weighed(POINTS)
+    return trial if rough else weighed(POINTS)
