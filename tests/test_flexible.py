@@ -279,3 +279,9 @@ def test_a_named_misfit_shows_through_dask_and_long_files(tmp_path, monkeypatch)
         == expected
     )
     assert "not checked" in cl.predict(cl.summarize(x, "normal")).doubts[0]
+
+
+def test_a_few_skewed_values_get_a_sensible_lower_limit():
+    predictive = cl.predict([12.37, 0.06, 22.18, 1.43])
+    assert predictive.ppf(0.01) > 1e-20
+    assert predictive.cdf(predictive.ppf(0.01)) == approx(0.01)

@@ -161,8 +161,8 @@ class Engine:
             # Each point is dear here, and a few hundredths of a nat decide nothing.
             capped = np.minimum(size, self.size)
             density = self._density(capped, False)
-            total = sampled(density, *density.bulk(self.nudge), rough=True)[2]
-            scaled: Floats = total - self.family.dimension / 2 * np.log(np.fmax(size / capped, 1.0))
+            rough = sampled(density, *density.bulk(self.nudge), rough=True)[2]
+            scaled: Floats = rough - self.family.dimension / 2 * np.log(np.fmax(size / capped, 1.0))
             return scaled
         if anywhere(size < self.batch.n / _SHARED):
             return self._nodes_at(size, False).log_total

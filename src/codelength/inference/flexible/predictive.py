@@ -26,7 +26,7 @@ _TRUSTED_GAPS, _WIDEST_GAP = 5, 1.7
 # The wider average outgrows the other by this power of n, and may move the limits by so many
 # squared standard errors.
 _WIDE_FROM, _WIDE_GROWTH, _TOLERATED = 10, 0.35, 0.2
-_HEAVIEST_SHAPE, _SHAPE_ROUNDS = 1.0, 3
+_HEAVIEST_SHAPE, _SHAPE_ROUNDS, _STEEPEST = 1.0, 3, 10.0
 
 
 def _tail(
@@ -96,8 +96,10 @@ def _smoothed(data: Distinct, even: Floats, constants: Constants) -> tuple[Float
         below ** (1 - bounded) * gap[::-1] ** bounded,
         above ** (1 - bounded) * gap**bounded,
     )
-    # With no negative value, the lower tail closes in on 0.
-    lower = np.where(x[0] < 0, x[0] - below, x[0] * np.exp(-np.fmin(below / x[0], 700.0)))
+    # With no negative value, the lower tail closes in on 0, at most as a power.
+    lower = np.where(
+        x[0] < 0, x[0] - below, x[0] * np.exp(-np.fmin(below / x[0], _STEEPEST * _BEYOND[::-1]))
+    )
     x = np.concatenate([lower, x, x[-1] + above])
     logits = np.concatenate([logits[0] - _BEYOND[::-1], logits, logits[-1] + _BEYOND])
     reach = constants.smoothing * np.minimum(30 / n, 1.0) ** _SMOOTHING_DECAY
