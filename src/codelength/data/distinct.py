@@ -86,10 +86,13 @@ class Distinct(NamedTuple):
         tied = np.logical_or.reduce(real & (counts > 1.5)) | (batch.extent.least == 0)
         if not anywhere(tied):
             return cls(points.values, counts, real, none, none)
-        step = none + given_step if given_step is not None else batch.recording().divisor
         if given_step is None:
             # Any two values lie on some lattice.
-            step = np.where(np.count_nonzero(counts, 0) > 2, step, batch.whole())
+            step = np.where(
+                np.count_nonzero(counts, 0) > 2, batch.recording().divisor, batch.whole()
+            )
+        else:
+            step = none + given_step
         step = np.where(tied & (step < np.inf), step, 0.0)
         gap = usual_gap(points)
         gap = np.where(gap > 0, gap, _TIE_WIDTH * np.abs(points.values[0]))

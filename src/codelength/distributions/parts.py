@@ -1,6 +1,6 @@
 """Distributions whose units are of several kinds."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
 
@@ -23,28 +23,31 @@ class Populations(Law):
     def support(self) -> Support:
         return Support.spanning([law.support for law in self.laws])
 
-    def _each(self) -> Iterator[tuple[Law, Floats]]:
-        return zip(self.laws, self.weights, strict=True)
-
-    def _mixed(self, figure: Callable[[Law], Floats]) -> Floats:
-        total: Floats = reduce(np.add, (figure(law) * weight for law, weight in self._each()))
+    def _mixed(self, figures: Iterable[Floats]) -> Floats:
+        total: Floats = reduce(np.add, map(np.multiply, figures, self.weights))
         return total
 
     def log_density(self, x: Floats) -> Floats:
-        terms = [law.logpdf(x) + np.log(weight) for law, weight in self._each()]
+        terms = [
+            law.logpdf(x) + np.log(weight)
+            for law, weight in zip(self.laws, self.weights, strict=True)
+        ]
         top = np.maximum(reduce(np.maximum, terms), -1e300)
         log_density: Floats = top + np.log(sum(np.exp(term - top) for term in terms))
         return log_density
 
     def tail(self, x: Floats, upper: bool) -> Floats:
-        return self._mixed(lambda law: law.beyond(x, upper))
+        return self._mixed(law.beyond(x, upper) for law in self.laws)
 
     def mean(self) -> Floats:
-        return self._mixed(lambda law: law.mean())
+        return self._mixed(law.mean() for law in self.laws)
 
     def bulk(self) -> tuple[Floats, Floats]:
-        centre = self._mixed(lambda law: law.bulk()[0])
-        return centre, self._mixed(lambda law: law.bulk()[1] + np.abs(law.bulk()[0] - centre))
+        centres, spreads = zip(*(law.bulk() for law in self.laws), strict=True)
+        centre = self._mixed(centres)
+        return centre, self._mixed(
+            s + np.abs(c - centre) for c, s in zip(centres, spreads, strict=True)
+        )
 
 
 @dataclass

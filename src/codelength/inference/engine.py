@@ -202,7 +202,7 @@ class Engine:
         weights, *at = heaviest(nodes.weights, *nodes.at, loss=1e-8)
         components = self.coordinates.law(*self._true_coordinates(at))
         mean: Floats | float = np.inf
-        if self.family.predictive_has_mean or self.family.dimension == 1:
+        if self.family.may_have_mean:
             # Only a sum that its lightest nodes barely move can be taken to converge.
             terms = weights * components.mean()
             doubtful = np.where(weights < 1e-7, np.abs(terms), 0.0).sum(0)

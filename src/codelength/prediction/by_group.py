@@ -43,7 +43,7 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
     def flexible(self) -> Floats:
         """For each group, the weight of the flexible code."""
         weights = self.column(lambda coded: flexible_shares(coded, self.method))
-        return np.where(self.column(lambda coded: coded.lengths.min(0)) < np.inf, weights, np.nan)
+        return np.where(self._has_fit, weights, np.nan)
 
     def _doubts(self, coded: BatchLengths) -> dict[str, Bools]:
         return doubts_about(coded, self.method)

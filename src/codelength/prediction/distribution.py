@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from codelength.data.columns import as_numbers
 from codelength.data.events import in_unit
 from codelength.distributions.compound import Remaining, Rounded
-from codelength.distributions.law import Law
+from codelength.distributions.law import Law, Seed
 from codelength.errors import DataError
 from codelength.numerics.arrays import Floats
 from codelength.numerics.parallel import in_parallel, quiet
@@ -18,7 +18,6 @@ from codelength.prediction.mixing import Part
 
 Figures = Floats | np.float64
 """An array, or a number where one number was given."""
-Seed = int | np.random.Generator | np.random.SeedSequence | None
 
 
 class Distribution:

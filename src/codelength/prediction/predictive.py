@@ -86,7 +86,7 @@ class Predictive(Distribution, Result):
         heaviest = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
         return {self._coded.families[at].name: float(weights[at]) for at in heaviest}
 
-    @property
+    @cached_property
     def flexible(self) -> float:
         """The weight of the flexible code, which follows the data. The families share the rest."""
         return float(flexible_shares(self._coded, self.method)[0])
@@ -232,7 +232,7 @@ class Predictive(Distribution, Result):
             basis.append(
                 "No usual family describes the data, so the limits follow the data itself."
             )
-        elif flexible >= 0.01:
+        elif flexible > 0:
             families = listing(main) if len(main) > 1 else f"the {best} family"
             basis.append(
                 f"The limits rest {min(flexible, 0.99):.0%} on the data's own shape, and "
@@ -243,14 +243,15 @@ class Predictive(Distribution, Result):
         else:
             basis += [verdict(weights), f"The limits weigh {listing(main)}."]
         basis += Fit(self._coded, best, 0).in_words() if flexible < 0.5 else []
-        if doubts.MISFIT in self.doubts:
+        doubted = self.doubts
+        if doubts.MISFIT in doubted:
             why = (
                 self.check().sentences()
                 if self.check().nothing_fits
                 else unexplained_sentences(best, float(doubts.nats_left(self._coded)[0]))
             )
             basis += [*why, "These limits may not hold at their stated levels."]
-        basis += [f"{doubts.UNCHECKED.capitalize()}."] * (doubts.UNCHECKED in self.doubts)
+        basis += [f"{doubts.UNCHECKED.capitalize()}."] * (doubts.UNCHECKED in doubted)
         basis += [PLUGIN_CAUTION] * (self.method == "plugin")
         if (events := self.n - self.reading.censored) < doubts.FEW:
             few = counted(events, "failure" if self.reading.censored else "value")

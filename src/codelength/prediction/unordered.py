@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 
 from codelength.distributions.categorical import CategoricalLaw
 from codelength.distributions.elliptical import EllipticalLaw
-from codelength.distributions.law import Law
+from codelength.distributions.law import Law, Seed
 from codelength.errors import DataError
 from codelength.formatting import chance, number
 from codelength.intake.unordered import Labelled
 from codelength.numerics.arrays import Floats
 from codelength.numerics.parallel import quiet
-from codelength.prediction.distribution import Figures, Seed
+from codelength.prediction.distribution import Figures
 from codelength.prediction.mixing import law_of
 from codelength.results.by_group import Label
 from codelength.results.data_notes import DataNotes

@@ -125,9 +125,13 @@ class ComparedGroups(ByGroup[One]):
         return column
 
     @cached_property
+    def _has_fit(self) -> Bools:
+        return self.column(lambda coded: coded.has_fit, dtype=bool)
+
+    @cached_property
     def reasons(self) -> dict[Label, str]:
         """For each group that could not be fitted, why."""
-        failed = np.flatnonzero(self.column(lambda coded: coded.lengths.min(0)) == np.inf)
+        failed = np.flatnonzero(~self._has_fit)
         places = {self.labels[at]: self._batch_and_row(at) for at in failed.tolist()}
         return {label: coded.failure(row) or "" for label, (coded, row) in places.items()}
 
@@ -172,9 +176,7 @@ class ComparedGroups(ByGroup[One]):
 
         def names(coded: BatchLengths) -> Column:
             choices = np.array([family.name for family in coded.families], dtype=object)
-            return np.where(
-                coded.lengths.min(0) < np.inf, choices[coded.lengths.argmin(0)], np.array(None)
-            )
+            return np.where(coded.has_fit, choices[coded.lengths.argmin(0)], np.array(None))
 
         return self.column(names, dtype=object)
 
@@ -198,9 +200,7 @@ class ComparedGroups(ByGroup[One]):
     def _doubt_column(self) -> Column:
         in_parallel(BatchLengths.unexplained, self.batches)
         column = self.column(lambda coded: doubts.joined(self._doubts(coded)), dtype=object)
-        return np.where(
-            self.column(lambda coded: coded.lengths.min(0)) < np.inf, column, np.array(None)
-        )
+        return np.where(self._has_fit, column, np.array(None))
 
     @property
     def doubts(self) -> dict[Label, str]:

@@ -28,9 +28,7 @@ def of_fit(coded: BatchLengths) -> dict[str, Bools]:
 
 def nats_left(coded: BatchLengths) -> Floats:
     """NaN where there is no fit, or no values to measure it on."""
-    return np.where(
-        (coded.lengths.min(0) < np.inf) & coded.measurable, coded.unexplained().nats, np.nan
-    )
+    return np.where(coded.has_fit & coded.measurable, coded.unexplained().nats, np.nan)
 
 
 def joined(doubts: dict[str, Bools]) -> Column:

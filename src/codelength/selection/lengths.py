@@ -99,6 +99,12 @@ class BatchLengths:
             self.families.append(family)
             self.lengths = np.vstack([self.lengths, lengths])
 
+    @property
+    def has_fit(self) -> Bools:
+        """For each group, whether any family was fitted."""
+        found: Bools = self.lengths.min(0) < np.inf
+        return found
+
     def best_laws(self, rows: Ints) -> Iterator[tuple[Ints, Law]]:
         """The rows among these that each family wins, with its fit to them."""
         lengths = self.lengths[:, rows]

@@ -33,7 +33,7 @@ Entrants = Iterator[tuple[Family, Ints]]
 
 
 def entrants(batch: Batch, exact: Distinct | None, rows: Ints, lifetimes: bool) -> Entrants:
-    """`batch` is as the continuous families see it. Those that may gain most come first."""
+    """`batch` is as the continuous families see it."""
     if exact:
         yield from _spikes(exact, rows)
     if batch.running:

@@ -19,7 +19,7 @@ DOUBTFUL = 1.5
 
 
 class Unexplained:
-    """Until a group's fit is `measured`, the flexible code saves nothing on it."""
+    """Until a group's fit is measured, the flexible code saves nothing on it."""
 
     def __init__(self, data: Data, batch: Batch) -> None:
         self._data, self._batch = data, batch

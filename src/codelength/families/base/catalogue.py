@@ -74,11 +74,13 @@ def resolve(family: FamilyLike) -> Family:
     raise TypeError(f"A family is a name or an object from codelength.families, not {family!r}.")
 
 
+def _listed(families: FamilyLike | Iterable[FamilyLike]) -> list[FamilyLike]:
+    return [families] if isinstance(families, str | Family | type) else list(families)
+
+
 def mixture(families: FamilyLike | Iterable[FamilyLike], components: int | None = None) -> Family:
     """Populations that each follow a family: `mixture("normal", 2)`, or one for each in a list."""
-    parts = list(
-        map(resolve, [families] if isinstance(families, str | Family | type) else families)
-    )
+    parts = list(map(resolve, _listed(families)))
     if len(parts) == 1 and components is not None:
         if not isinstance(components, numbers.Integral) or not 2 <= components <= MOST_COMPONENTS:
             raise ValueError(
@@ -118,8 +120,7 @@ def split_names(text: str) -> Iterator[str]:
 
 def resolve_all(families: FamilyLike | Iterable[FamilyLike]) -> list[Family]:
     """One family, several, or a set's name, without repeats."""
-    named = [families] if isinstance(families, str | Family | type) else list(families)
-    expanded = [one for each in named for one in SETS.get(set_name(each), [each])]
+    expanded = [one for each in _listed(families) for one in SETS.get(set_name(each), [each])]
     if not expanded:
         raise ValueError("No family was named. Leave the argument out to try the usual ones.")
     return list({family.name: family for family in map(resolve, expanded)}.values())

@@ -70,11 +70,6 @@ class Composite(GivenByLaw):
         )
 
 
-def has_mean(part: Family) -> bool:
-    """Whether its predictive may have a mean that is worth summing."""
-    return part.predictive_has_mean or part.dimension == 1
-
-
 def about(part: Family, values: Points) -> Parametrisation:
     """A part's coordinates, with their origin at its fit to these values."""
     return part.parametrisation(Batch.of(values), values)

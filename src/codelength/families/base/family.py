@@ -153,6 +153,11 @@ class Family(ABC):
         """Whether a sample of one repeated value has an infinite likelihood."""
         return self.dimension > 1
 
+    @property
+    def may_have_mean(self) -> bool:
+        """Whether the predictive's mean is worth summing."""
+        return self.predictive_has_mean or self.dimension == 1
+
     def law(self, **params: Floats) -> Law:
         """The distribution at these free parameters."""
         return FormulaLaw(self, params)

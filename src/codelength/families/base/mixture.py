@@ -16,7 +16,6 @@ from codelength.families.base.composite import (
     Component,
     Composite,
     about,
-    has_mean,
     log_logistic_prior,
 )
 from codelength.families.base.family import Family
@@ -97,7 +96,7 @@ class MixtureFamily(Composite):
             for k, part in enumerate(parts, 1)
             for name, domain in part.domains.items()
         }
-        self.predictive_has_mean = all(map(has_mean, parts))
+        self.predictive_has_mean = all(part.may_have_mean for part in parts)
         self.moving_support = any(part.moving_support for part in parts)
         self.has_corners = any(part.has_corners for part in parts)
 

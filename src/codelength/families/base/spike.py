@@ -10,14 +10,7 @@ from codelength.data.distinct import usual_gap
 from codelength.data.points import Points
 from codelength.distributions.law import Law
 from codelength.distributions.parts import SpikedLaw
-from codelength.families.base.composite import (
-    SHARE,
-    Component,
-    Composite,
-    WithShare,
-    about,
-    has_mean,
-)
+from codelength.families.base.composite import SHARE, Component, Composite, WithShare, about
 from codelength.families.base.family import Family
 from codelength.families.base.parametrisation import Parametrisation, Params
 from codelength.formatting import number, rough_percent
@@ -62,7 +55,7 @@ class Spike(Composite):
             base.support.with_spike(at, is_cap),
             {**base.domains, "share": SHARE},
         )
-        self.predictive_has_mean = at == base.support.low == 0 and has_mean(base)
+        self.predictive_has_mean = at == base.support.low == 0 and base.may_have_mean
         self.moving_support, self.has_corners = base.moving_support, base.has_corners
 
     def law(self, **params: Floats) -> Law:
