@@ -1,10 +1,9 @@
 import csv
+import gzip
 import json
 import os
-import signal
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +15,6 @@ from scipy import stats
 
 import codelength as cl
 from codelength.cli import loading
-from codelength.tables.bulk import connection
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 WARRANTY = (EXAMPLES / "warranty.csv", "--event", "failed")
@@ -165,8 +163,11 @@ def test_version_and_help():
 
 def test_no_file_is_counted_twice(tmp_path):
     (tmp_path / "a.csv").write_text(PIPED)
-    assert codelength("rank", tmp_path / "a.csv", tmp_path / "*.csv", "--json").json()["n"] == 5
+    assert "given twice" in codelength("rank", tmp_path / "a.csv", tmp_path / "*.csv").err
+    (tmp_path / "b.csv.gz").write_bytes(gzip.compress(PIPED.encode()))
+    assert "is the same as" in codelength("rank", tmp_path / "a.csv", tmp_path / "b.csv.gz").err
     codelength("summarize", tmp_path / "a.csv", "-o", tmp_path / "a.json")
+    assert "count twice" in codelength("rank", tmp_path / "a.csv", tmp_path / "a.json").err
     merge = ("summarize", tmp_path / "*.json", "-o", tmp_path / "all.json")
     assert [codelength(*merge).status for _ in range(2)] == [0, 2]
 
@@ -216,15 +217,6 @@ def test_a_terminated_run_leaves_no_copy_of_its_input(tmp_path):
         process.stdin.close()
         assert process.wait(60) == 143
     assert not list(tmp_path.iterdir())
-
-
-def test_a_signal_during_a_query_is_not_taken_for_a_failure(request):
-    # A shell starts background jobs with this signal ignored.
-    former = signal.signal(signal.SIGINT, signal.default_int_handler)
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, former))
-    with pytest.raises(KeyboardInterrupt), connection("failed") as database:
-        threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
-        database.execute("SELECT sum(sin(range)) FROM range(1_000_000_000)").fetchall()
 
 
 @pytest.mark.parametrize(

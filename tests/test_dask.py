@@ -12,7 +12,7 @@ from fixtures.kinds_of_row import KINDS, rows_of
 from running import codelength
 
 import codelength as cl
-from codelength.tables import opening
+from codelength.tables import opening, parquet
 
 
 @pytest.fixture(scope="module")
@@ -92,17 +92,17 @@ def test_the_commands_read_files_on_a_cluster(client, frame, tmp_path):
 
 
 def test_one_long_parquet_file_is_shared_between_workers(client, frame, tmp_path, monkeypatch):
-    monkeypatch.setattr(opening, "PIECE_ROWS", 6000)
+    monkeypatch.setattr(parquet, "PIECE_ROWS", 6000)
     path, gaps = tmp_path / "long.parquet", frame.copy()
     gaps.loc[6000:11_999, "hours"] = None
-    gaps.to_parquet(path, index=False)
+    gaps.to_parquet(path, index=False, row_group_size=3000)
     assert len(opening.pieces(str(path))) == 4
     arguments = ("rank", path, "-c", "hours", "--json", "--scheduler", client.scheduler.address)
     remote, local = codelength(*arguments).json(), codelength(*arguments[:-2]).json()
     assert (remote["n"], remote["omitted"]) == (14_000, 6000)
     assert remote["ranking"][0]["length"] == pytest.approx(local["ranking"][0]["length"])
     gaps.loc[19_000, "hours"] = np.inf
-    gaps.to_parquet(path, index=False)
+    gaps.to_parquet(path, index=False, row_group_size=3000)
     assert "at row 19001" in codelength(*arguments).err
 
 

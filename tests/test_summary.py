@@ -185,8 +185,8 @@ def test_every_kind_of_row_gives_each_group_its_own_answer(kind):
 
 def test_a_newer_or_oversized_file_is_refused(monkeypatch):
     saved = cl.summarize([1, 2]).to_dict()
-    with pytest.raises(cl.DataError, match=r"version 3.*Upgrade"):
-        cl.Summary.from_json(json.dumps(saved | {"version": 3}))
+    with pytest.raises(cl.DataError, match=r"version 4.*Upgrade"):
+        cl.Summary.from_json(json.dumps(saved | {"version": 4}))
     monkeypatch.setattr(storage, "MOST_BYTES", 100)
     with pytest.raises(cl.DataError, match="past the limit"):
         cl.Summary.from_json(json.dumps(saved))

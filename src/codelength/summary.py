@@ -34,7 +34,7 @@ class Summary(Data, Result):
         self.labels, self.unit, self.step = contents.labels, contents.unit, contents.step
         self.omitted, self.unstarted = contents.omitted, contents.tally.unstarted
         self.rows, self.event_log = contents.rows, contents.event_log
-        self.lifetimes = contents.lifetimes
+        self.lifetimes, self.column = contents.lifetimes, contents.column
         assert isinstance(contents.purpose, Candidates)
         self.candidates = contents.purpose
 
@@ -52,8 +52,11 @@ class Summary(Data, Result):
         return self if isinstance(other, int) and other == 0 else NotImplemented
 
     @staticmethod
-    def merged(summaries: Iterable["Summary"]) -> "Summary":
-        """The sum of any number of summaries, taken as they come."""
+    def merged(summaries: Iterable["Summary"], *, any_column: bool = False) -> "Summary":
+        """The sum of any number of summaries, taken as they come.
+
+        With `any_column`, their columns may differ in name, and some may lack the others' unit.
+        """
         waiting: list[Contents] = []
         for summary in summaries:
             waiting.append(summary.contents)
@@ -61,10 +64,10 @@ class Summary(Data, Result):
             if len(waiting) >= 32 or sum(map(_points, waiting[1:])) > max(
                 _points(waiting[0]), 1 << 20
             ):
-                waiting = [pooled(waiting)]
+                waiting = [pooled(waiting, any_column)]
         if not waiting:
             raise DataError("There are no summaries to merge.")
-        return Summary(pooled(waiting) if len(waiting) > 1 else waiting[0])
+        return Summary(pooled(waiting, any_column) if len(waiting) > 1 else waiting[0])
 
     def to_dict(self) -> Plain:
         return {**storage.encode(self.contents), "n": self.n}
@@ -160,6 +163,7 @@ class Summary(Data, Result):
             for at, label in enumerate((self.labels or ["all"])[:MAX_ROWS])
         ]
         title = f"Summary of {counted(self.n, 'value')}"
+        title += f" of {self.column!r}" * bool(self.column) + f" (in {self.unit})" * bool(self.unit)
         if self.labels is not None:
             title += f" in {counted(len(self.labels), 'group')}"
         names = ", ".join(family.name for family in candidates.families)

@@ -1,6 +1,6 @@
 import pytest
 
-from codelength.tables import Request, Source, bulk, read_columns, text
+from codelength.tables import Request, Source, decoding, read_columns, streaming, text
 
 
 @pytest.fixture
@@ -16,9 +16,19 @@ def read(tmp_path):
     return read
 
 
-@pytest.fixture(params=["row by row", "in bulk"])
-def either_path(request, monkeypatch):
-    """Run a test again with text going through DuckDB, in blocks of 200 rows."""
-    if request.param == "in bulk":
-        monkeypatch.setattr(text, "BULK_BYTES", 0)
-        monkeypatch.setattr(bulk, "BLOCK_ROWS", 200)
+@pytest.fixture(params=["whole", "in small blocks"])
+def either_path(request, small_blocks):
+    if request.param != "whole":
+        small_blocks()
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    """Call this to have small files read as large ones are: in parts, and by column."""
+
+    def shrink():
+        monkeypatch.setattr(decoding, "READ_BYTES", 300)
+        monkeypatch.setattr(streaming, "BLOCK_ROWS", 70)
+        monkeypatch.setattr(text, "FOOTER_LINES", 8)
+
+    return shrink

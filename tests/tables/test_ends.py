@@ -44,13 +44,13 @@ def test_ends_in_parquet_and_workbooks(tmp_path):
 
 
 @pytest.mark.parametrize("empty", ["", "-inf"])
-@pytest.mark.parametrize(("end", "kind"), [("7", "f"), ("7:00", "m")])
+@pytest.mark.parametrize(("end", "unit"), [("7", None), ("7:00:00", "days")])
 @pytest.mark.parametrize("later", [0, 1])
-def test_the_lower_ends_may_start_or_stay_empty(read, either_path, empty, end, kind, later):
+def test_the_lower_ends_may_start_or_stay_empty(read, either_path, empty, end, unit, later):
     text = "unit,a,b,n\n" + f"p,{empty},{end},2\n" * 450 + f"q,{end},,1\n" * later
     columns = read(text, upper="b", weights="n")
     assert (columns.name, columns.skipped, columns.notes) == ("a", 0, ())
-    assert columns.values.dtype.kind == columns.upper.dtype.kind == kind
+    assert columns.unit == unit
     assert np.isnan(columns.values).tolist() == [True] * 450 + [False] * later
 
 
@@ -66,7 +66,7 @@ def test_inspections_at_doubling_ages_are_no_total(read):
 def test_entry(read, either_path):
     columns = read("e,x\n0,5\n,\n2.5,7+\n", entry="e")
     assert (columns.entry.tolist(), columns.skipped) == ([0, 2.5], 1)
-    assert read("e,x\n0:30,1:00\n", entry="e").entry[0] == np.timedelta64(30, "m")
+    assert read("e,x\n30 min,1 h\n2 h,3 h\n", entry="e").entry[0] == 0.5
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,11 @@ def test_entry(read, either_path):
         ("a,b,n\n1,2,1\n,2,\n", {"upper": "b", "weights": "n"}, "column 'n' at row 3"),
         ("a,b\n1,2\ninf,3\n", {"upper": "b"}, "'inf' in column 'a' at row 3 has the wrong sign"),
         ("a,b\n1,2\n2,soon\n3,4\n", {"upper": "b"}, "'soon' in column 'b' at row 3"),
-        ("a,b\n1,2:00\n", {"upper": "b"}, "'a' has numbers and 'b' has durations"),
+        (
+            "a,b\n1,2:00:00\n",
+            {"upper": "b"},
+            "'2:00:00' in column 'b' at row 2 is not in the unit of '1'",
+        ),
         ("a,e\n5,2020-01-01\n", {"entry": "e"}, "'e' has dates"),
         ("a,b,n\n,2,1\n,3,4\n", {"upper": "b"}, "--column: 'a', 'n'"),
         ("a,b\n,\n-inf,inf\n", {"upper": "b"}, "no values"),

@@ -10,7 +10,7 @@ import pytest
 import xlwt
 
 from codelength.errors import DataError
-from codelength.tables import Request, Source, bulk, read_columns, stream_columns, text, workbook
+from codelength.tables import Request, Source, parquet, read_columns, stream_columns, workbook
 
 ROWS = [["part", "when", "hours"], [7, datetime.date(2020, 3, 4), 1.234], ["b", None, 2.345]]
 
@@ -57,7 +57,7 @@ def test_oversized_workbooks_are_refused(tmp_path, monkeypatch):
 
 
 def test_parquet(tmp_path, monkeypatch):
-    monkeypatch.setattr(bulk, "BLOCK_ROWS", 2)
+    monkeypatch.setattr(parquet, "_BATCH_ROWS", 2)
     path = tmp_path / "it's [1].parquet"
     duckdb.sql(
         "FROM (VALUES (1.234, 'b', true, TIMESTAMPTZ '2020-01-01 01:00:00+01', 1), "
@@ -82,6 +82,8 @@ LARGE = {
     "title and total": '\ufeff"Pumps, all",,\n\ng,x,e\n,h,\n' + BODY + "\nTotal,9,\n,,\n",
     "CRLF": ("Title\n\ng,x,e\n" + BODY + "\nTotal,9,\n\n").replace("\n", "\r\n"),
     "odd cells": "g,x,e\n" + BODY + 'NA,"1,200.5",yes\n\nc,NA,\n,2,0\nd\n b ,3,1\n' + BODY,
+    "comments and blanks": "g,x,e\n" + BODY + "# a, b, c\n\n  \n,,\n#7,1,1\n" + BODY,
+    "blank in a label": "g,x,e\n" + BODY + '"p\n\nq",,1\n\n' + BODY,
     "missing": "g,x,e\n" + BODY + "NA,1,1\nc,NA,\nc,nan,\n,2,0\n" + BODY,
     "late subtotal": "g,x,e\n" + BODY + "a Total,9,1\n" + BODY + "Grand Total,9,\n",
     "lone subtotal": "g,x,e\n" + BODY + '"SUBTOTAL",9,1\n' + BODY,
@@ -103,13 +105,13 @@ LARGE = {
 
 
 @pytest.mark.parametrize("name", LARGE)
-def test_duckdb_agrees_with_reading_row_by_row(read, monkeypatch, name):
+def test_the_size_of_the_blocks_changes_nothing(read, small_blocks, name):
     def outcome():
         try:
             got = read(LARGE[name], **({} if name == "one column" else {"by": "g", "event": "e"}))
         except DataError as error:
             return str(error)
-        arrays = got.values, got.positions, got.censored, got.by_codes
+        arrays = got.values, got.rows, got.censored, got.by_codes
         places = [got.place(at) for at in (0, 250, -1)]
         return [np.asarray(a).tolist() for a in arrays], got.by_labels, got.skipped, places
 
@@ -118,9 +120,7 @@ def test_duckdb_agrees_with_reading_row_by_row(read, monkeypatch, name):
         name
         in ("late doubt", "bad cell", "infinity", "extra cell", "late subtotal", "lone subtotal")
     )
-    monkeypatch.setattr(text, "BULK_BYTES", 0)
-    monkeypatch.setattr(text, "_TAIL_BYTES", 500)
-    monkeypatch.setattr(bulk, "BLOCK_ROWS", 200)
+    small_blocks()
     assert outcome() == expected
 
 

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from codelength.errors import DataError
-from codelength.tables import Request, Source, follow_column, read_columns, read_series
+from codelength.tables import Request, Source, follow_columns, read_columns, read_series
 
 
 def written(columns):
@@ -44,8 +44,8 @@ def test_marked_cells(read, either_path, text, options, expected):
 
 
 def test_marked_durations(read, either_path):
-    columns = read("d\n>01:30:00\n<0:01\n2:00+\n0:02\n")
-    assert (columns.values / np.timedelta64(1, "m")).tolist() == [90, 1, 120, 2]
+    columns = read("d\n>01:30:00\n<0:01\n2:00+\n0:02\n", durations="h:mm", unit="minutes")
+    assert columns.values.tolist() == [90, 1, 120, 2]
     assert columns.censored.tolist() == [True, False, True, False]
     assert columns.below.tolist() == [False, True, False, False]
 
@@ -100,14 +100,14 @@ def test_a_mark_that_cannot_be_used_is_named(read, either_path, text, options, m
 
 @pytest.mark.parametrize(
     ("text", "time"),
-    [("x\n<5\n1\n", None), ("x\n1:00\n2:00+\n", None), ("t,x\n1,1\n>2,1\n", "t")],
+    [("x\n<5\n1\n", None), ("x\n1:00:00\n2:00:00+\n", None), ("t,x\n1,1\n>2,1\n", "t")],
 )
 def test_a_series_refuses_marks(tmp_path, either_path, text, time):
     (tmp_path / "a.csv").write_text(text)
     with pytest.raises(DataError, match=r"at row \d is a limit"):
         read_series(tmp_path / "a.csv", Request(time=time, missing="keep"), Source())
     with pytest.raises(DataError, match=r"at row \d is a limit"):
-        list(follow_column(io.BytesIO(text.encode()), Request(time=time), Source()))
+        list(follow_columns(io.BytesIO(text.encode()), Request(time=time), Source()))
 
 
 @pytest.mark.parametrize(

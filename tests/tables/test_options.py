@@ -26,7 +26,7 @@ def test_families_are_split_at_commas_outside_parentheses(given, names):
 def ask(tmp_path):
     """Put a question to these texts as files, by way of the command line."""
 
-    def ask(texts, *options, question=lambda x, families, **more: {"x": x, **more}):
+    def ask(texts, *options, question=lambda x, families, **more: {"x": x.values, **more}):
         paths, answers = [tmp_path / f"{at}.csv" for at in range(len(texts))], []
         for path, text in zip(paths, texts, strict=True):
             path.write_text(text)

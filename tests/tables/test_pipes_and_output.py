@@ -10,14 +10,20 @@ from typer.testing import CliRunner
 from codelength.atomic import replacing
 from codelength.cli import options
 from codelength.errors import DataError
-from codelength.tables import Request, Source, follow_column, write_table
+from codelength.tables import Request, Source, follow_columns, write_table
+
+
+def rows_of(blocks):
+    for block in blocks:
+        times = [None] * len(block.rows) if block.times is None else block.times
+        yield from zip(block.values, times, block.rows, strict=True)
 
 
 def test_a_value_is_yielded_before_the_next_line_exists():
     reading, writing = os.pipe()
     os.set_blocking(reading, False)  # Reading ahead then fails instead of hanging.
     with open(reading, "rb") as pipe, open(writing, "wb", buffering=0) as feed:
-        values = follow_column(pipe, Request(time="t"), Source())
+        values = rows_of(follow_columns(pipe, Request(time="t"), Source()))
         feed.write(b"t;x\n10:00;1,5\n")
         assert next(values) == (1.5, "10:00", 2)
         feed.write(b"10:01;NA\n10:02;1.200\n")
@@ -28,7 +34,7 @@ def test_a_value_is_yielded_before_the_next_line_exists():
 
 
 def test_following_bare_numbers():
-    values = follow_column(io.BytesIO(b"1.234\n\n2\n"), Request(), Source())
+    values = rows_of(follow_columns(io.BytesIO(b"1.234\n\n2\n"), Request(), Source()))
     assert list(values) == [(1.234, None, 1), (2, None, 3)]
 
 

@@ -66,7 +66,6 @@ def test_a_file_as_saved_gives_the_clean_values(read, name):
         ("x,e\n1,1\n2,\n", {"event": "e"}, "The empty cell in column 'e' at row 3"),
         ("x,e\n1,F\n2,F\n", {"event": "e"}, "false or failed"),
         ("x,w\n1,1\n2,-1\n", {"weights": "w"}, "'-1' in column 'w' at row 3"),
-        ("x\n1\nNA\n2\n", {"missing": "error"}, "at row 3"),
         ("x\n10\n12\n9\n14\n45\n", {}, "--footer-rows 1"),
         ("a,x\np,900\nq,12\nr,40\n,952\n", {}, "--footer-rows 1"),
         ("a,x\np,1\np,2\nSubtotal,3\nq,4\n", {}, "Row 4"),
@@ -121,8 +120,10 @@ def test_dates(read, cells, options, first):
 
 
 def test_durations(read):
-    values = read("d\n01:30:00\n2 days 0:00:01.5\n").values
-    assert (values / np.timedelta64(1, "s")).tolist() == [5400, 172801.5]
+    assert read("d\n01:30:00\n2 days 0:00:01.5\n", unit="seconds").values.tolist() == [
+        5400,
+        172801.5,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -146,7 +147,7 @@ def test_skipped_cells_keep_the_other_rows_in_place(read):
     text = "Log\n\nyear,g,x,w\n2001,b,1,2\n2002,gone,NA,?\n2003,,3,1\n2004,NA,4,0\n2005,b,5,1\n"
     columns = read(text, by="g", weights="w", time="year")
     assert (columns.name, columns.skipped, columns.place(1)) == ("x", 1, "row 6")
-    assert columns.positions.tolist() == [0, 2, 3, 4]
+    assert columns.rows.tolist() == [4, 6, 7, 8]
     assert columns.by_labels == ["b", "(blank)", "NA"]
     assert columns.by_codes.tolist() == [0, 1, 2, 0]
     assert columns.weights.tolist() == [2, 1, 0, 1]

@@ -1,7 +1,6 @@
 """The commands, gathered into one program."""
 
 import functools
-import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from codelength.cli.output import note
+from codelength.cli.output import discard, note
 
 # Each is the function of that name in the module of that name.
 COMMANDS = ("rank", "predict", "codes", "segment", "monitor", "summarize")
@@ -60,17 +59,23 @@ def run(arguments: list[str] | None = None) -> None:
     """Run and exit. Bad data or usage exits 2 with one message."""
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
+        if sys.stdout is None:
+            note("Error: Standard output is closed, so the result has nowhere to go.")
+            sys.exit(2)
         try:
             build(arguments)(arguments, prog_name="codelength")
         finally:
             sys.stdout.flush()
     except BrokenPipeError:
-        # Else Python fails again when it flushes on the way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
         sys.exit(0)
     except MemoryError:
         note("Error: Out of memory. Use fewer groups, or split the data.")
         sys.exit(2)
     except (ValueError, OSError) as error:
         note(f"Error: {error}")
+        try:
+            sys.stdout.flush()
+        except OSError:
+            discard(sys.stdout)
         sys.exit(2)

@@ -10,6 +10,7 @@ import typer
 
 from codelength.cli import options
 from codelength.cli.loading import Input
+from codelength.data.events import unit_named
 from codelength.families.base.catalogue import Families, split_names
 from codelength.tables import Request, Source
 
@@ -64,6 +65,9 @@ def _gather(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Read the files on this Dask cluster.")
     ] = None,
+    any_column: Annotated[
+        bool, typer.Option("--any-column", help="Merge summaries whose columns differ in name.")
+    ] = False,
 ) -> Input:
     request = Request(
         column=column,
@@ -74,8 +78,9 @@ def _gather(
         entry=entry,
         weights=weights,
         by=by,
+        unit=unit and unit_named(unit),
     )
-    return Input(files, request, source, step, unit, scheduler)
+    return Input(files, request, source, step, scheduler, any_column)
 
 
 def with_input(command: Callable[..., None], *, by: bool = True) -> Callable[..., None]:

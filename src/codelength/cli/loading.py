@@ -2,8 +2,7 @@
 
 import logging
 import os
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -13,10 +12,10 @@ from typing import TypeVar
 import numpy as np
 
 from codelength.cli.output import note, progress_bar
-from codelength.data.columns import UserColumn
+from codelength.cli.summaries import is_summary, open_summary, refuse_equal, with_one_spelling
+from codelength.data.columns import Measured, UserColumn
 from codelength.data.groups import Groups
 from codelength.data.sample import Sample
-from codelength.data.summary import storage
 from codelength.data.summary.contents import of_sample
 from codelength.errors import BadValue, DataError
 from codelength.families.base.catalogue import Families, resolve_all
@@ -26,8 +25,9 @@ from codelength.selection.candidates import Candidates
 from codelength.summarizing import summarize
 from codelength.summary import Summary
 from codelength.tables import Columns, Request, Source, stream_columns
+from codelength.tables.decoding import ignore
 from codelength.tables.joining import joined_field
-from codelength.tables.opening import expand, pieces
+from codelength.tables.opening import expand, pieces, refuse_repeats
 from codelength.tables.spec import Array
 
 # Up to this many rows are fitted as they are. More are summarized as they stream past.
@@ -43,8 +43,8 @@ class Input:
     request: Request
     source: Source
     step: float | None
-    unit: str | None
     scheduler: str | None
+    any_column: bool = False
     name: str | None = None
     """The column's name, once it has been read."""
 
@@ -53,13 +53,14 @@ class Input:
         if families is not None:
             resolve_all(families)  # a misspelt name should not wait for a long file
         names = expand(self.files)
-        tables = [name for name in names if not _is_summary(name)]
-        parts = [_open_summary(name) for name in names if name not in tables]
+        refuse_repeats(names)
+        tables = [name for name in names if not is_summary(name)]
+        parts = [open_summary(name) for name in names if name not in tables]
         grouped = all(part.labels is not None for part in parts)
         if not tables and (
-            self.request != Request(by=self.request.by if grouped else None) or self.unit
+            self.request != Request(by=self.request.by if grouped else None) or self.source.where
         ):
-            raise DataError("A summary has no columns or dates. Give those options to summarize.")
+            raise DataError("A summary has no rows or columns. Give those options to summarize.")
         own = Candidates.of(families)._replace(checked=question is not summarize)
         candidates = parts[0].candidates if parts else own
         if tables and self.scheduler:
@@ -72,7 +73,24 @@ class Input:
                     parts.append(self._summarize(chain(_emptying(held), blocks), candidates))
             if not parts:
                 return self._directly(question, families, held, more)
-        return question(Summary.merged(parts), families, step=self.step, **more)
+        total = self._merged(parts)
+        self.name = total.column
+        return question(total, families, step=self.step, **more)
+
+    def _merged(self, parts: Sequence[Summary]) -> Summary:
+        refuse_equal(parts)
+        return Summary.merged(self._spelt_alike(parts), any_column=self.any_column)
+
+    def _spelt_alike(self, parts: Sequence[Summary]) -> Sequence[Summary]:
+        return parts if self.source.exact_labels else with_one_spelling(parts)
+
+    def _tasks_merged(self, parts: Sequence[Summary | None]) -> Summary | None:
+        present = [part for part in parts if part is not None]
+        return (
+            Summary.merged(self._spelt_alike(present), any_column=self.any_column)
+            if present
+            else None
+        )
 
     def protect(self, output: Path | None) -> None:
         """Refuse to write over an input. A summary would be counted again by the next run."""
@@ -84,11 +102,14 @@ class Input:
     def _blocks(
         self,
         tables: list[str],
-        progress: Callable[[float], None] | None,
+        progress: Callable[[float], None],
         piece: range | None = None,
+        may_be_empty: bool = False,
     ) -> Iterator[Columns]:
         said: set[str] = set()
-        for block in stream_columns(tables, self.request, self.source, progress, piece):
+        for block in stream_columns(
+            tables, self.request, self.source, progress, piece, may_be_empty
+        ):
             self.name = block.name
             for sentence in block.notes:
                 if sentence not in said:
@@ -98,25 +119,25 @@ class Input:
 
     def _arguments(self, blocks: list[Columns]) -> dict[str, object]:
         """Skipped cells go back at the end, as missing values, so that results count them."""
-        skipped, first = sum(block.skipped for block in blocks), blocks[0]
-        if self.unit is not None and first.values.dtype.kind not in "mM":
-            raise DataError(
-                f"--unit is for dates and durations, but {first.name!r} has numbers. "
-                "If they are Unix times or date serials, write them as dates."
-            )
-        joined = partial(joined_field, blocks, blanks=skipped)
+        skipped, last = sum(block.skipped for block in blocks), blocks[-1]
+        last = next((block for block in reversed(blocks) if len(block.values)), last)
+        blocks = [block for block in blocks if len(block.values)] or [last]
+        blanks = skipped if last.weights is None else min(skipped, 1)
+        joined = partial(joined_field, blocks, blanks=blanks)
         labels, codes = blocks[-1].by_labels, joined("by_codes")
         columns = {
             name: joined(name) for name in ("censored", "below", "upper", "entry", "weights")
         }
+        if blanks and columns["weights"] is not None:
+            columns["weights"][-1] = skipped
         return {
-            "x": joined("values"),
+            "x": Measured(joined("values"), last.name, last.unit),
             # To give `censored` at all is to say that the values are lifetimes.
             **{name: column for name, column in columns.items() if column is not None},
             "by": None if labels is None else Groups.sorting(labels, np.asarray(codes)),
             "nan_policy": "omit",
             "step": self.step,
-            "unit": self.unit,
+            "unit": self.request.unit if len(last.values) else None,
         }
 
     def _directly(
@@ -148,9 +169,8 @@ class Input:
             # Any later row could fall between two earlier events.
             return self._directly(summary, None, [first, *blocks], {})
         blocks = chain([first], blocks)
-        return Summary.merged(
-            as_they_come(lambda b: self._directly(summary, None, [b], {}), blocks)
-        )
+        parts = as_they_come(lambda block: self._directly(summary, None, [block], {}), blocks)
+        return Summary.merged(parts, any_column=True)
 
     def _on_cluster(self, tables: list[str], candidates: Candidates) -> Summary:
         try:
@@ -168,11 +188,14 @@ class Input:
             if not client.nthreads():
                 note("The scheduler has no workers yet. Waiting for one.")
             try:
-                return reduced(tasks)
+                total = reduced(tasks, replace(self)._tasks_merged)
             except KeyboardInterrupt:
                 # Else the client logs its abandoned wait with a traceback.
                 logging.disable()
                 raise
+        if total is None or not total.n:
+            raise DataError("There are no values: no row has one, or none meets --where.")
+        return total
 
 
 class _FileTask:
@@ -184,10 +207,11 @@ class _FileTask:
         self.piece = piece
         self.given, self.path, self.candidates, self.alone = replace(given), path, candidates, alone
 
-    def __call__(self) -> Summary:
+    def __call__(self) -> Summary | None:
         try:
-            blocks = self.given._blocks([self.path], None, self.piece)
-            first = next(blocks)
+            blocks = self.given._blocks([self.path], ignore, self.piece, may_be_empty=True)
+            if (first := next(blocks, None)) is None:
+                return None
             if first.values.dtype.kind == "M" and not self.alone:
                 raise DataError("The gaps between events cross tasks. Leave out --scheduler.")
             return self.given._summarize(chain([first], blocks), self.candidates)
@@ -210,20 +234,3 @@ def _emptying(held: list[Columns]) -> Iterator[Columns]:
     held.reverse()
     while held:
         yield held.pop()
-
-
-def _is_summary(name: str) -> bool:
-    if name == "-":
-        peek = getattr(sys.stdin.buffer, "peek", None)
-        return peek is not None and bool(peek(1).startswith(b"{"))
-    return name.lower().endswith(".json")
-
-
-def _open_summary(name: str) -> Summary:
-    try:
-        if name == "-":
-            return Summary.from_json(sys.stdin.buffer.read(storage.MOST_BYTES + 1))
-        storage.check_size(os.path.getsize(name))
-        return Summary.from_json(Path(name).read_bytes())
-    except DataError as error:
-        raise DataError(f"In {name!r}: {error}") from None

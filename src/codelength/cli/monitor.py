@@ -8,6 +8,7 @@ import typer
 from codelength.cli import options
 from codelength.cli.data_options import Plot
 from codelength.cli.watching.plan import Plan
+from codelength.data.events import unit_named
 from codelength.tables import Request, Source
 
 
@@ -63,6 +64,6 @@ def monitor(
     """Is this value unusual? Watch a file or a pipe, and print alarms and wild values at once."""
     from codelength.cli.watching.session import watch
 
-    request = Request(column=column, time=time, missing="keep")
-    settings = (family, false_alarm_every, train, state, save_every, unit, now, silence)
+    request = Request(column=column, time=time, unit=unit and unit_named(unit), missing="keep")
+    settings = (family, false_alarm_every, train, state, save_every, now, silence)
     watch(Plan(file, request, source, *settings, every_reading, outliers, json, plot))

@@ -9,7 +9,10 @@ import typer
 
 from codelength.tables import Source
 
-_FORMATS = "CSV or TSV (gzipped or not), Parquet, xlsx or xls; - is standard input."
+_FORMATS = (
+    "CSV, TSV or JSON Lines (gzipped or not), Parquet or a folder of it, xlsx, xls or ods; "
+    "- is standard input."
+)
 
 File = Annotated[str, typer.Argument(metavar="FILE", help=f"A table: {_FORMATS}")]
 Files = Annotated[
@@ -18,7 +21,7 @@ Files = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Unit = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="For dates and durations: days (default), hours..."),
+    typer.Option(metavar="NAME", help="For dates, durations and other times: days, hours, ms..."),
 ]
 
 
@@ -48,20 +51,40 @@ By = Annotated[str | None, _column("--by", help="Labels: answer for each group a
 Time = Annotated[str | None, _column("--time", help="When each value was recorded.")]
 
 
+_REPEATED = list[str] | None
+
+
 def _setting(name: str, kind: object, help: str, *flags: str, **more: Any) -> inspect.Parameter:
     option = typer.Option(*flags, help=help, rich_help_panel="Reading the file", **more)
     return inspect.Parameter(
         name,
         inspect.Parameter.KEYWORD_ONLY,
-        default=getattr(Source, name),
+        default=None if kind == _REPEATED else getattr(Source, name),
         annotation=Annotated[kind, option],
     )
 
 
 _SETTINGS = (
+    _setting(
+        "where",
+        _REPEATED,
+        "Keep the rows with COLUMN=VALUE; or !=, <, <=, >, >=. Repeatable.",
+        metavar="TEST",
+    ),
+    _setting(
+        "missing_words",
+        _REPEATED,
+        "A cell that stands for no value. Repeatable.",
+        "--missing",
+        metavar="WORD",
+    ),
+    _setting(
+        "exact_labels", bool, "Keep apart labels that differ in case or spaces.", "--exact-labels"
+    ),
     _setting("sheet", str | None, "A workbook's sheet, by name or number.", metavar="NAME"),
     _setting("decimal", Literal[".", ","] | None, "The decimal mark."),
     _setting("date_order", Literal["dmy", "mdy", "ymd"] | None, "How to read 03/04/2020."),
+    _setting("durations", Literal["h:mm", "m:ss"] | None, "How to read 2:40."),
     _setting("delimiter", str | None, "A character, tab or space.", metavar="CHAR"),
     _setting("encoding", str, "Such as cp1252 or utf-16.", metavar="NAME"),
     _setting("header", bool | None, "Whether the first row holds names.", "--header/--no-header"),
@@ -76,8 +99,9 @@ def with_source(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(**given: Any) -> None:
-        source = Source(**{setting.name: given.pop(setting.name) for setting in _SETTINGS})
-        command(**given, source=source)
+        settings = {setting.name: given.pop(setting.name) for setting in _SETTINGS}
+        settings |= {name: tuple(settings[name] or ()) for name in ("where", "missing_words")}
+        command(**given, source=Source(**settings))
 
     own = inspect.signature(command, eval_str=True).parameters.values()
     parameters = [*(parameter for parameter in own if parameter.name != "source"), *_SETTINGS]

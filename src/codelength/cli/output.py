@@ -3,12 +3,14 @@
 import datetime
 import json
 import math
+import os
 import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 
@@ -17,7 +19,16 @@ from codelength.plots import Panels
 
 
 def note(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+    """A note that cannot be written must not cost the result."""
+    try:
+        print(printable(text), file=sys.stderr, flush=True)
+    except OSError:
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """Else Python fails again when it flushes on the way out."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @contextmanager

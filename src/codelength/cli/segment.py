@@ -8,6 +8,8 @@ from codelength import segmentation
 from codelength.cli import options
 from codelength.cli.data_options import Plot
 from codelength.cli.output import draw, json_line, note, progress_bar
+from codelength.data.columns import Measured
+from codelength.data.events import unit_named
 from codelength.data.groups import Groups
 from codelength.errors import BadValue, DataError
 from codelength.segmentation.models import model_named
@@ -48,7 +50,9 @@ def segment(
     """Where did it change?"""
     if family is not None:
         model_named(family)  # a misspelt name should not wait for a long file
-    data = read_series(file, Request(column=column, time=time, by=by, missing="keep"), source)
+    unit = unit and unit_named(unit)
+    request = Request(column=column, time=time, by=by, unit=unit, missing="keep")
+    data = read_series(file, request, source)
     for sentence in data.notes:
         note(sentence)
     groups = None
@@ -57,7 +61,7 @@ def segment(
     try:
         with progress_bar("Searching") as progress:
             result = segmentation.segment(
-                data.values,
+                Measured(data.values, data.name, data.unit),
                 family,
                 times=data.times,
                 penalty=penalty,

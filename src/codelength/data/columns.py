@@ -4,11 +4,12 @@ import datetime
 from collections.abc import Iterable, Iterator, KeysView, Mapping, Set, ValuesView
 from decimal import Decimal
 from numbers import Real
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from codelength.data.frames import array_of
 from codelength.errors import BadValue, DataError
 from codelength.numerics.arrays import Bools, Floats
 
@@ -29,8 +30,26 @@ FILL_IN = 'Fill it in, or pass nan_policy="omit" to leave such rows out.'
 _TO_NUMBER = "Convert it to a number. For a limit such as <5 or >1000, set below= or censored= too."
 
 
-def as_column(data: Any, name: str, length: int | None = None) -> Column:
-    """A one-dimensional array, sharing the caller's memory where it can."""
+class Measured(NamedTuple):
+    """Values with the name of their column, and the unit that they are in."""
+
+    values: UserColumn
+    name: str | None
+    unit: str | None
+
+    @classmethod
+    def of(cls, x: UserColumn) -> "Measured":
+        name = getattr(x, "name", None)
+        return (
+            x if isinstance(x, cls) else cls(x, name if name and type(name) is str else None, None)
+        )
+
+
+def as_column(data: Any, name: str, length: int | None = None, *, exact: bool = False) -> Column:
+    """A one-dimensional array, sharing the caller's memory where it can.
+
+    Labels must be `exact`, so a gap among whole numbers does not turn them into floats.
+    """
     if isinstance(data, str | bytes | Mapping):
         raise DataError(
             f"{name} must be a column of values, not {type(data).__name__}: {data!r:.40}."
@@ -38,7 +57,7 @@ def as_column(data: Any, name: str, length: int | None = None) -> Column:
     if isinstance(data, Iterator | Set | KeysView | ValuesView):
         data = list(data)
     try:
-        column = np.atleast_1d(_unmasked(data))
+        column = np.atleast_1d(_array(data, exact))
     except ValueError:
         raise DataError(f"{name} must be one column, but it holds nested lists.") from None
     if column.ndim != 1:
@@ -51,17 +70,17 @@ def as_column(data: Any, name: str, length: int | None = None) -> Column:
     return column
 
 
-def _unmasked(data: Any) -> Column:
-    if getattr(getattr(data, "dtype", None), "tz", None) is not None:
-        # Otherwise pandas makes an object of each time.
-        return np.asarray(data, dtype="datetime64[us]")
+def _array(data: Any, exact: bool) -> Column:
+    if (column := array_of(data, exact)) is not None:
+        return column
     if isinstance(data, np.ndarray) and hasattr(data, "mask") and np.any(data.mask):
-        return np.where(data.mask, np.array(None), np.asarray(data, dtype=object))
+        blank = np.array(None, data.dtype if data.dtype.kind in "fmM" else object)
+        return np.where(data.mask, blank, np.asarray(data, blank.dtype))
     column = np.asarray(data)
-    # NumPy turns every number in a list into text if one entry is text.
+    # NumPy turns every entry of a list into text, or into a float, if one of them is.
     return (
         np.asarray(data, dtype=object)
-        if column.dtype.kind in "US" and isinstance(data, list | tuple)
+        if column.dtype.kind in ("USf" if exact else "US") and isinstance(data, list | tuple)
         else column
     )
 

@@ -39,6 +39,11 @@ def are_real(counts: Floats) -> Bools:
     return real
 
 
+def heaviest_stand_in(counts: Floats) -> Floats:
+    heaviest: Floats = np.where(are_real(counts), 0.0, counts).max(0, initial=0.0)
+    return heaviest
+
+
 def cumulative_knots(
     lower: Floats, upper: Floats, counts: Floats, sketched: Bools
 ) -> tuple[Floats, Floats]:

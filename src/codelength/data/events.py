@@ -8,6 +8,8 @@ from codelength.errors import DataError
 from codelength.numerics.arrays import Floats
 
 SECONDS = {
+    "nanoseconds": 1e-9,
+    "microseconds": 1e-6,
     "milliseconds": 1e-3,
     "seconds": 1.0,
     "minutes": 60.0,
@@ -16,15 +18,24 @@ SECONDS = {
     "weeks": 7 * 86400.0,
     "years": 365.25 * 86400.0,
 }
-_SHORT = {"ms": "milliseconds", "s": "seconds", "min": "minutes", "h": "hours", "d": "days"}
+_SYMBOLS = {"ns": "nanoseconds", "us": "microseconds", "μs": "microseconds", "ms": "milliseconds"}
+_SYMBOLS |= {"s": "seconds", "h": "hours", "d": "days", "w": "weeks", "y": "years"}
+_ABBREVIATIONS = {"usec": "microseconds", "msec": "milliseconds", "sec": "seconds"}
+_ABBREVIATIONS |= {"min": "minutes", "hr": "hours", "wk": "weeks", "yr": "years"}
 # Fixed, so that a program's figures do not change their unit with the data.
 DEFAULT_UNIT = "days"
 
 
+def unit_of_time(text: str) -> str | None:
+    """The full name of a unit such as ms, hrs or Days. A symbol's case matters."""
+    stem = text.lower().removesuffix("s")
+    name = _SYMBOLS.get(text.replace("µ", "μ")) or _ABBREVIATIONS.get(stem, stem + "s")
+    return name if name in SECONDS else None
+
+
 def unit_named(unit: str | None) -> str:
-    name = (unit or DEFAULT_UNIT).strip().lower()
-    name = _SHORT.get(name, name.removesuffix("s") + "s")
-    if name not in SECONDS:
+    name = unit_of_time((unit or DEFAULT_UNIT).strip().lower())
+    if name is None:
         raise ValueError(f"Unknown unit of time {unit!r}. The units are {', '.join(SECONDS)}.")
     return name
 
@@ -32,6 +43,8 @@ def unit_named(unit: str | None) -> str:
 def in_unit(durations: Column, unit: str) -> Floats:
     if np.datetime_data(durations.dtype)[0] in ("Y", "M"):
         raise DataError("Months and years have no fixed length. Give the durations in days.")
+    if SECONDS[unit] < 1e-3:
+        return durations / np.timedelta64(1, "us") * round(1e-6 / SECONDS[unit])
     return durations / np.timedelta64(round(SECONDS[unit] * 1000), "ms")
 
 
@@ -49,9 +62,13 @@ def gaps_between(times: Column, groups: Groups | None) -> tuple[Column, Groups |
     return np.diff(times[order])[within], Groups(groups.labels, codes[1:][within])
 
 
-def refuse_unit(unit: str | None) -> None:
-    """For plain numbers."""
-    if unit is not None:
+def unit_of(values: Column, asked: str | None, own: str | None) -> str | None:
+    """The unit of the results. Numbers that have their `own` are already in it."""
+    if values.dtype.kind in "mM":
+        return unit_named(asked)
+    if asked is not None and unit_named(asked) != own:
         raise DataError(
-            "A unit of time applies to dates and durations, but these are plain numbers."
+            "A unit of time applies to dates and durations, but these are "
+            + (f"in {own}." if own else "plain numbers.")
         )
+    return own

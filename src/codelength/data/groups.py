@@ -1,5 +1,7 @@
 """Group labels, as sorted distinct labels and a code for each row."""
 
+import math
+import re
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
@@ -10,6 +12,7 @@ from codelength.errors import DataError
 from codelength.numerics.arrays import Ints
 
 MOST_GROUPS = 1_000_000
+_NUMBER, _DIGITS = re.compile(r"-?[0-9]+(\.[0-9]+)?"), re.compile("[0-9]+")
 
 
 class Groups(NamedTuple):
@@ -30,10 +33,8 @@ class Groups(NamedTuple):
                 f"There are {len(present):,} groups, past the limit of {MOST_GROUPS:,}. "
                 "Check that the groups are not named by a row identifier."
             )
-        try:
-            present.sort(key=labels.__getitem__)  # type: ignore[arg-type]
-        except TypeError:
-            present.sort(key=lambda at: (type(labels[at]).__name__, str(labels[at])))
+        if not isinstance(labels, range):
+            present = _in_order(labels, present)
         recode = np.full(len(labels) + 1, -1)
         recode[present] = np.arange(len(present))
         return cls([labels[at] for at in present], recode[codes])
@@ -56,6 +57,22 @@ class Groups(NamedTuple):
         return np.argsort(keys, kind="stable")
 
 
+def _in_order(labels: Sequence[Any], places: list[int]) -> list[int]:
+    if not all(isinstance(labels[at], str) for at in places):
+        try:
+            return sorted(places, key=labels.__getitem__)
+        except TypeError:
+            return sorted(places, key=lambda at: (type(labels[at]).__name__, str(labels[at])))
+    return sorted(places, key=lambda at: _natural(labels[at]))
+
+
+def _natural(label: str) -> tuple[float, str, str]:
+    """Numbers by size, and then text without regard to case, with PN-2 before PN-10."""
+    if _NUMBER.fullmatch(label):
+        return float(label), "", label
+    return math.inf, _DIGITS.sub(lambda run: run[0].zfill(20), label.casefold()), label
+
+
 def as_groups(by: Any, length: int) -> Groups:
     if isinstance(by, Groups):
         return by
@@ -63,7 +80,7 @@ def as_groups(by: Any, length: int) -> Groups:
         by = np.fromiter(by, object, len(by))
     if isinstance(by, str):
         raise DataError(f"by takes a label for each value, such as frame[{by!r}], not a name.")
-    column = as_column(by, "by", length)
+    column = as_column(by, "by", length, exact=True)
     if column.dtype.kind not in "iufbmM":
         return Groups.of_labels(column.tolist())
     if column.dtype.kind in "iu" and length and int(column.max()) - int(column.min()) < length:

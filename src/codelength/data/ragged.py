@@ -7,9 +7,11 @@ import numpy as np
 
 from codelength.data.groups import Groups
 from codelength.data.incomplete import COMPLETE, Incomplete
-from codelength.data.points import Points
+from codelength.data.points import CACHE_BLOCK, Points
 from codelength.numerics.arrays import Bools, Floats, Ints, totals_at
-from codelength.numerics.interval_sketch import sketch_intervals
+from codelength.numerics.coarse_sketch import coarse_sketch
+from codelength.numerics.interval_sketch import COARSE, sketch_intervals
+from codelength.numerics.parallel import in_parallel
 from codelength.numerics.sketch import sketch
 
 # A longer group is sketched, and fitted on its own.
@@ -88,6 +90,31 @@ class Ragged(NamedTuple):
         parts.append(self._span(done, self.starts[-1]))
         values, weights = (np.concatenate(each, -1) for each in zip(*parts, strict=True))
         return Ragged(values, weights, np.append(0, np.cumsum(sizes)))
+
+    def coarsened(self, most: int) -> "Ragged":
+        """With about `most` points for each group that has more."""
+        sizes, weights = self.sizes, self.frequencies()
+        long, codes = np.flatnonzero(sizes > most), np.repeat(np.arange(len(sizes)), sizes)
+        if not len(long):
+            return Ragged(self.values.astype(float), weights.copy(), self.starts)
+
+        def sketches(some: Ints) -> list[tuple[Floats, Floats, Ints]]:
+            if self.values.ndim > 1:
+                parts = (sketch_intervals(*self.rows(group), COARSE, most) for group in some)
+                return [(*p, np.full(len(p[1]), g)) for p, g in zip(parts, some, strict=True)]
+            rows = np.concatenate(
+                [self.rows(g)[0].argsort() + self.starts[g] for g in some.tolist()]
+            )
+            return [
+                coarse_sketch(self.values[rows].astype(float), weights[rows], codes[rows], most)
+            ]
+
+        runs = np.array_split(long, min(len(long), sizes[long].sum() // CACHE_BLOCK + 1))
+        short = sizes[codes] <= most
+        parts = [part for found in in_parallel(sketches, runs) for part in found]
+        parts.append((self.values[..., short], weights[short], codes[short]))
+        values, weights, codes = (np.concatenate(each, -1) for each in zip(*parts, strict=True))
+        return Ragged.of(values, weights, Groups([None] * len(sizes), codes))
 
     def _span(self, start: int, stop: int) -> tuple[Floats, Floats]:
         weights = np.ones(stop - start) if self.weights is None else self.weights[start:stop]

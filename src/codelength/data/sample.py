@@ -12,6 +12,7 @@ from codelength.data.batch import Batch
 from codelength.data.columns import (
     FILL_IN,
     Column,
+    Measured,
     UserColumn,
     as_flags,
     as_frequencies,
@@ -19,7 +20,7 @@ from codelength.data.columns import (
     check_same_order,
     refuse,
 )
-from codelength.data.events import gaps_between, in_unit, refuse_unit, unit_named
+from codelength.data.events import gaps_between, in_unit, unit_named, unit_of
 from codelength.data.groups import as_groups
 from codelength.data.long_batch import LongBatch, least_and_greatest
 from codelength.data.observations import Observations, ends_of, from_entry
@@ -51,7 +52,9 @@ class Data(ABC):
     labels: list[Hashable] | None
     """None without groups."""
     unit: str | None
-    """The unit of time, if the values came from dates or durations."""
+    """That of time, if the values came from dates or durations; or any that a file named."""
+    column: str | None
+    """The name of the values' column, if it had one."""
     event_log: bool
     """Whether the values are the gaps between dated events."""
     lifetimes: bool
@@ -59,7 +62,7 @@ class Data(ABC):
     step: float | None
     """The recording step, if the user gave it."""
     omitted: int
-    """Rows left out for a missing value."""
+    """Rows left out for a missing value, each counted by its weight."""
     unstarted: Floats
     """For each group, the units still running at 0, which say nothing about a lifetime."""
 
@@ -120,6 +123,7 @@ class Sample(Data):
     ) -> None:
         self.step = checked_step(step)
         self.lifetimes = any(each is not None for each in (censored, upper, below, entry))
+        x, self.column, own_unit = Measured.of(x)
         values = as_numbers(x, "x", times=True)
         check_same_order(
             x, censored=censored, upper=upper, below=below, entry=entry, weights=weights, by=by
@@ -130,9 +134,7 @@ class Sample(Data):
                 "Dates are read as an event log, whose gaps take no censoring or weights. "
                 "For lifetimes, give each unit's age."
             )
-        self.unit = unit_named(unit) if values.dtype.kind in "mM" else None
-        if self.unit is None:
-            refuse_unit(unit)
+        self.unit, self._timed = unit_of(values, unit, own_unit), values.dtype.kind in "mM"
         values = self._own(values, upper is None, passing)
         running = None if censored is None else as_flags(censored, "censored", size, _RUNNING)
         under = None if below is None else as_flags(below, "below", size, _UNDER)
@@ -162,7 +164,7 @@ class Sample(Data):
 
     def _own(self, values: Column, must_be_finite: bool, passing: bool) -> Column:
         """The values in an array that the caller cannot change, with durations as numbers."""
-        if self.unit and not self.event_log:
+        if self.unit and values.dtype.kind == "m":
             values, passing = in_unit(values, self.unit), True
         if self.event_log or not len(values):
             return values
@@ -182,7 +184,7 @@ class Sample(Data):
         ages = as_numbers(column, name, size, times=True)
         if self.unit and ages.dtype.kind == "m":
             return in_unit(ages, self.unit)
-        if ages.dtype.kind in "mM" or (self.unit and np.isfinite(ages).any()):
+        if ages.dtype.kind in "mM" or (self._timed and np.isfinite(ages).any()):
             raise DataError(f"x and {name} must both hold numbers, or both durations.")
         return ages.astype(float)
 
@@ -191,7 +193,7 @@ class Sample(Data):
     ) -> Bools | None:
         """The rows to keep, or None for all."""
         columns = {
-            "time" if self.unit else "value": None if self._ends else given.lower,
+            "time" if self._timed else "value": None if self._ends else given.lower,
             "censoring flag": running,
             "flag for below": under,
             "entry age": given.entry,
@@ -210,6 +212,8 @@ class Sample(Data):
                 refuse(absent, absent, f"The {name} is missing (NaN)", FILL_IN)
             dropped = absent if dropped is None else dropped | absent
         self.omitted = 0 if dropped is None else int(dropped.sum())
+        if self.omitted and given.weights is not None:
+            self.omitted = int(np.nan_to_num(given.weights[dropped], nan=1.0).sum())
         if given.weights is not None:
             dropped = (given.weights == 0) if dropped is None else dropped | (given.weights == 0)
         return None if dropped is None or not dropped.any() else ~dropped

@@ -6,7 +6,7 @@ from typing import Protocol, cast
 import numpy as np
 
 from codelength.data.batch import Batch, Extent
-from codelength.data.columns import UserColumn, as_column, as_numbers, refuse
+from codelength.data.columns import Measured, UserColumn, as_column, as_numbers, refuse
 from codelength.data.groups import Groups, as_groups
 from codelength.data.points import Points
 from codelength.data.sample import Data, Sample
@@ -46,7 +46,7 @@ class LabelSample(Sample):
 def _labels(
     x: UserColumn, families: list[Family], options: dict[str, UserColumn]
 ) -> tuple[Data, list[Family]]:
-    column = as_column(x, "x")
+    column = as_column(Measured.of(x).values, "x", exact=True)
     found = as_groups(column, len(column))
     bound = [family.bound_to(found.labels) for family in families]
     chosen = cast(Labelled, [family for family in bound if family.takes == "labels"][-1])
@@ -106,6 +106,7 @@ def _rows(
         raise ValueError("No other family takes rows, so name the multivariate normal alone.")
     if any(options.get(name) is not None for name in ("censored", "upper", "below", "entry")):
         raise DataError("The multivariate normal takes only exact values, and none still running.")
+    x = Measured.of(x).values
     try:
         table = np.asanyarray(x)
     except ValueError:

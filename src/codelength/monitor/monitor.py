@@ -13,6 +13,7 @@ from codelength.monitor.kernel import ALARM, OUTLIER, REFUSED, one, until_alarm
 from codelength.monitor.readings import Change, Reading, Readings
 from codelength.monitor.settings import estimates, new_memory
 from codelength.results.report import Plain, Report, Result, columns_of
+from codelength.series.times import index_of
 
 # Skips the Python-level constructor, which takes as long as the mathematics.
 _new_tuple = tuple.__new__
@@ -85,10 +86,10 @@ class Monitor(Result):
 
     def update_many(self, values: UserColumn) -> Readings:
         """As `update` on each value in turn. If any is bad, none is taken in."""
-        values = np.array(_numbers(values, "values"), dtype=float)
+        times, values = index_of(values), np.array(_numbers(values, "values"), dtype=float)
         tail, surprise = np.empty((2, len(values)))
         alarm, outlier = np.zeros((2, len(values)), bool)
-        readings = Readings(self.family, self.n, values, tail, surprise, alarm, outlier, [])
+        readings = Readings(self.family, self.n, values, tail, surprise, alarm, outlier, [], times)
         backup, done = self._memory.tobytes(), 0
         try:
             while done < len(values):

@@ -63,6 +63,11 @@ class Readings(Result):
     alarm: Bools
     outlier: Bools
     changes: list[Change]
+    times: UserColumn = None
+    """The index of the values, if they had one."""
+
+    def time_index(self) -> UserColumn:
+        return self.times
 
     def __len__(self) -> int:
         return len(self.values)

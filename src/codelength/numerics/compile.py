@@ -11,9 +11,10 @@ import inspect
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from types import FunctionType
-from typing import TYPE_CHECKING, TypeAlias, TypeVar, TypeVarTuple, cast
+from typing import TYPE_CHECKING, TypeAlias, TypeVar, TypeVarTuple
 
 # A function or a NamedTuple.
 if TYPE_CHECKING:
@@ -71,7 +72,9 @@ def _chooser(by_class: dict[type, FunctionType], like: FunctionType) -> Callable
 @functools.cache
 def _announce(kept: bool) -> None:
     later = "Later runs reuse the result." if kept else "Set NUMBA_CACHE_DIR to keep the result."
-    print(f"Compiling. {later}", file=sys.stderr, flush=True)
+    if sys.stderr:
+        with suppress(OSError, ValueError):
+            print(f"Compiling. {later}", file=sys.stderr, flush=True)
 
 
 def _namespace(user: _Code) -> dict[str, object]:
@@ -100,20 +103,32 @@ def _fingerprint(function: _Code, kind: type) -> str:
     return digest.hexdigest()[:16]
 
 
-def _dispatcher(function: _Code, kind: type) -> "Dispatcher":
+def _dispatcher(function: _Code, kind: type, cache: bool) -> "Dispatcher":
     import numba
 
+    if numba.config.DISABLE_JIT:
+        raise ValueError("segment and monitor need Numba's compiler. Unset NUMBA_DISABLE_JIT.")
     while _unregistered:
         _register(_unregistered.pop())
     copy = FunctionType(function.__code__, function.__globals__, argdefs=function.__defaults__)
     copy.__qualname__ = f"{function.__name__}_{kind.__name__}_{_fingerprint(function, kind)}"
-    try:
-        return numba.njit(copy, cache=True, nogil=True, **_OPTIONS)
-    except RuntimeError:  # nowhere to write
-        return numba.njit(copy, nogil=True, **_OPTIONS)
+    return numba.njit(copy, cache=cache, nogil=True, **_OPTIONS)
 
 
-def _first_call(dispatcher: "Dispatcher", arguments: tuple[object, ...]) -> object:
+def _compiled_for(function: _Code, arguments: tuple[object, ...]) -> "Dispatcher":
+    """A cache that is damaged or cannot be written costs only time."""
+    kind, cached = type(arguments[0]), None
+    with suppress(Exception):
+        return _compile(cached := _dispatcher(function, kind, True), arguments)
+    with suppress(Exception):
+        if cached:
+            # This empties the cache.
+            cached.recompile()
+            return _compile(cached, arguments)
+    return _compile(_dispatcher(function, kind, False), arguments)
+
+
+def _compile(dispatcher: "Dispatcher", arguments: tuple[object, ...]) -> "Dispatcher":
     from numba.core import event
 
     class Announcer(event.Listener):  # type: ignore[misc]
@@ -124,7 +139,8 @@ def _first_call(dispatcher: "Dispatcher", arguments: tuple[object, ...]) -> obje
             pass
 
     with event.install_listener("numba:compile", Announcer()):
-        return dispatcher(*arguments)
+        dispatcher.compile(tuple(map(dispatcher.typeof_pyval, arguments)))
+    return dispatcher
 
 
 def compiled(function: Callable[[First, *Rest], Returned]) -> Callable[[First, *Rest], Returned]:
@@ -138,12 +154,9 @@ def compiled(function: Callable[[First, *Rest], Returned]) -> Callable[[First, *
     @functools.wraps(function)
     def call(*arguments: *tuple[First, *Rest]) -> Returned:
         kind = type(arguments[0])
-        if kind in dispatchers:
-            return dispatchers[kind](*arguments)
-        with _lock:
-            dispatcher = _dispatcher(function, kind)
-            result = cast(Returned, _first_call(dispatcher, arguments))
-            dispatchers[kind] = dispatcher
-        return result
+        if kind not in dispatchers:
+            with _lock:
+                dispatchers[kind] = _compiled_for(function, arguments)
+        return dispatchers[kind](*arguments)
 
     return call

@@ -14,14 +14,14 @@ FINE, COARSE = 3.0, 0.7
 
 
 def sketch_intervals(
-    ends: Floats, weights: Floats | None, fineness: float = FINE
+    ends: Floats, weights: Floats | None, fineness: float = FINE, exact_up_to: int | None = None
 ) -> tuple[Floats, Floats]:
     """Stand-ins for intervals of shape (2, size), and their weights."""
     weights = np.ones(ends.shape[1]) if weights is None else weights
     # Any key that keeps equal intervals together will do.
     order = np.argsort(ends[0] / np.pi + ends[1] / 2)
     is_new = np.diff(ends[:, order], prepend=np.nan).any(0)
-    if fineness == FINE and np.count_nonzero(is_new) <= EXACT_UP_TO:
+    if np.count_nonzero(is_new) <= (exact_up_to or EXACT_UP_TO * (fineness == FINE)):
         return ends[:, order[is_new]], np.add.reduceat(weights[order], np.flatnonzero(is_new))
 
     order = np.argsort(ends[0])

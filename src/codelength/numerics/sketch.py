@@ -18,12 +18,14 @@ BLOCK = 1 << 19
 EXACT_UP_TO = 1024
 
 
-def count_error(n: Floats | float, share: Floats) -> Floats:
+def count_error(n: Floats | float, share: Floats, heaviest: Floats | float) -> Floats:
     """The most by which a sketch miscounts the values up to a point, when read between its nodes.
 
-    It is a fifth of a bin, as measured on sketches that were merged up to 200 times.
+    It is a fifth of a bin, as measured on sketches that were merged up to 200 times. The weight of
+    the `heaviest` node that is no real value shows when the bins are coarser than usual.
     """
-    return 0.055 * n * share * (1 - share) + 5
+    error: Floats = np.maximum(0.055 * n, 2.5 * heaviest) * share * (1 - share) + 5
+    return error
 
 
 def sketch(values: Floats, weights: Floats | None = None) -> tuple[Floats, Floats]:
@@ -49,7 +51,7 @@ def _of_block(values: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
     if np.count_nonzero(is_new) < EXACT_UP_TO:
         starts = np.append(0, np.flatnonzero(is_new) + 1)
         return values[starts], _bin_totals(weights, starts, len(values))
-    return _gauss_rules(values, weights, bin_starts(values, weights))
+    return gauss_rules(values, weights, bin_starts(values, weights))[:2]
 
 
 def _bin_totals(weights: Floats | None, starts: Ints, size: int) -> Floats:
@@ -87,7 +89,10 @@ def bin_starts(
     return np.unique(np.concatenate([starts, spikes]))
 
 
-def _gauss_rules(values: Floats, weights: Floats | None, starts: Ints) -> tuple[Floats, Floats]:
+def gauss_rules(
+    values: Floats, weights: Floats | None, starts: Ints
+) -> tuple[Floats, Floats, Ints]:
+    """Nodes and weights for bins of sorted values, and the place of a value in each's bin."""
     counts = np.diff(starts, append=len(values))
     low, high = values[starts], values[starts + counts - 1]
     radius = (high - low) / 2
@@ -115,4 +120,9 @@ def _gauss_rules(values: Floats, weights: Floats | None, starts: Ints) -> tuple[
     rank = np.arange(NODES)
     few = (starts[~full, None] + rank)[rank < counts[~full, None]]
     few_weights = np.ones(len(few)) if weights is None else weights[few]
-    return np.append(nodes[kept], values[few]), np.append((shares * totals)[kept], few_weights)
+    places = np.append(np.repeat(starts[full], kept.sum(1)), few)
+    return (
+        np.append(nodes[kept], values[few]),
+        np.append((shares * totals)[kept], few_weights),
+        places,
+    )

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from codelength.data.columns import as_numbers
-from codelength.data.events import in_unit
+from codelength.data.events import SECONDS, in_unit
 from codelength.distributions.compound import Remaining, Rounded
 from codelength.distributions.law import Law, Seed
 from codelength.errors import DataError
@@ -33,7 +33,7 @@ class Distribution:
 
     def _numbers(self, argument: ArrayLike) -> Floats:
         given = np.asarray(argument)
-        flat = as_numbers(given.ravel(), "The argument", times=self.unit is not None)
+        flat = as_numbers(given.ravel(), "The argument", times=self.unit in SECONDS)
         if flat.dtype.kind == "M":
             raise DataError("The prediction is of a wait, so give a duration and not a date.")
         numbers = in_unit(flat, self.unit) if self.unit and flat.dtype.kind == "m" else flat

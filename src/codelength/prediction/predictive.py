@@ -168,8 +168,8 @@ class Predictive(Distribution, Result):
 
     def _amount(self, value: float, shown: str) -> str:
         """With its unit and, for a small fraction of that, in a unit that reads better."""
-        if self.unit is None:
-            return shown
+        if self.unit is None or self.unit not in SECONDS:
+            return f"{shown} {self.unit or ''}".strip()
         seconds = value * SECONDS[self.unit]
         better = max(
             (u for u in SECONDS if SECONDS[u] <= seconds), key=SECONDS.__getitem__, default=""
@@ -193,7 +193,7 @@ class Predictive(Distribution, Result):
             title = f"Remaining life at age {number(self.age, 6)}, from {self.reading.subject}"
             who, end = (
                 ("waits this long", "end")
-                if self.unit and not self.reading.censored
+                if self.unit in SECONDS and not self.reading.censored
                 else ("units of this age", "fail")
             )
             claims = [

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from codelength.data.events import SECONDS
 from codelength.formatting import counted, listing, number, omission
 from codelength.results.report import Plain
 from codelength.selection.lengths import BatchLengths
@@ -72,7 +73,7 @@ class DataNotes(NamedTuple):
         details = [f"{count:,} {kind}" for kind, count in kinds.items() if count]
         details += [f"in {self.unit}"] * bool(self.unit)
         lives = self.censored or self.late_entries
-        noun = "unit" if lives else "wait" if self.unit else "value"
+        noun = "unit" if lives else "wait" if self.unit in SECONDS else "value"
         return counted(self.n, noun) + (f" ({', '.join(details)})" if details else "")
 
     def sentences(self) -> list[str]:

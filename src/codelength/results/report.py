@@ -89,13 +89,17 @@ class Result(ABC):
         """Its main figures, as columns of one length. This default has a single row."""
         return columns_of([self.to_dict()])
 
+    def time_index(self) -> Any:
+        """The time of each row of `to_table`, where rows have one."""
+        return None
+
     def to_frame(self) -> "pandas.DataFrame":
-        """`to_table`, as a pandas frame."""
+        """`to_table`, as a pandas frame. It is indexed by time if the data was."""
         try:
             import pandas
         except ImportError:
             raise ImportError("to_frame needs pandas. Install it, or use to_dict.") from None
-        return pandas.DataFrame(self.to_table())
+        return pandas.DataFrame(self.to_table(), self.time_index())
 
     def __repr__(self) -> str:
         return self.report().text()

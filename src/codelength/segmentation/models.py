@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from codelength.data.events import SECONDS
 from codelength.families import Family, resolve
 from codelength.families.base.catalogue import FamilyLike
 from codelength.families.base.series_form import SeriesForm
@@ -121,7 +122,7 @@ def candidates(series: Series) -> list[Model]:
         # Tied times say how many events there were, but nothing of the shape of their gaps.
         many_ties = series.tied > 0.1 * len(series)
         return waits[:1] if many_ties else [*waits, model_named("lognormal_shared_sd")]
-    is_count = least >= 0 and series.unit is None and series.whole
+    is_count = least >= 0 and series.unit not in SECONDS and series.whole
     # Multiples of 5, say, are counts of fives, but a spike or two among zeros shows no unit.
     if is_count and 1 < series.recording.divisor[0] < np.inf:
         is_count = bool(np.count_nonzero(values) <= 2)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from codelength.data.events import SECONDS
 from codelength.formatting import counted, distinct_numbers, number, omission, percent
 from codelength.numerics.arrays import Floats, Ints
 from codelength.results.report import MAX_ROWS, Plain, Report, Result, columns_of
@@ -166,6 +167,9 @@ class Segmentation(Result):
         """A row for each segment."""
         return columns_of(self.segment_rows())
 
+    def time_index(self) -> list[Time] | None:
+        return self._times([segment.start for segment in self.segments])
+
     def places(self, rows: Sequence[int] | Ints) -> list[str]:
         """Indices as a person reads them: as times, if the data has those."""
         times = self._times(rows)
@@ -234,7 +238,7 @@ class Segmentation(Result):
         if self.period:
             notes.append(f"A cycle of {self.period:,} rows was allowed for.")
         if series.unit:
-            notes.append(f"Times are in {series.unit}.")
+            notes.append(f"{'Times' if series.unit in SECONDS else 'Values'} are in {series.unit}.")
         if model.family.support.open and model.family.support.low == 0 and series.zero_read_as:
             notes.append(f"Zeros were read as {number(series.zero_read_as)}.")
         if 0 < series.tied < self.n:

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from codelength.data.batch import Batch
+from codelength.data.events import SECONDS
 from codelength.data.sample import Data
 from codelength.data.support import Support
 from codelength.families.base.family import Family
@@ -53,7 +54,7 @@ class Eligibility:
         candidates, extent = self.candidates, self.recorded.extent
         if not any(family.support.discrete for family in candidates.families):
             return
-        times = self.data.unit is not None and not candidates.listed
+        times = self.data.unit in SECONDS and not candidates.listed
         if times or (self.data.lifetimes and not candidates.chosen):
             self._not_counts = [(self.everywhere, _TIMES if times else _LIFETIMES)]
             return

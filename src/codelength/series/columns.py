@@ -5,13 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from codelength.data.columns import FILL_IN, Column, UserColumn, as_numbers, readable, refuse
-from codelength.data.events import in_unit, refuse_unit, unit_named
+from codelength.data.columns import (
+    FILL_IN,
+    Column,
+    Measured,
+    UserColumn,
+    as_numbers,
+    readable,
+    refuse,
+)
+from codelength.data.events import in_unit, unit_named, unit_of
+from codelength.data.frames import zone_of
 from codelength.data.long_batch import least_and_greatest
 from codelength.errors import DataError
 from codelength.numerics.arrays import Bools, Floats, Ints
 from codelength.series.event_log import event_gaps
-from codelength.series.times import index_of, time_column, zone_of
+from codelength.series.times import index_of, time_column
 from codelength.series.values import LARGEST, Series
 
 
@@ -31,13 +40,14 @@ class SeriesColumns:
     def of(
         cls, x: UserColumn, times: UserColumn, omit: bool, step: float | None, unit: str | None
     ) -> "SeriesColumns":
+        x, _, own_unit = Measured.of(x)
         values = as_numbers(x, "x", times=True)
+        unit = unit_of(values, unit, own_unit)
         absent: Bools | None
         kind, sorts = values.dtype.kind, times is not None
         if kind in "mM":
-            unit, absent = unit_named(unit), np.isnat(values)
+            absent = np.isnat(values)
         else:
-            refuse_unit(unit)
             values = values.astype(float, copy=False)
             absent = _missing_numbers(values)
         if absent is not None and not omit:

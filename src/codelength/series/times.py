@@ -21,10 +21,6 @@ def index_of(x: UserColumn) -> UserColumn:
     return index
 
 
-def zone_of(times: UserColumn) -> datetime.tzinfo | None:
-    return getattr(getattr(times, "dtype", None), "tz", None)
-
-
 def time_column(times: UserColumn, length: int) -> Column:
     if str(getattr(times, "dtype", "")).startswith("period"):
         times = (times.dt if hasattr(times, "dt") else times).to_timestamp()

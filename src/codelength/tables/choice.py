@@ -1,45 +1,44 @@
 """Which column plays which part, and the reader for each."""
 
+import re
 from collections.abc import Iterable
 
 from codelength.errors import DataError
-from codelength.tables.cells import ABOVE, BELOW, Cell, Kind, Row, quoted, text_of, usual_kind
+from codelength.tables.cells import ABOVE, BELOW, Cell, Kind, folded, is_missing, quoted, text_of
+from codelength.tables.dates import epoch_unit
 from codelength.tables.flags import flags_for
-from codelength.tables.layout import column_of, plain_name
-from codelength.tables.readers import Dates, Durations, Numbers, Reader
-from codelength.tables.spec import Request, Source
+from codelength.tables.readers import Labels, Reader
+from codelength.tables.spec import Request
+from codelength.tables.view import View
 
 ROLES = ("column", "upper", "entry", "censored", "event", "below", "weights", "by", "time")
 # These are measured on one scale.
 _MEASURES = ("column", "upper", "entry")
+_AMOUNTS = ("number", "duration", "quantity")
+_NUMBER_LIKE = re.compile(r"\W*([A-Z]{3} )?[\d.,:]*\d\D*")
+_COUNTS_SOMETHING = re.compile(r"hour|hrs?\b|cycle|mile|km|index|step|second|minute|age\b")
 
 
 class NoColumn(DataError):
     """A name that was asked for is not in the header."""
 
 
-def asked_names(request: Request) -> set[str]:
-    """The names that the header must hold. A number may be a column's position instead."""
-    names = (getattr(request, role) for role in ROLES)
-    return {plain_name(name) for name in names if name and not name.isdigit()}
-
-
-def _listed(names: list[str], indices: Iterable[int]) -> str:
+def listed(names: list[str], indices: Iterable[int]) -> str:
     shown = [quoted(names[index] or str(index + 1)) for index in indices]
     return ", ".join(shown[:60]) + (f" and {len(shown) - 60} more" if len(shown) > 60 else "")
 
 
-def _find(name: str, names: list[str], role: str) -> int:
+def find_column(name: str, names: list[str], role: str) -> int:
     everything = range(len(names))
     found = [i for i in everything if names[i] == name] or [
-        i for i in everything if plain_name(names[i]) == plain_name(name)
+        i for i in everything if folded(names[i]) == folded(name)
     ]
     found = found or [i for i in everything if str(i + 1) == name]
     if len(found) > 1:
         numbers = " or ".join(str(index + 1) for index in found[:10])
         raise DataError(f"Several columns are named {quoted(name)}. Give --{role} {numbers}.")
     if not found:
-        choices = _listed(names, everything)
+        choices = listed(names, everything)
         raise NoColumn(f"There is no column {quoted(name)} for --{role}. Choose from {choices}.")
     return found[0]
 
@@ -47,27 +46,43 @@ def _find(name: str, names: list[str], role: str) -> int:
 def _is_index(name: str, cells: list[Cell]) -> bool:
     """Whether a first column only numbers the rows, as pandas and R write."""
     texts = [text_of(cell) for cell in cells]
-    if plain_name(name) in ("index", "id", "row", "obs", "no", "no."):
+    if folded(name) in ("index", "id", "row", "obs", "no", "no."):
         counted = [str(i) for i in range(len(texts) + 1)]
         return texts in (counted[1:], counted[:-1])
     is_distinct = len(set(texts)) == len(texts) and all(map(str.isdecimal, texts))
-    return is_distinct and plain_name(name) in ("", "unnamed: 0", "rownames", "...1", "#")
+    return is_distinct and folded(name) in ("", "unnamed: 0", "rownames", "...1", "#")
 
 
-def _only_candidate(names: list[str], head: list[Row], roles: dict[str, int]) -> int:
-    taken = set(roles.values())
-    free = [i for i, name in enumerate(names) if i not in taken and "__index_level_" not in name]
-    if len(free) > 1 and free[0] == 0 and _is_index(names[0], column_of(head, 0)):
+def unused(view: View, roles: dict[str, int]) -> list[int]:
+    """The columns that have no role. Those that are joined count as one."""
+    taken = {*roles.values(), *(part for parts in view.parts.values() for part in parts)}
+    return [at for at in range(len(view.names)) if at not in taken]
+
+
+def looks_numeric(view: View, index: int) -> bool:
+    """Whether a column of text may hold values in a form that was not understood."""
+    texts = [text_of(cell) for cell in view.sample(index)[:30] if not is_missing(cell)]
+    return 2 * sum(bool(_NUMBER_LIKE.fullmatch(text)) for text in texts) > len(texts)
+
+
+def _only_candidate(view: View, roles: dict[str, int]) -> int:
+    names = view.names
+    free = [at for at in unused(view, roles) if at not in view.table.labelling]
+    if len(free) > 1 and free[0] == 0 and _is_index(names[0], view.sample(0)):
         free.pop(0)
-    kinds = {i: usual_kind(column_of(head[:30], i)) or usual_kind(column_of(head, i)) for i in free}
+    kinds = {at: view.kind(at) for at in free}
     # A column that starts empty may hold numbers further down.
-    unknown = [i for i in free if not kinds[i] and names[i]]
+    unknown = [at for at in free if not kinds[at] and names[at]]
     # Lower ends often do, so another column of numbers is no better a guess.
     rivals = unknown if "upper" in roles else []
     candidates = (
-        [i for i in free if kinds[i] in ("number", "duration") or i in rivals]
-        or sorted([i for i in free if kinds[i] == "date"] + unknown)
-        or [i for i in free if kinds[i]]
+        [at for at in free if kinds[at] in _AMOUNTS or at in rivals]
+        or [
+            at
+            for at in free
+            if kinds[at] in ("date", "truth") or at in unknown or looks_numeric(view, at)
+        ]
+        or [at for at in free if kinds[at]]
     )
     if len(candidates) == 1:
         return candidates[0]
@@ -76,58 +91,64 @@ def _only_candidate(names: list[str], head: list[Row], roles: dict[str, int]) ->
     cure = " If the commas are decimal marks, give --decimal ," if names == ["1", "2"] else ""
     candidates = sorted({*candidates, *(i for i in free if kinds[i] == "date")})
     raise DataError(
-        f"Say which column holds the values with --column: {_listed(names, candidates)}.{cure}"
+        f"Say which column holds the values with --column: {listed(names, candidates)}.{cure}"
     )
 
 
-def choose(names: list[str], head: list[Row], request: Request) -> dict[str, int]:
+def choose(view: View, request: Request) -> dict[str, int]:
     """The index of the column for each role in the request, the values first."""
     if request.censored is not None and request.event is not None:
         raise DataError("Give --censored or --event, not both: each is the other's opposite.")
     given = {role: getattr(request, role) for role in ROLES}
-    roles = {role: _find(name, names, role) for role, name in given.items() if name is not None}
+    roles = {role: find_column(n, view.names, role) for role, n in given.items() if n is not None}
+    roles |= {role: view.whole(roles[role]) for role in ("column", "time") if role in roles}
     if "column" not in roles:
-        roles = {"column": _only_candidate(names, head, roles), **roles}
+        roles = {"column": _only_candidate(view, roles), **roles}
     return roles
 
 
-def _measured_kind(names: list[str], head: list[Row], roles: dict[str, int]) -> Kind | None:
-    """The kind of the values. Any of the columns that share it may start empty."""
+def values_kind(view: View, roles: dict[str, int], request: Request) -> Kind | None:
+    """Numbers are taken for the times of events only if their name or --unit says so."""
     columns = [roles[role] for role in _MEASURES if role in roles]
-    kinds = {at: usual_kind(column_of(head, at)) for at in columns}
-    known = {at: kind for at, kind in kinds.items() if kind and kind != "text"}
-    if len(columns) > 1 and set(known.values()) not in (set(), {"number"}, {"duration"}):
-        found = " and ".join(f"{quoted(names[at])} has {kind}s" for at, kind in known.items())
-        raise DataError(
-            f"Column {found}. With --upper or --entry, give all as numbers or all as durations."
-        )
-    return next(iter(known.values()), None)
+    cells = [view.first_values(at) for at in columns]
+    kind = view.kind(columns[0])
+    if len(columns) > 1:
+        if dated := [
+            at for at in columns if view.kind(at) == "date" and not epoch_unit(view.sample(at))
+        ]:
+            raise DataError(
+                f"Column {listed(view.names, dated)} has dates. "
+                "With --upper or --entry, give all as numbers or all as durations."
+            )
+        return "number"
+    if epoch_unit(cells[0]):
+        return "date" if request.unit or view.is_named_epoch(columns[0]) else "number"
+    return kind
 
 
-def _reader(kind: Kind | None, cells: list[Cell], source: Source, usual_mark: str | None) -> Reader:
-    if kind == "date":
-        return Dates(source, cells)
-    return Durations() if kind == "duration" else Numbers(source, usual_mark)
+def _time_reader(view: View, index: int) -> Reader:
+    """Times that are neither dates nor numbers are labels."""
+    is_epoch = epoch_unit(view.first_values(index))
+    if is_epoch and not _COUNTS_SOMETHING.search(folded(view.names[index])):
+        return view.reader(index, "date")
+    kind = view.kind(index)
+    return view.reader(index, kind) if kind in ("number", "quantity", "date") else Reader()
 
 
 def readers_for(
-    names: list[str], head: list[Row], roles: dict[str, int], source: Source, usual_mark: str | None
+    view: View, roles: dict[str, int], request: Request, labels: Labels
 ) -> dict[str, Reader]:
-    """The reader for each role but that of the groups, whose labels outlast a file."""
-    measured = _measured_kind(names, head, roles)
+    kind, measures = values_kind(view, roles, request), [roles[r] for r in _MEASURES if r in roles]
     readers: dict[str, Reader] = {}
     for role, index in roles.items():
-        if role == "by":
-            continue
-        cells = column_of(head, index)
-        if role == "time":
-            kind = usual_kind(cells)
-            typed = kind in ("number", "date")
-            readers[role] = _reader(kind, cells, source, usual_mark) if typed else Reader()
+        if role in _MEASURES:
+            readers[role] = view.reader(index, kind, request.unit, measures)
+        elif role == "time":
+            readers[role] = _time_reader(view, index)
+        elif role == "weights":
+            readers[role] = view.reader(index, "number")
         else:
-            kind = measured if role in _MEASURES else "number"
-            readers[role] = flags_for(role) or _reader(kind, cells, source, usual_mark)
-        readers[role].settle(cells)
+            readers[role] = view.acquainted(flags_for(role) or labels, index)
     if "upper" in roles:
         readers["column"].open_side, readers["upper"].open_side = BELOW, ABOVE
     return readers

@@ -5,62 +5,72 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from codelength.data.events import DEFAULT_UNIT
 from codelength.errors import DataError
-from codelength.tables.cells import Cell, moment, quoted, usual_kind
-from codelength.tables.choice import asked_names, choose
-from codelength.tables.layout import column_of
-from codelength.tables.opening import Name, only_file, open_table
+from codelength.tables.cells import Cell, moment, quoted
+from codelength.tables.choice import choose, looks_numeric, unused, values_kind
+from codelength.tables.opening import Name, only_file
 from codelength.tables.spec import Columns, Request, Source
-from codelength.tables.streaming import read_table
-from codelength.tables.table import Table
+from codelength.tables.streaming import open_view, read_view
+from codelength.tables.view import View
 
 
 def read_series(path: Name, request: Request, source: Source) -> Columns:
     """As `read_columns`, for values whose order matters.
 
-    A time with no values beside it is an event log. A lone date column that runs oldest or
-    newest first is taken as the time, and dates in any other order get a note.
+    A time with no values beside it is an event log. Unless the rows run oldest first, a date column
+    that mostly runs newest first is taken as the time, and dates in any other order get a note.
     """
     request = replace(request, marks=False)
-    table = open_table(only_file(path), source, asked_names(request))
-    kinds = [usual_kind(column_of(table.head[:30], at)) for at in range(len(table.names))]
-    if "date" not in kinds or (request.time and request.column):
-        return read_table(table, request, source)
+    view = open_view(only_file(path), request, source)
+    if (request.time and request.column) or next(view.blocks([0]), None) is None:
+        return read_view(view, request)
     if request.time:
-        as_events = replace(request, column=request.time, time=None)
-        roles = choose(table.names, table.head, replace(request, column=request.time))
-        others = {kind for at, kind in enumerate(kinds) if at not in roles.values()}
-        alone = kinds[roles["time"]] == "date" and others <= {"text"}
-        return read_table(table, as_events if alone else request, source)
-    roles = choose(table.names, table.head, request)
-    unused = [at for at, kind in enumerate(kinds) if kind == "date" and at not in roles.values()]
-    if kinds[roles["column"]] == "date" or not unused:
-        return read_table(table, request, source)
-    return _in_order(table, request, source, unused)
+        return read_view(view, as_events(view, request))
+    roles = choose(view, request)
+    dated = [at for at in unused(view, roles) if view.kind(at) == "date"]
+    if not dated or values_kind(view, roles, request) == "date":
+        return read_view(view, request)
+    return _in_order(view, request, dated)
 
 
-def _in_order(table: Table, request: Request, source: Source, dated: list[int]) -> Columns:
+def as_events(view: View, request: Request) -> Request:
+    """With the time as the values, if there is nothing else that could be."""
+    roles = choose(view, replace(request, column=request.time))
+    others = (view.kind(at) == "text" and not looks_numeric(view, at) for at in unused(view, roles))
+    if view.kind(roles["time"]) == "date" and all(others):
+        return replace(request, column=request.time, time=None, unit=request.unit or DEFAULT_UNIT)
+    return request
+
+
+def _in_order(view: View, request: Request, dated: list[int]) -> Columns:
     doubt: tuple[str, ...] = ()
+    backwards = None
     for index in dated:
-        name = quoted(table.names[index] or str(index + 1))
+        name = quoted(view.names[index] or str(index + 1))
         try:
-            data = read_table(table, request, source, time=index)
+            data = read_view(view, request, time=index)
         except DataError:
             # A column that was not asked for need not be readable, unless the order rests on it.
-            if len(dated) == 1 and _starts_newest_first(column_of(table.head, index)):
+            if _starts_newest_first(view.sample(index)):
                 raise
             continue
+        if data.times is None or data.times.dtype.kind != "M":
+            continue
         steps = _steps(data)
-        if not (steps < 0).any():
-            whole = len(dated) == 1 and data.times is not None and not np.isnat(data.times).any()
+        if not (steps < 0).any() and (len(dated) == 1 or steps.any()):
+            whole = len(dated) == 1 and not np.isnat(data.times).any()
             return data if whole else replace(data, times=None)
-        if len(dated) == 1 and not (steps > 0).any():
+        if backwards is None and np.count_nonzero(steps < 0) > 3 * np.count_nonzero(steps > 0):
             taken = f"Column {name} runs newest first, so it was taken as --time."
-            return replace(data, notes=(*data.notes, taken))
-        doubt = doubt or (
-            f"Column {name} is not in order. If it says when each value was, give --time.",
-        )
-    data = read_table(table, request, source)
+            backwards = replace(data, notes=(*data.notes, taken))
+        if (steps < 0).any():
+            doubt = doubt or (
+                f"Column {name} is not in order. If it says when each value was, give --time.",
+            )
+    if backwards:
+        return backwards
+    data = read_view(view, request)
     return replace(data, notes=data.notes + doubt)
 
 

@@ -1,77 +1,76 @@
-"""Read values from a pipe as they arrive."""
+"""Read a column from a pipe whose rows are still arriving."""
 
-from collections.abc import Iterator
-from itertools import chain, islice
-from typing import IO, NamedTuple
+import io
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from codelength.errors import DataError
-from codelength.tables.cells import Row, is_value
-from codelength.tables.choice import asked_names, choose, readers_for
-from codelength.tables.layout import HEAD_ROWS, find_layout
-from codelength.tables.readers import BadCell, Meaning, Reader
-from codelength.tables.spec import Request, Source
-from codelength.tables.table import is_data, padded
-from codelength.tables.text import decoded, find_delimiter, lines_of, split, usual_mark
+from codelength.tables.choice import choose
+from codelength.tables.conversion import Conversion
+from codelength.tables.dating import as_events
+from codelength.tables.decoding import ignore, whole_lines
+from codelength.tables.hints import hints
+from codelength.tables.opening import text_table
+from codelength.tables.readers import Labels, Reader
+from codelength.tables.spec import Columns, Request, Source
+from codelength.tables.streaming import asked_names
+from codelength.tables.table import Block, RowError
+from codelength.tables.where import view_of
+
+_MOST_BEFORE_A_VALUE = 100_000_000
 
 
-class Observation(NamedTuple):
-    """A float, datetime64 or timedelta64, with its time as typed and its row's number."""
+class _Replay:
+    """The start of a stream can be read again, until the columns are known."""
 
-    value: float | np.generic
-    time: str | None
-    row: int
+    def __init__(self, texts: Iterator[str]) -> None:
+        self.texts, self.size = texts, 0
+        self.start: list[str] = []
+        self.keeps = True
 
-
-def _opening(lines: Iterator[str], source: Source) -> tuple[list[str], str, list[Row]]:
-    """The lines up to the first that holds a value, their delimiter and their cells."""
-    top: list[str] = []
-    delimiter, rows = ",", []
-    for line in islice(lines, source.skip_rows + HEAD_ROWS):
-        top.append(line)
-        delimiter = find_delimiter(top, source)
-        rows = list(split(top[source.skip_rows :], delimiter, strict=False))
-        if len(rows) > bool(source.header) and any(map(is_value, rows[-1])):
-            break
-    return top, delimiter, rows
+    def __call__(self, done: Callable[[float], None]) -> Iterator[str]:
+        yield from self.start
+        for text in self.texts:
+            if self.keeps:
+                self.start.append(text)
+                self.size += len(text)
+                if self.size > _MOST_BEFORE_A_VALUE:
+                    raise DataError("The first 100 MB have no row to read. Check --where.")
+            yield text
 
 
-def follow_column(stream: IO[bytes], request: Request, source: Source) -> Iterator[Observation]:
-    """Each value of delimited text such as `sys.stdin.buffer`, as soon as its line is complete.
+def follow_columns(
+    stream: io.BufferedIOBase, request: Request, source: Source
+) -> Iterator[Columns]:
+    """The rows of text or JSON Lines, as soon as their lines are complete. Times stay as typed.
 
     Nothing is read ahead, so a cell that the earlier ones leave ambiguous is an error.
     """
-    lines = lines_of(decoded(stream, source))
-    top, delimiter, rows = _opening(lines, source)
-    if not "".join(top).strip():
+    texts, request = _Replay(whole_lines(stream, source.encoding)), replace(request, marks=False)
+    if not any(map(str.strip, texts(ignore))):
         return
-    layout = find_layout(rows, source, asked_names(request))
-    head, width = rows[layout.start :], len(layout.names)
-    if not head:
+    view = view_of(text_table(texts, source, asked_names(request, source), live=True), source)
+    if not view.sample(0):
         return
-    roles = choose(layout.names, head, request)
-    index, time = roles["column"], roles.get("time")
-    readers = readers_for(layout.names, head, {"column": index}, source, usual_mark(delimiter))
-    reader, as_typed = readers["column"], Reader()
+    if request.time and not request.column:
+        request = as_events(view, request)
+    roles = choose(view, request)
+    conversion = Conversion(view, roles, request, Labels(source.exact_labels))
+    conversion.readers["time"] = Reader()
+    notes = view.table.notes + hints(view, roles, conversion.readers["column"], request)
+    texts.keeps = False
+    for block in view.blocks(list(roles.values())):
+        for columns in _until_fault(conversion, block):
+            yield replace(columns, notes=tuple(notes))
+            notes = []
 
-    def read(reader: Reader, row: Row, index: int, number: int) -> Meaning:
-        try:
-            return reader.read(row[index])
-        except BadCell as problem:
-            raise problem.at(row[index], layout.names[index], f"row {number}") from None
 
-    start = source.skip_rows + layout.start
-    for number, row in enumerate(
-        islice(split(chain(top, lines), delimiter), start, None), start + 1
-    ):
-        if not is_data(row, width):
-            continue
-        row = padded(row, width, number)
-        meaning = read(reader, row, index, number)
-        value = meaning if isinstance(meaning, float) else np.array([meaning], reader.dtype)[0]
-        if value == value or request.missing == "keep":
-            when = None if time is None else str(read(as_typed, row, time, number))
-            yield Observation(value, when, number)
-        elif request.missing == "error":
-            raise DataError(f"The value at row {number} is missing. Fill it in, or remove the row.")
+def _until_fault(conversion: Conversion, block: Block) -> Iterator[Columns]:
+    try:
+        yield conversion.columns(block)
+    except RowError as error:
+        if len(before := np.flatnonzero(block.rows < error.row)):
+            yield from _until_fault(conversion, block.take(before))
+        raise

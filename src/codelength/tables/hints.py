@@ -1,17 +1,16 @@
 """Notes on columns that may have been meant otherwise than they were read."""
 
 import re
+from collections.abc import Iterator
 
-from codelength.tables.cells import Cell, Row, is_stray_mark, number, quoted, usual_kind
+from codelength.tables.cells import Cell, folded, is_stray_mark, quoted, usual_kind
+from codelength.tables.choice import listed, looks_numeric, unused
+from codelength.tables.dates import EpochTimes, epoch_unit
 from codelength.tables.flags import flags_for
-from codelength.tables.layout import column_of, plain_name
+from codelength.tables.readers import Reader
+from codelength.tables.spec import Request
+from codelength.tables.view import View
 
-# From about the year 2000 to about 2050.
-_CLOCKS = (
-    ("spreadsheet dates", 36_500, 55_000),
-    ("Unix times", 9e8, 2.6e9),
-    ("Unix times", 9e11, 2.6e12),
-)
 _USUAL_NAMES = {
     "censored": (r"(is.|right.)?(cens|susp).*", "marks units still running"),
     "event": (r"(is.)?(event|status|state|failed|failure|observed)", "marks failures"),
@@ -26,32 +25,54 @@ _USUAL_NAMES = {
 _OPPOSITES = {"censored": "event", "event": "censored"}
 
 
-def _clock_behind(cells: list[Cell]) -> str | None:
-    """The way of writing times that these numbers look like, if they do."""
-    values = [value for cell in cells if (value := number(cell, ".")) is not None]
-    if len(set(values)) < 5 or values not in (sorted(values), sorted(values, reverse=True)):
-        return None
-    least, greatest = min(values), max(values)
-    return next((name for name, low, high in _CLOCKS if low < least < greatest < high), None)
-
-
-def hints(names: list[str], head: list[Row], roles: dict[str, int], guessed: bool) -> list[str]:
-    """Notes on unused columns that would change the answer. `guessed` is of the values' column."""
-    notes = []
-    if clock := _clock_behind(column_of(head, roles["column"])):
-        notes.append(
-            f"Column {quoted(names[roles['column']])} looks like {clock}, but was read as plain "
-            "numbers. For the gaps between events, write them as dates."
+def _on_values(view: View, index: int, reader: Reader) -> Iterator[str]:
+    name = quoted(view.names[index])
+    if isinstance(reader, EpochTimes):
+        yield f"The numbers in column {name} were read as the times of events."
+        return
+    texts = list(map(str, view.sample(index)))
+    is_ordered = len(set(texts)) > 4 and sorted(texts) in (texts, texts[::-1])
+    if is_ordered and epoch_unit(view.sample(index)):
+        yield (
+            f"Column {name} may hold Unix times or spreadsheet dates, but was read as plain "
+            "numbers. For the gaps between events, give --unit, as in --unit hours."
         )
-    others = (column_of(head[:30], at) for at in range(len(names)) if at != roles["column"])
-    if guessed and "date" in map(usual_kind, others):
-        notes.append(
-            f"Read the values from column {quoted(names[roles['column']])}. "
+
+
+def _on_guess(view: View, roles: dict[str, int], request: Request) -> Iterator[str]:
+    """Whatever else could have been meant is named."""
+    name, others = quoted(view.names[roles["column"]]), unused(view, roles)
+    others = [at for at in others if view.names[at] or view.kind(at)]
+    if view.kind(roles["column"]) == "date":
+        if rest := listed(view.names, others):
+            yield f"Took {name} as the times of events, and did not use {rest}."
+        return
+    if not request.time and ("time" in roles or "date" in map(view.kind, others)):
+        yield (
+            f"Read the values from column {name}. "
             "For the gaps between events, name the dates with --column."
         )
+    doubtful = [
+        at
+        for at in others
+        if view.kind(at) in (None, "truth") or (view.kind(at) == "text" and looks_numeric(view, at))
+    ]
+    if doubtful:
+        yield f"Read the values from column {name}, and not {listed(view.names, doubtful)}."
+
+
+def hints(view: View, roles: dict[str, int], reader: Reader, request: Request) -> list[str]:
+    """`reader` is that of the values' column."""
+    names, notes = view.names, list(_on_values(view, roles["column"], reader))
+    notes += _on_guess(view, roles, request) if request.column is None else ()
+    for date, clock in (view.parts[at] for at in roles.values() if at in view.parts):
+        notes.append(
+            f"Joined the dates in {quoted(names[date])} and the times in {quoted(names[clock])}. "
+            "If those are durations, give --durations h:mm or m:ss."
+        )
     before = roles["column"] - 1
-    if before >= 0 and before not in roles.values():
-        mark = next(filter(is_stray_mark, column_of(head, before)), None)
+    if 0 <= before < len(view.table.names) and before not in roles.values():
+        mark = next(filter(is_stray_mark, view.sample(before)), None)
         if mark is not None:
             notes.append(
                 f"Column {quoted(names[before])} holds {quoted(mark)}, but was not used. "
@@ -61,9 +82,9 @@ def hints(names: list[str], head: list[Row], roles: dict[str, int], guessed: boo
         if role in roles or _OPPOSITES.get(role) in roles:
             continue
         for index, name in enumerate(names):
-            if index in roles.values() or not re.fullmatch(pattern, plain_name(name)):
+            if index in roles.values() or not re.fullmatch(pattern, folded(name)):
                 continue
-            if _could_play(role, column_of(head, index)):
+            if _could_play(role, view.sample(index)):
                 notes.append(f"Column {quoted(name)} was not used. If it {meaning}, give --{role}.")
     return notes
 
@@ -71,4 +92,6 @@ def hints(names: list[str], head: list[Row], roles: dict[str, int], guessed: boo
 def _could_play(role: str, cells: list[Cell]) -> bool:
     if flags := flags_for(role):
         return all(flags.parse(cell, flags.ways[-1]) is not None for cell in cells[:50])
-    return usual_kind(cells) in (("number",) if role == "weights" else ("number", "duration"))
+    return usual_kind(cells) in (
+        ("number",) if role == "weights" else ("number", "duration", "quantity")
+    )

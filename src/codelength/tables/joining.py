@@ -10,12 +10,12 @@ from codelength.tables.spec import Array, Columns
 # What each array of `Columns` holds for a row that says nothing. None becomes NaN or NaT.
 _BLANKS = {
     "values": None,
-    "positions": -1,
+    "rows": -1,
     "censored": False,
     "below": False,
     "upper": None,
     "entry": None,
-    "weights": 0,
+    "weights": 1,
     "by_codes": -1,
     "times": None,
 }

@@ -1,13 +1,16 @@
 """Where the data lies among a file's rows: its names, and what stands above and below it."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from codelength.errors import DataError
 from codelength.tables.cells import (
     Cell,
     Kind,
     Row,
+    folded,
     infinite_side,
     is_missing,
     is_stray_mark,
@@ -18,9 +21,9 @@ from codelength.tables.cells import (
     text_of,
     usual_kind,
 )
-from codelength.tables.spec import MAX_COLUMNS, Source
+from codelength.tables.spec import HEAD_ROWS, MAX_COLUMNS, Source
+from codelength.tables.table import RowError
 
-HEAD_ROWS = 200
 _MAX_FACTS = 15
 
 _UNIT = re.compile(
@@ -42,10 +45,6 @@ class Layout:
     names: list[str]
     start: int
     notes: list[str]
-
-
-def plain_name(name: Cell) -> str:
-    return " ".join(text_of(name).casefold().split())
 
 
 def filled(row: Row) -> list[Cell]:
@@ -79,6 +78,18 @@ def _gives_limit(row: Row) -> bool:
     return has_sign and any(map(is_value, row))
 
 
+def starts_data(row: Row) -> bool:
+    """Whether a row holds a value. A column may well be named "No"."""
+    return any(is_value(cell) and text_of(cell) != "No" for cell in row)
+
+
+def _kind_in(cell: Cell, column: Kind) -> Kind | None:
+    """A cell such as "No" or "5 min" is a value only above its like."""
+    kind = kind_of(cell)
+    alike = kind == column or (kind, column) == ("quantity", "duration")
+    return "text" if kind in ("quantity", "truth") and not alike else kind
+
+
 def _header(rows: list[Row], typed: dict[int, Kind], wanted: set[str]) -> int | None:
     """The index of the row of names: the fullest row of text that no data comes before."""
     best, best_score = None, (False, False, 0)
@@ -87,12 +98,12 @@ def _header(rows: list[Row], typed: dict[int, Kind], wanted: set[str]) -> int | 
         words = filled(row)
         if not words:
             continue
-        named = bool(wanted & set(map(plain_name, words)))
-        kinds = {kind_of(row[i]) for i in typed if i < len(row)} - {None}
+        named = bool(wanted & set(map(folded, words)))
+        kinds = {_kind_in(row[i], typed[i]) for i in typed if i < len(row)} - {None}
         after_gap = index > 0 and not filled(rows[index - 1])
         if named and not is_value(words[0]) and best is None and len(words) > 2:
             return index
-        if any(mark_of(word) and plain_name(word) in wanted for word in words):
+        if any(mark_of(word) and folded(word) in wanted for word in words):
             return index  # A name such as 65+.
         if kinds - {"text"} or (not named and _gives_limit(row)):
             if len(words) > 2 or is_value(words[0]) or index > _MAX_FACTS:
@@ -128,6 +139,7 @@ def find_layout(rows: list[Row], source: Source, wanted: set[str]) -> Layout:
     if header is None:
         doubtful = source.header is None and "text" in map(kind_of, solid[0])
         note = "The first row was read as data. If it holds the column names, give --header."
+        top = next(at for at, row in enumerate(rows) if row) if width == 1 else top
         return Layout([str(i + 1) for i in range(width)], top, [note] * doubtful)
 
     notes = []
@@ -140,7 +152,7 @@ def find_layout(rows: list[Row], source: Source, wanted: set[str]) -> Layout:
         units = ", ".join(map(quoted, filled(rows[start])[:3]))
         notes.append(f"Skipped the row under the column names as units: {units}.")
         start += 1
-    while start < len(rows) and all(re.fullmatch("[-=]{3,}|", text_of(c)) for c in rows[start]):
+    if start < len(rows) and re.fullmatch("[-=]{3,}", "".join(map(text_of, rows[start]))):
         start += 1
     names = [" ".join(text_of(cell).split()) for cell in rows[header]]
     names[0] = names[0].removeprefix("# ")
@@ -154,25 +166,33 @@ def _counts_rows(rows: list[Row]) -> bool:
     return all(text_of(row[0]) == str(i) and text_of(row[-1]) for i, row in enumerate(rows, 1))
 
 
-def is_total(row: Row) -> bool:
-    first = next(filter(None, row), "")
-    if not (isinstance(first, str) and _TOTAL_WORD.search(first)):
-        return False
-    return bool(_TOTAL_CELL.fullmatch(first.strip()))
-
-
-def refuse_subtotal(number: int, row: Row) -> None:
-    if is_total(row):
-        raise DataError(
-            f"Row {number} ({quoted(filled(row)[0])}) looks like a total among the data. "
-            "Remove such rows, or give --footer-rows 0 if they are data."
-        )
+def data_rows(
+    rows: Iterable[tuple[int, Row]], width: int, source: Source
+) -> Iterator[tuple[int, Row]]:
+    """The numbered rows that count, at one width. A blank line is a lone column's empty cell."""
+    for number, row in rows:
+        first = next(filter(None, row), "")
+        if isinstance(first, str):
+            if (not row and width > 1) or ("#" in first and is_comment(row)):
+                continue
+            is_total = _TOTAL_WORD.search(first) and _TOTAL_CELL.fullmatch(first.strip())
+            if is_total and source.footer_rows is None:
+                raise RowError(
+                    f"Row {number} ({quoted(first)}) looks like a total among the data. "
+                    "Remove such rows, or give --footer-rows 0 if they are data."
+                )
+        if len(row) > width and (extra := filled(row[width:])):
+            raise RowError(
+                f"Row {number} has more cells than there are column names, from {quoted(extra[0])}."
+                " Put quotes round cells that contain the delimiter, or give --delimiter."
+            )
+        yield number, row if len(row) >= width else row + [""] * (width - len(row))
 
 
 def _is_closing(row: Row, above: list[Row]) -> bool:
     """Whether a last row is a total or a footnote."""
     words = filled(row)
-    first = text_of(words[0])
+    first = text_of(words[0]) if words else ""
     if re.fullmatch(_SUMMARY, first, re.IGNORECASE):
         # A label that recurs is a group's name.
         return not any(words[0] in other for other in above)
@@ -183,20 +203,25 @@ def _is_closing(row: Row, above: list[Row]) -> bool:
 
 
 def find_footer(rows: list[Row], source: Source) -> tuple[int, list[str]]:
-    """How many of the last `rows` are totals, footnotes or blank, with notes that say so."""
-    solid = [index for index, row in enumerate(rows) if filled(row)]
+    """Where the data ends before any totals, footnotes and blanks, with notes that say so."""
+    # A lone column's empty cell is written as two quotes, and is data.
+    solid = (
+        at
+        for at in reversed(range(len(rows)))
+        if rows[at] == [""] or (filled(rows[at]) and not is_comment(rows[at]))
+    )
+    last = list(islice(solid, HEAD_ROWS + (source.footer_rows or 0)))
     closing: list[str] = []
     count = source.footer_rows
     if count is None:
-        for index in reversed(solid):
-            if not _is_closing(rows[index], rows[:index]):
+        for index in last:
+            if not _is_closing(rows[index], rows[max(index - HEAD_ROWS, 0) : index]):
                 break
             closing.insert(0, text_of(filled(rows[index])[0]))
         if len(closing) == 1 and closing[0].lower() in ("min", "max"):
             closing = []  # Alone, these are more often names.
         count = len(closing)
-    if count > len(solid):
-        raise DataError(f"--footer-rows can be at most {len(solid)} for this file.")
-    end = solid[-count - 1] + 1 if count < len(solid) else 0
+    if count > len(last):
+        raise DataError(f"--footer-rows can be at most {len(last)} for this file.")
     notes = [f"Skipped the closing row {quoted(c)} (--footer-rows 0 keeps it)." for c in closing]
-    return len(rows) - end, notes
+    return last[count] + 1 if count < len(last) else 0, notes

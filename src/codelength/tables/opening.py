@@ -2,18 +2,23 @@
 
 import glob
 import gzip
+import hashlib
 import io
 import os
+import re
 import sys
 import tempfile
 import weakref
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import cast
 
 from codelength.errors import DataError
-from codelength.tables.spec import PIECE_ROWS, Source
+from codelength.tables.decoding import Texts, ignore, texts_of
+from codelength.tables.json_lines import JsonLinesTable
+from codelength.tables.spec import Source
 from codelength.tables.table import Table
 from codelength.tables.text import TextTable
 
@@ -21,17 +26,65 @@ Name = str | os.PathLike[str]
 
 
 def expand(patterns: Iterable[Name]) -> list[str]:
-    """The files that the names and patterns stand for. A real name is never a pattern."""
-    names: dict[str, str] = {}
+    """The files and folders that the names and patterns stand for. A real name is no pattern."""
+    names: list[str] = []
     for pattern in map(str, patterns):
         exact = pattern == "-" or os.path.exists(pattern)
         found = [pattern] if exact else sorted(glob.glob(pattern, recursive=True))
         if not found:
             raise DataError(f"There is no file {pattern!r}.")
-        # A file that is named twice, or matches two patterns, must not count twice.
-        for name in found:
-            names.setdefault(os.path.realpath(name), name)
-    return list(names.values())
+        names += found
+    return names
+
+
+def refuse_repeats(names: list[str]) -> None:
+    """The same rows must not count twice, under one name or two."""
+    files = [str(path) for name in names for path in _files_of(Path(name))]
+    _refuse_equal(files, os.path.realpath)
+    alike: dict[bytes, list[str]] = {}
+    for name in filter(os.path.isfile, names if len(names) > 1 else ()):
+        with _reading(name), _unpacked(name) as file:
+            start = file.read(1 << 16)
+        # Files with no rows may well be alike.
+        if re.search(rb"[\n\r].*\d|^[{\d]", start):
+            alike.setdefault(hashlib.sha256(start).digest(), []).append(name)
+    for some in alike.values():
+        if len(some) > 1:
+            _refuse_equal(some, _digest)
+
+
+def _refuse_equal(names: list[str], key: Callable[[str], str]) -> None:
+    seen: dict[str, int] = {}
+    for at, name in enumerate(names):
+        if (first := seen.setdefault(key(name), at)) != at:
+            same = "is given twice" if names[first] == name else f"is the same as {names[first]!r}"
+            raise DataError(f"{name!r} {same}, so its rows would count twice. Leave one out.")
+
+
+def _digest(name: str) -> str:
+    with _reading(name), _unpacked(name) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _unpacked(name: Name) -> io.BufferedIOBase:
+    return gzip.open(name) if _start(Path(name))[:2] == b"\x1f\x8b" else open(name, "rb")
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise DataError(f"Cannot read {name!r}: {reason}.") from None
+
+
+def _files_of(path: Path) -> list[Path]:
+    """A folder's files, but for those that its writers hide, such as _SUCCESS."""
+    if not path.is_dir():
+        return [path]
+    files = (each.relative_to(path) for each in sorted(path.rglob("*")) if each.is_file())
+    return [path / each for each in files if not any(part[0] in "._" for part in each.parts)]
 
 
 def only_file(pattern: Name) -> str:
@@ -47,16 +100,28 @@ def _start(path: Path) -> bytes:
 
 
 def _table(path: Path, source: Source, asked: set[str]) -> Table:
-    start = _start(path)
-    if start in (b"PK\3\4", b"\xd0\xcf\x11\xe0"):
+    if path.is_dir() or _is_parquet(path):
+        from codelength.tables.parquet import ParquetTable
+
+        files = _files_of(path)
+        if not files or not _is_parquet(files[0]):
+            raise DataError(
+                f"{str(path)!r} is a folder, but not one of Parquet files. "
+                f"Name its tables with a pattern, such as {str(path / '*.csv')!r}."
+            )
+        return ParquetTable(files)
+    if _start(path) in (b"PK\3\4", b"\xd0\xcf\x11\xe0"):
         from codelength.tables.workbook import SheetTable
 
         return SheetTable(path, source, asked)
-    if _is_parquet(path):
-        from codelength.tables.parquet import ParquetTable
+    return text_table(texts_of(path, source.encoding), source, asked)
 
-        return ParquetTable(path)
-    return TextTable(path, source, asked)
+
+def text_table(texts: Texts, source: Source, asked: set[str], live: bool = False) -> Table:
+    first = next(filter(str.strip, texts(ignore)), "")
+    if re.match(r'\s*(\[\s*)?\{\s*["}]', first):
+        return JsonLinesTable(texts, asked, live)
+    return TextTable(texts, source, asked, live)
 
 
 def _is_parquet(path: Path) -> bool:
@@ -68,14 +133,11 @@ def _is_parquet(path: Path) -> bool:
 
 
 def pieces(name: str) -> list[range | None]:
-    """Runs of a file's rows that can be read apart, or None for the whole. Only Parquet splits."""
-    if not (os.path.isfile(name) and _is_parquet(Path(name))):
+    """The parts of a table that can be read apart, or None for the whole. Only Parquet splits."""
+    if not (os.path.isdir(name) or (os.path.isfile(name) and _is_parquet(Path(name)))):
         return [None]
-    from codelength.tables.parquet import ParquetTable
-
-    rows = ParquetTable(Path(name)).count()
-    starts = range(0, rows, PIECE_ROWS)
-    return [range(at, min(at + PIECE_ROWS, rows)) for at in starts] if len(starts) > 1 else [None]
+    found = open_table(name, Source(), set()).pieces()
+    return [*found] if len(found) > 1 else [None]
 
 
 def _copy(stream: io.BufferedIOBase, copies: list[Path]) -> Path:
@@ -92,24 +154,28 @@ def _remove(copies: list[Path]) -> None:
         copy.unlink(missing_ok=True)
 
 
+def standard_input() -> io.BufferedReader:
+    if sys.stdin is None:
+        raise DataError("Standard input is closed. Name a file, or pipe one in.")
+    return cast(io.BufferedReader, sys.stdin.buffer)
+
+
 def open_table(name: str, source: Source, asked: set[str]) -> Table:
     """Pipes and gzip go through a temporary copy, as a table is read more than once."""
     path, copies = Path(name), list[Path]()
     try:
-        if name == "-":
-            path = _copy(cast(io.BufferedIOBase, sys.stdin.buffer), copies)
-        elif not path.is_file():
-            with path.open("rb") as pipe:
-                path = _copy(pipe, copies)
-        if _start(path)[:2] == b"\x1f\x8b":
-            with gzip.open(path) as packed:
-                path = _copy(packed, copies)
-        table = _table(path, source, asked)
-    except BaseException as error:
+        with _reading(name):
+            if name == "-":
+                path = _copy(standard_input(), copies)
+            elif not (path.is_file() or path.is_dir()):
+                with path.open("rb") as pipe:
+                    path = _copy(pipe, copies)
+            if path.is_file() and _start(path)[:2] == b"\x1f\x8b":
+                with _unpacked(path) as packed:
+                    path = _copy(packed, copies)
+            table = _table(path, source, asked)
+    except BaseException:
         _remove(copies)
-        if isinstance(error, OSError | EOFError | zlib.error):
-            reason = getattr(error, "strerror", None) or error
-            raise DataError(f"Cannot read {name!r}: {reason}.") from None
         raise
     weakref.finalize(table, _remove, copies)
     return table

@@ -1,80 +1,123 @@
-"""Parquet files, through DuckDB."""
+"""A Parquet file, or a folder of them that may be partitioned as Hive does."""
 
-from collections.abc import Iterator
+import copy
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from codelength.errors import DataError
-from codelength.tables.bulk import (
-    Connection,
-    connection,
-    count_of,
-    numbered_blocks,
-    plain_value,
-    selection_of,
-    sql_path,
-)
-from codelength.tables.cells import Cell, Row
-from codelength.tables.layout import HEAD_ROWS
-from codelength.tables.readers import Dates, Numbers, Reader
-from codelength.tables.spec import MAX_COLUMNS
-from codelength.tables.table import Cells, Table, Wanted
+from codelength.tables.cells import quoted
+from codelength.tables.spec import MAX_COLUMNS, PIECE_ROWS
+from codelength.tables.table import Block, Cells, Table
 
-_NUMERIC = ("DOUBLE", "FLOAT", "DECIMAL", "INTEGER", "BIGINT", "SMALLINT", "TINYINT", "HUGEINT")
+_BATCH_ROWS = 1 << 17
+# The names that lead to a column, through any structs.
+Route = tuple[str, ...]
 
 
 class ParquetTable(Table):
-    def __init__(self, path: Path) -> None:
-        self.scan = f"read_parquet({sql_path(path)}, hive_partitioning = false)"
-        self.notes = []
-        with self._open() as database:
-            schema = database.execute(f"DESCRIBE FROM {self.scan}").fetchall()
-            if len(schema) > MAX_COLUMNS:
-                raise DataError(f"The file has more than {MAX_COLUMNS:,} columns.")
-            self.names, self.types = [row[0] for row in schema], [row[1] for row in schema]
-            texts = ", ".join(f"coalesce({self._text(i)}, '')" for i in range(len(schema)))
-            rows = database.execute(f"SELECT {texts} FROM {self.scan} LIMIT {HEAD_ROWS}").fetchall()
-        self.head: list[Row] = [list(row) for row in rows]
+    by_column = True
+    rows_above = 0
+
+    def __init__(self, files: list[Path]) -> None:
+        self.files, self.notes = files, []
+        routes: dict[Route, None] = {}
+        self.row_groups: list[tuple[Path, int, int]] = []
+        """The file, number and size of each."""
+        for path in files:
+            with self._opened(path) as file:
+                routes |= dict.fromkeys(_routes(file.schema_arrow))
+                sizes = [file.metadata.row_group(at).num_rows for at in range(file.num_row_groups)]
+            self.row_groups += [(path, at, size) for at, size in enumerate(sizes)]
+        stored = len(routes)
+        self.routes = list(routes | {(key,): None for path in files for key in _partition(path)})
+        if len(self.routes) > MAX_COLUMNS:
+            raise DataError(f"The file has more than {MAX_COLUMNS:,} columns.")
+        self.names = [".".join(route) for route in self.routes]
+        self.labelling = frozenset(
+            at for at, name in enumerate(self.names) if at >= stored or "__index_level_" in name
+        )
 
     @contextmanager
-    def _open(self) -> Iterator[Connection]:
-        with connection("The file cannot be read as Parquet") as database:
-            database.execute("SET TimeZone = 'UTC'")
-            yield database
+    def _opened(self, path: Path) -> Iterator[Any]:
+        try:
+            with pa.OSFile(str(path)) as source:
+                yield pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
+        except (pa.ArrowException, OSError, UnicodeError) as error:
+            which = "The file" if len(self.files) == 1 else quoted(path.name)
+            raise DataError(f"{which} cannot be read as Parquet ({error}).") from None
 
-    def _text(self, index: int) -> str:
-        return f"#{index + 1}::VARCHAR"
+    def pieces(self) -> list[range]:
+        """Runs of row groups that are worth a task each."""
+        ends = np.cumsum([0] + [size for _, _, size in self.row_groups])
+        starts = np.unique(ends[:-1] // PIECE_ROWS, return_index=True)[1].tolist()
+        return list(map(range, starts, [*starts[1:], len(self.row_groups)]))
 
-    def _plain(self, index: int, reader: Reader) -> str | None:
-        kind, column = self.types[index], f"#{index + 1}"
-        if isinstance(reader, Numbers) and kind.removeprefix("U").startswith(_NUMERIC):
-            return f"TRY_CAST({column} AS DOUBLE)"
-        if isinstance(reader, Dates) and kind.startswith(("DATE", "TIMESTAMP")) and not reader.zone:
-            return f"epoch_us({column})"
-        return plain_value(self._text(index), reader)
+    def piece(self, piece: range) -> Table:
+        part = copy.copy(self)
+        part.rows_above = sum(size for _, _, size in self.row_groups[: piece.start])
+        part.row_groups = self.row_groups[piece.start : piece.stop]
+        return part
 
-    def blocks(self, wanted: Wanted) -> Iterator[list[Cells]]:
-        parts = [(self._plain(index, reader), self._text(index)) for index, reader in wanted]
-        dtypes = [r.dtype if p else None for (p, _), (_, r) in zip(parts, wanted, strict=True)]
-        selection = ", ".join(selection_of(k, *part) for k, part in enumerate(parts))
-        names = ", ".join(f"c{index}" for index in range(len(self.names)))
-        with self._open() as database:
-            database.execute(
-                f"CREATE VIEW numbered AS SELECT file_row_number AS n, {selection}"
-                f" FROM {self.scan} file({names})"
-            )
-            rows = self.piece or range(count_of(database, self.scan))
-            yield from numbered_blocks(database, self.progress, rows, dtypes)
+    def blocks(self, wanted: list[int], done: Callable[[float], None]) -> Iterator[Block]:
+        routes, read = [self.routes[at] for at in wanted], self.rows_above
+        total = read + sum(size for _, _, size in self.row_groups)
+        for path, groups in groupby(self.row_groups, lambda group: group[0]):
+            with self._opened(path) as file:
+                stored, partition = set(_routes(file.schema_arrow)), _partition(path)
+                tops = list({route[0] for route in routes if route in stored})
+                for batch in file.iter_batches(_BATCH_ROWS, [g[1] for g in groups], tops):
+                    size = batch.num_rows
+                    columns = [
+                        _simplified(_field(batch, route))
+                        if route in stored
+                        else pa.repeat(pa.scalar(partition.get(route[0]), pa.string()), size)
+                        for route in routes
+                    ]
+                    yield Block(np.arange(read + 1, read + size + 1), columns)
+                    read += size
+                    done(read / total)
 
-    def count(self) -> int:
-        with self._open() as database:
-            return count_of(database, self.scan)
 
-    def column(self, index: int) -> Iterator[Cell]:
-        with self._open() as database:
-            database.execute(f"SELECT coalesce({self._text(index)}, '') FROM {self.scan}")
-            while rows := database.fetchmany(10_000):
-                yield from (text for (text,) in rows)
+def _routes(fields: Any, above: Route = ()) -> Iterator[Route]:
+    for field in fields:
+        if pa.types.is_struct(field.type):
+            yield from _routes(field.type, (*above, field.name))
+        else:
+            yield (*above, field.name)
 
-    def row_number(self, position: int) -> int:
-        return position + 1
+
+def _field(batch: Any, route: Route) -> Cells:
+    column = batch.column(route[0])
+    return pc.struct_field(column, list(route[1:])) if route[1:] else column
+
+
+def _partition(path: Path) -> dict[str, str | None]:
+    pairs = (map(unquote, part.split("=", 1)) for part in path.parent.parts if "=" in part)
+    return {key: None if value == "__HIVE_DEFAULT_PARTITION__" else value for key, value in pairs}
+
+
+def _simplified(column: Cells) -> Cells:
+    """As numbers, times, truths or text."""
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
+    kind = column.type
+    if pa.types.is_decimal(kind):
+        # Arrow's direct cast can miss the nearest float.
+        return column.cast(pa.string()).cast(pa.float64())
+    if pa.types.is_floating(kind):
+        return column.cast(pa.float64())
+    if pa.types.is_integer(kind) or pa.types.is_temporal(kind) or pa.types.is_boolean(kind):
+        return column
+    try:
+        return column.cast(pa.string())
+    except pa.ArrowException:
+        return pa.array([None if x is None else str(x) for x in column.to_pylist()], pa.string())

@@ -1,41 +1,54 @@
 """Readers turn the cells of one column into values, under one convention for all of it."""
 
-import re
+import math
+from collections import Counter
 from collections.abc import Callable, Iterable
-from datetime import UTC, datetime, timedelta
-from typing import ClassVar
-from zoneinfo import ZoneInfo
+from datetime import datetime
+from itertools import islice
+from typing import ClassVar, cast
 
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from codelength.data.events import SECONDS
 from codelength.data.groups import MOST_GROUPS
-from codelength.errors import DataError
+from codelength.formatting import listing
 from codelength.tables.cells import (
+    BELOW,
+    TRUTHS,
+    Amount,
     Cell,
     Mark,
-    duration,
+    folded,
     infinite_side,
     is_missing,
     mark_of,
-    moment,
     number,
     quoted,
     text_of,
-    unmarked,
 )
-from codelength.tables.spec import Source
+from codelength.tables.spec import Array
+from codelength.tables.table import Block, Cells, RowError, cells_of, distinct
 
 # What a cell says. NumPy turns None into NaT.
-Meaning = float | str | datetime | None
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MICROSECOND = timedelta(microseconds=1)
+Meaning = float | str | datetime | Amount | None
+# For each row, BELOW or ABOVE if its value has a mark, and otherwise 0.
+Sides = NDArray[np.int8]
+# Where a convention is usual, so many cells that do not contradict it are enough.
+_USUAL_AFTER = 10_000
 
 
 class BadCell(Exception):
     """A cell cannot be used. The argument completes a sentence that starts with the cell."""
 
-    def at(self, cell: Cell, column: str, place: str) -> DataError:
+    index = 0
+    """Its place in the column that was being read."""
+
+    def at(self, block: Block, column: Cells, name: str) -> RowError:
+        (cell,), row = cells_of(column[self.index : self.index + 1]), int(block.rows[self.index])
         shown = quoted(cell) if text_of(cell) else "The empty cell"
-        return DataError(f"{shown} in column {quoted(column)} at {place} {self}")
+        return RowError(f"{shown} in column {quoted(name)} at row {row} {self}", row)
 
 
 class MarkedCell(BadCell):
@@ -52,12 +65,56 @@ class MarkedCell(BadCell):
 class Reader:
     """Reads cells as text. Subclasses read them as something more."""
 
-    dtype: ClassVar[str] = "object"
+    dtype = "object"
     unreadable: ClassVar[str]
     blank: ClassVar[Meaning] = ""
 
+    unit: str | None = None
+    missing_words: frozenset[str] = frozenset()
     open_side: int | None = None
     """In a column of lower or of upper ends, the infinity that says the same as an empty cell."""
+    look_ahead: Callable[[], Iterable[Cell]] = tuple
+    """The whole column, consulted only on meeting a cell that can be read two ways."""
+
+    def read_all(self, column: Cells, marks: bool = False) -> tuple[Array, Sides | None]:
+        """The values, and their marks if any. Each distinct cell that is not plain is read once."""
+        values = self.plain(column) if isinstance(column, pa.Array) else None
+        rest = None if values is None else np.flatnonzero(np.isnan(values))
+        if values is not None and rest is not None and len(rest) == column.null_count:
+            return values, None
+        cells, codes = distinct(column if rest is None else column.take(rest))
+        meanings, sides = [self.blank] * len(cells), np.zeros(len(cells), np.int8)
+        try:
+            for code, cell in enumerate(cells):
+                try:
+                    if not (self.missing_words and folded(cell) in self.missing_words):
+                        meanings[code] = self.read(cell)
+                except MarkedCell as marked:
+                    if not marks:
+                        raise
+                    sides[code], meanings[code] = marked.mark.side, self._limit(marked.mark)
+        except BadCell as problem:
+            first = int((codes == code).argmax())
+            problem.index = first if rest is None else int(rest[first])
+            raise
+        read = np.array(meanings, self.dtype)[codes]
+        if values is None:
+            return read, sides[codes] if sides.any() else None
+        values, all_sides = values.copy(), np.zeros(len(values), np.int8)
+        values[rest], all_sides[rest] = read, sides[codes]
+        return values, all_sides if sides.any() else None
+
+    def _limit(self, mark: Mark) -> Meaning:
+        """At least 3 is above the float before 3. A unit that is running at 0 stays there."""
+        limit = self.read(mark.limit)
+        may_be_count = isinstance(limit, float) and self.unit not in SECONDS
+        if mark.inclusive and may_be_count and (limit or mark.side == BELOW):
+            return math.nextafter(cast(float, limit), -mark.side * math.inf)
+        return limit
+
+    def plain(self, column: Cells) -> Array | None:
+        """What `read` gives for the cells that Arrow can read, and NaN or NaT for the rest."""
+        return None
 
     def read(self, cell: Cell) -> Meaning:
         if mark := mark_of(cell):
@@ -86,12 +143,10 @@ class Reader:
 class Conventional(Reader):
     """Reads cells that are written in one of several ways, such as with either decimal mark."""
 
-    ambiguous: ClassVar[str]
+    ambiguous: str
 
     def __init__(self, ways: list[str], usual: str | None = None) -> None:
         self.ways, self.usual = ways, usual
-        # The whole column, consulted only on meeting a cell that can be read two ways.
-        self.look_ahead: Callable[[], Iterable[Cell]] = tuple
 
     def parse(self, cell: Cell, way: str) -> Meaning:
         raise NotImplementedError
@@ -102,108 +157,43 @@ class Conventional(Reader):
                 break
             self.ways = [way for way in self.ways if self.parse(cell, way) is not None] or self.ways
 
+    def decide(self) -> None:
+        """Settle the way, as far as the whole column can."""
+        cells, self.look_ahead = self.look_ahead(), tuple
+        if self.usual:
+            cells = list(islice(cells, _USUAL_AFTER))
+        self.settle(cells)
+        if self.usual and len(self.ways) > 1:
+            self.ways = [self.usual] if self.is_usual(list(cells)) else self.ways
+            self.usual = None
+
+    def is_usual(self, cells: list[Cell]) -> bool:
+        return True
+
     def read(self, cell: Cell) -> Meaning:
         value = self.parse(cell, self.ways[0])
         if len(self.ways) > 1 and value != self.parse(cell, self.ways[1]):
             self.settle([cell])
             if len(self.ways) > 1:
-                self.settle(self.look_ahead())
+                self.decide()
             if len(self.ways) > 1:
-                if self.usual is None or not self.is_usual(cell):
-                    raise BadCell(self.ambiguous)
-                self.ways = [self.usual]
-            return self.read(cell)
+                raise BadCell(self.ambiguous)
+            value = self.parse(cell, self.ways[0])
         return self.read_other(cell) if value is None else value
 
     def why_unreadable(self, cell: Cell) -> str:
         return self.unreadable.format(way=self.ways[0])
 
-    def is_usual(self, cell: Cell) -> bool:
-        return "," not in text_of(cell)
 
-
-class Numbers(Conventional):
-    dtype, blank = "float64", float("nan")
+class Truths(Reader):
+    dtype, blank = "float64", math.nan
     unreadable = (
-        "is not a finite number with the decimal mark '{way}'. Correct the cell, or empty it."
+        "is not true or false, or yes or no, like the others. Correct the cell, or empty it."
     )
-    ambiguous = (
-        "could have decimals or thousands, and the column does not settle which. "
-        "Give the decimal mark: --decimal . or --decimal ,"
-    )
-
-    def __init__(self, source: Source, usual: str | None) -> None:
-        super().__init__([source.decimal] if source.decimal else [".", ","], usual)
-
-    def parse(self, cell: Cell, way: str) -> float | None:
-        return number(cell, way)
-
-    def settle(self, cells: Iterable[Cell]) -> None:
-        super().settle(map(unmarked, cells))
-
-    def why_unreadable(self, cell: Cell) -> str:
-        text, reason = text_of(cell), super().why_unreadable(cell)
-        if re.search(r"\d:\d\d", text):
-            return f"{reason} Write a time zone as an offset, such as -05:00."
-        # To empty such a cell would bias the fit.
-        cause = reason.removesuffix(" Correct the cell, or empty it.")
-        if re.search(r"<|^n\W?d\W?$|bdl|lo[dq]|detect", text, re.IGNORECASE):
-            return f"{cause} For a non-detect, give its limit, as in <0.5."
-        if re.search(r"[>+*]|inf|run|susp|cens", text, re.IGNORECASE):
-            return f"{cause} For a unit still running, give its age, as in >1000."
-        return reason
-
-    def may_assume_point(self) -> bool:
-        """Whether a point is a decimal mark, provided that the column holds no comma."""
-        return self.ways == ["."] or (self.usual == "." and "." in self.ways)
-
-
-class Dates(Conventional):
-    """Microseconds since 1970, in UTC where the zone is known."""
-
-    dtype, blank = "datetime64[us]", None
-    unreadable = (
-        "is not a date written like the others ({way}, or 2020-12-31 23:59). "
-        "Correct the cell, or give --date-order."
-    )
-    ambiguous = (
-        "could have the day or the month first, and the column does not settle which. "
-        "Give --date-order dmy or --date-order mdy."
-    )
-
-    def __init__(self, source: Source, head: list[Cell]) -> None:
-        super().__init__([source.date_order] if source.date_order else ["dmy", "mdy"])
-        first = next((when for c in head for way in self.ways if (when := moment(c, way))), None)
-        self.has_offsets = first is not None and first.tzinfo is not None
-        try:
-            self.zone = ZoneInfo(source.time_zone) if source.time_zone else None
-        except (KeyError, ValueError, OSError):
-            raise DataError(
-                f"There is no time zone {source.time_zone!r}. Give a name such as Europe/Paris."
-            ) from None
-
-    def parse(self, cell: Cell, way: str) -> datetime | None:
-        return moment(cell, way)
-
-    def read(self, cell: Cell) -> int | None:
-        when = super().read(cell)
-        if not isinstance(when, datetime):
-            return None
-        if self.zone is None and self.has_offsets != (when.tzinfo is not None):
-            raise BadCell(
-                "mixes times with and without a time zone. "
-                "Give the zone of those without one, as in --time-zone Europe/Paris."
-            )
-        return (when.replace(tzinfo=when.tzinfo or self.zone or UTC) - _EPOCH) // _MICROSECOND
-
-
-class Durations(Reader):
-    dtype, blank = "timedelta64[us]", None
-    unreadable = "is not a duration such as 01:30:00. Correct the cell, or empty it."
 
     def read(self, cell: Cell) -> Meaning:
-        length = duration(cell)
-        return self.read_other(cell) if length is None else length // _MICROSECOND
+        value = TRUTHS.get(text_of(cell).lower(), number(cell, "."))
+        return value if value in (0, 1) else self.read_other(cell)
 
 
 class Labels(Reader):
@@ -211,11 +201,32 @@ class Labels(Reader):
 
     dtype, blank = "int64", -1
 
-    def __init__(self) -> None:
-        self.codes: dict[str, int] = {}
+    def __init__(self, exact: bool = False) -> None:
+        self.exact = exact
+        self.labels: list[str] = []
+        self.notes: list[str] = []
+        self._by_spelling: dict[Cell, int] = {}
+        self._by_key: dict[str, tuple[int, Cell]] = {}
+        self._preferred: dict[str, str] = {}
+
+    def settle(self, cells: Iterable[Cell]) -> None:
+        for text, _ in Counter(map(text_of, cells)).most_common():
+            self._preferred.setdefault(folded(text), text)
 
     def read(self, cell: Cell) -> int:
-        code = self.codes.setdefault(text_of(cell) or "(blank)", len(self.codes))
+        if cell in self._by_spelling:
+            return self._by_spelling[cell]
+        text = (cell if self.exact and isinstance(cell, str) else text_of(cell)) or "(blank)"
+        key = text if self.exact else folded(text)
+        code, first = self._by_key.setdefault(key, (len(self.labels), cell))
         if code >= MOST_GROUPS:
             raise BadCell(f"is past the limit of {MOST_GROUPS:,} groups. Use a coarser --by.")
+        if code == len(self.labels):
+            self.labels.append(text if self.exact else self._preferred.get(key, text))
+        elif not self.notes and isinstance(cell, str) and isinstance(first, str):
+            self.notes.append(
+                "Labels that differ only in case, spaces or Unicode form are one group, such as "
+                f"{listing([repr(first[:60]), repr(cell[:60])])}. --exact-labels keeps them apart."
+            )
+        self._by_spelling[cell] = code
         return code

@@ -1,15 +1,16 @@
 """What to read, how to read it, and what comes back."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 # A column of any dtype.
-Array = NDArray[np.generic]
+Array = NDArray[Any]
 
+# The first rows, from which the layout and each column's kind are told.
+HEAD_ROWS = 200
 BLOCK_ROWS = 1 << 20
 PIECE_ROWS = 8 * BLOCK_ROWS
 MAX_LINE = 1_000_000
@@ -31,6 +32,10 @@ class Source:
     time_zone: str | None = None
     skip_rows: int = 0
     footer_rows: int | None = None
+    durations: Literal["h:mm", "m:ss"] | None = None
+    missing_words: tuple[str, ...] = ()
+    where: tuple[str, ...] = ()
+    exact_labels: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,9 @@ class Request:
     upper: str | None = None
     below: str | None = None
     entry: str | None = None
-    missing: Literal["skip", "keep", "error"] = "skip"
+    unit: str | None = None
+    """The unit to convert the values to, if they have one."""
+    missing: Literal["skip", "keep"] = "skip"
     marks: bool = True
     """Whether a value may be only a limit, such as <5 or 1000+."""
 
@@ -55,19 +62,18 @@ class Request:
 class Columns:
     """The requested columns of some rows, as arrays of one length.
 
-    `values` are float64, datetime64[us] or timedelta64[us]. `positions` count the file's data
-    rows from 0, skipped ones included. In a stream, `by_labels` holds every label so far, so that
-    a code means the same in all blocks, while `skipped` and `notes` belong to this block alone.
+    `values` are floats, or dates. In a stream, `by_labels` holds every label so far, so that a code
+    means the same in all blocks, while `skipped` and `notes` belong to this block alone.
 
-    `upper` and `entry` have the dtype of `values`, and an open end is NaN or NaT. `censored` and
+    `upper` and `entry` have the unit of `values`, and an open end is NaN. `censored` and
     `below` are None unless their column was requested or one of these rows has such a mark.
     """
 
     name: str
     values: Array
-    positions: NDArray[np.int64]
-    row_number: Callable[[int], int]
-    """From a position to the number that a spreadsheet gives its row."""
+    rows: NDArray[np.int64]
+    """The number that a spreadsheet gives to each row."""
+    unit: str | None = None
     file: str | None = None
     """The file's name, if it is one of several."""
     censored: NDArray[np.bool_] | None = None
@@ -79,9 +85,9 @@ class Columns:
     by_labels: list[str] | None = None
     times: Array | None = None
     skipped: int = 0
+    """The rows with no value, each counted by its weight."""
     notes: tuple[str, ...] = ()
 
     def place(self, index: int) -> str:
         """Where `values[index]` stands, as a spreadsheet numbers it: "row 17"."""
-        row = self.row_number(int(self.positions[index]))
-        return f"row {row}" + (f" of {self.file}" if self.file else "")
+        return f"row {self.rows[index]}" + (f" of {self.file}" if self.file else "")

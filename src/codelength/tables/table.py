@@ -1,145 +1,125 @@
-"""A table of any format, and the kind that is read row by row."""
+"""A table of any format: names, and blocks of cells."""
 
 from abc import ABC, abstractmethod
-from array import array
-from collections import deque
-from collections.abc import Callable, Iterator
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from codelength.errors import DataError
-from codelength.tables.cells import Cell, Row, quoted
-from codelength.tables.layout import (
-    HEAD_ROWS,
-    Layout,
-    filled,
-    find_footer,
-    find_layout,
-    is_comment,
-    refuse_subtotal,
-)
-from codelength.tables.readers import Reader
-from codelength.tables.spec import Array, Source
+from codelength.numerics.arrays import Ints
+from codelength.tables.cells import Cell, Row
 
-Wanted = list[tuple[int, Reader]]
+Cells = Any
+"""Part of a column: an Arrow array, or a NumPy array of `Cell` where types vary by row."""
+PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+
+# Arrow's own handler would swallow the signals that tell a monitor to save and stop.
+pa.enable_signal_handlers(False)
 
 
-class Cells(NamedTuple):
-    """Part of a column: each of `rows` holds `distinct[code]`; the others are read, in `plain`."""
+class RowError(DataError):
+    """A fault in one row. The rows before it can still be used."""
 
-    distinct: list[Cell]
-    codes: NDArray[np.int64]
-    rows: NDArray[np.int64]
-    plain: Array | None = None
+    def __init__(self, message: str, row: int = 0) -> None:
+        super().__init__(message)
+        self.row = row
+
+
+class Block(NamedTuple):
+    """`rows` are numbered as in a spreadsheet."""
+
+    rows: Ints
+    columns: list[Cells]
+
+    @classmethod
+    def of_rows(cls, rows: Sequence[tuple[int, Row]], wanted: list[int], text: bool) -> "Block":
+        cells = ([row[at] for _, row in rows] for at in wanted)
+        columns = [
+            pa.array(each, pa.string()) if text else np.array(each, object) for each in cells
+        ]
+        return cls(np.array([number for number, _ in rows], np.int64), columns)
+
+    @classmethod
+    def joined(cls, blocks: Sequence["Block"]) -> "Block":
+        if len(blocks) == 1:
+            return blocks[0]
+        columns = [
+            pa.concat_arrays(parts) if isinstance(parts[0], pa.Array) else np.concatenate(parts)
+            for parts in zip(*(block.columns for block in blocks), strict=True)
+        ]
+        return cls(np.concatenate([block.rows for block in blocks]), columns)
+
+    def differs(self, other: "Block") -> bool:
+        """Whether they cannot be joined, as the files of a folder may differ in their types."""
+        types = ([getattr(column, "type", None) for column in b.columns] for b in (self, other))
+        return next(types) != next(types)
+
+    def take(self, places: Ints) -> "Block":
+        return Block(self.rows[places], [column.take(places) for column in self.columns])
 
 
 class Table(ABC):
     names: list[str]
-    head: list[Row]
     notes: list[str]
-    # The decimal mark to assume for 1.234, where the format leaves little doubt.
+    labelling: frozenset[int] = frozenset()
+    """Columns that are known to label the rows, and so are not guessed to be the values."""
     usual_mark: str | None = "."
+    """The decimal mark to assume for 1.234, where the format leaves little doubt."""
     may_end_in_total = False
-    progress: Callable[[float], None] | None = None
-    """Told the share that has been read."""
-    piece: range | None = None
-    """The only rows to read, in a format that allows it."""
+    """Whether a last row may be a total with no label. It is known once all has been read."""
+    by_column = False
+    """Whether one column costs less to read than all."""
+    live = False
+    """Whether its rows are still arriving, so that they can be read only once."""
 
     @abstractmethod
-    def blocks(self, wanted: Wanted) -> Iterator[list[Cells]]:
-        """The wanted columns, a block of rows at a time."""
+    def blocks(self, wanted: list[int], done: Callable[[float], None]) -> Iterator[Block]:
+        """The wanted columns. `done` is told the share that has been read."""
 
-    @abstractmethod
-    def column(self, index: int) -> Iterator[Cell]:
-        """Every cell of one column."""
+    def pieces(self) -> list[range]:
+        """The parts that can be read apart, if the format allows it."""
+        return []
 
-    @abstractmethod
-    def row_number(self, position: int) -> int:
-        """The number that a spreadsheet gives to a data row."""
-
-
-def is_data(row: Row, width: int) -> bool:
-    """Whether a row under the header counts. A blank line is an empty cell of a lone column."""
-    if not row:
-        return width == 1
-    first = row[0]
-    return not (isinstance(first, str) and first[:1] == "#" and is_comment(row))
+    def piece(self, piece: range) -> "Table":
+        raise NotImplementedError
 
 
-def padded(row: Row, width: int, number: int) -> Row:
-    if len(row) > width and (extra := filled(row[width:])):
-        raise DataError(
-            f"Row {number} has more cells than there are column names, from {quoted(extra[0])}. "
-            "Put quotes round cells that contain the delimiter, or give --delimiter."
-        )
-    return row + [""] * (width - len(row))
+def until_fault(rows: Iterable[tuple[int, Row]], wanted: list[int], text: bool) -> Iterator[Block]:
+    """A block of the rows. If one of them is at fault, that is raised after those before it."""
+    good: list[tuple[int, Row]] = []
+    try:
+        good.extend(rows)
+    except RowError:
+        yield Block.of_rows(good, wanted, text)
+        raise
+    yield Block.of_rows(good, wanted, text)
 
 
-class RowTable(Table):
-    """A table whose rows can be gone through again and again."""
-
-    def __init__(self, source: Source, asked: set[str]) -> None:
-        top = list(islice(self.rows(), source.skip_rows, source.skip_rows + HEAD_ROWS))
-        layout: Layout = find_layout(top, source, asked)
-        self.names, self.start = layout.names, source.skip_rows + layout.start
-        self.footer, closing = find_footer(self.tail(), source)
-        self.notes = layout.notes + closing
-        self.minds_totals = source.footer_rows is None
-        self.may_end_in_total = self.minds_totals and not closing
-        self.head = [row for _, row in islice(self.body(), HEAD_ROWS)]
-        self._numbers = array("q")
-
-    @abstractmethod
-    def rows(self) -> Iterator[Row]:
-        """Every row of the file, blank ones included."""
-
-    def tail(self) -> list[Row]:
-        """The last data rows that hold anything, then the empty ones after them."""
-        rows: deque[Row] = deque(maxlen=HEAD_ROWS)
-        empty = 0
-        for _, row in self._data():
-            if row[0] != "" or filled(row):
-                rows.extend([[]] * empty + [row])
-                empty = 0
-            else:
-                empty += 1
-        return [*rows, *[[]] * empty]
-
-    def _data(self) -> Iterator[tuple[int, Row]]:
-        width = len(self.names)
-        for number, row in enumerate(islice(self.rows(), self.start, None), self.start + 1):
-            if is_data(row, width):
-                yield number, row if len(row) == width else padded(row, width, number)
-
-    def body(self) -> Iterator[tuple[int, Row]]:
-        """The data rows, each with its number."""
-        rows = self._data()
-        held = deque(islice(rows, self.footer))
-        for later in rows:
-            held.append(later)
-            number, row = held.popleft()
-            if self.minds_totals:
-                refuse_subtotal(number, row)
-            yield number, row
-
-    def column(self, index: int) -> Iterator[Cell]:
-        return (row[index] for _, row in self.body())
-
-    def blocks(self, wanted: Wanted) -> Iterator[list[Cells]]:
-        body = ([row[index] for index, _ in wanted] for _, row in self.body())
-        while rows := list(islice(body, 100_000)):
-            yield [_encoded(column) for column in zip(*rows, strict=True)]
-
-    def row_number(self, position: int) -> int:
-        if position >= len(self._numbers):
-            self._numbers = array("q", (n for n, _ in islice(self.body(), 2 * position + 1)))
-        return self._numbers[min(position, len(self._numbers) - 1)]
+def cells_of(column: Cells) -> list[Cell]:
+    """Typed cells are written out in a way that has only one reading."""
+    kind = getattr(column, "type", None)
+    if kind is None:
+        cells: list[Cell] = column.tolist()
+        return cells
+    if pa.types.is_floating(kind):
+        return ["" if x is None or x != x else x for x in column.to_pylist()]
+    if pa.types.is_duration(kind):
+        seconds = column.cast(pa.int64()).to_numpy(False) / PER_SECOND[kind.unit]
+        return ["" if x != x else f"{x:.9f} s" if x < 0 else f"PT{x:.9f}S" for x in seconds]
+    zone = ""
+    if pa.types.is_timestamp(kind) and kind.tz:
+        column, zone = column.cast(pa.timestamp(kind.unit)), "Z"
+    return ["" if x is None else x + zone for x in column.cast(pa.string()).to_pylist()]
 
 
-def _encoded(column: tuple[Cell, ...]) -> Cells:
+def distinct(column: Cells) -> tuple[list[Cell], Ints]:
+    """The different cells in order of first appearance, and which of them each row has."""
+    if isinstance(column, pa.Array):
+        coded = pc.dictionary_encode(column, "encode")
+        return cells_of(coded.dictionary), coded.indices.to_numpy()
     seen: dict[Cell, int] = {}
     codes = np.array([seen.setdefault(cell, len(seen)) for cell in column], np.int64)
-    return Cells(list(seen), codes, np.arange(len(codes)))
+    return list(seen), codes

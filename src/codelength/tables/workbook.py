@@ -1,29 +1,42 @@
 """One sheet of a workbook."""
 
-import fnmatch
+import datetime
+import io
+import posixpath
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
+from xml.etree import ElementTree
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from codelength.errors import DataError
-from codelength.tables.cells import Cell, Row, is_value, quoted, text_of
-from codelength.tables.layout import HEAD_ROWS, plain_name
-from codelength.tables.spec import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, Source
-from codelength.tables.table import RowTable
+from codelength.tables.cells import Cell, Row, folded, is_value, quoted, text_of
+from codelength.tables.layout import data_rows, find_footer, find_layout
+from codelength.tables.spec import HEAD_ROWS, MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, Source
+from codelength.tables.table import Block, Table
 
 _CURE = "Save the sheet as CSV."
+# From each date on, the day from which a sheet counts. Excel takes 1900 for a leap year.
+_EPOCHS = (
+    (datetime.datetime(1904, 1, 1), datetime.datetime(1904, 1, 1)),
+    (datetime.datetime(1900, 3, 1), datetime.datetime(1899, 12, 30)),
+    (datetime.datetime.min, datetime.datetime(1899, 12, 31)),
+)
+_DAMAGE = (CalamineError, zipfile.BadZipFile, ElementTree.ParseError, RuntimeError, UnicodeError)
 
 
 def _cell(value: object) -> Cell:
     if isinstance(value, int | float) and not isinstance(value, bool):
         return float(value)
+    if isinstance(value, datetime.timedelta):
+        return (
+            f"PT{value.total_seconds():.6f}S" if value.days >= 0 else f"{value.total_seconds()} s"
+        )
     return str(value)
 
 
@@ -58,35 +71,82 @@ def _check_size(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
             raise too_large
-        for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
-            with archive.open(name) as part:
-                if _is_too_wide(part):
-                    raise DataError(
-                        f"A sheet spans more than the limit of {MAX_SHEET_CELLS:,} cells. "
-                        f"Delete any stray cell far from the table. {_CURE}"
-                    )
 
 
-def _sheet(book: CalamineWorkbook, name: str | None) -> tuple[CalamineSheet, list[str]]:
-    load = partial(book.get_sheet_by_name, load_merged_cells=True)
+@contextmanager
+def _sheet_xml(path: Path, sheet: str) -> Iterator[IO[bytes]]:
+    """Empty for a format other than xlsx."""
+    with zipfile.ZipFile(path) if zipfile.is_zipfile(path) else nullcontext() as archive:
+        if archive is None or "xl/workbook.xml" not in archive.namelist():
+            yield io.BytesIO()
+            return
+        book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+        entry = next(each for each in book.iterfind(".//{*}sheet") if each.get("name") == sheet)
+        key = next(value for name, value in entry.items() if name.endswith("}id"))
+        target = next(link.attrib["Target"] for link in links if link.get("Id") == key)
+        with archive.open(posixpath.join("/xl", target).lstrip("/")) as part:
+            yield part
+
+
+def _sheet(path: Path, book: CalamineWorkbook, name: str | None) -> tuple[CalamineSheet, list[str]]:
+    def load(name: str) -> CalamineSheet:
+        with _sheet_xml(path, name) as part:
+            if _is_too_wide(part):
+                raise DataError(
+                    f"The sheet {quoted(name)} spans more than the limit of {MAX_SHEET_CELLS:,} "
+                    f"cells. Delete any stray cell far from the table. {_CURE}"
+                )
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+
     names = book.sheet_names
     choices = ", ".join(map(quoted, names))
     if name is not None:
-        for keys in (map(plain_name, names), map(str, range(1, len(names) + 1))):
-            if (found := dict(zip(keys, names, strict=True)).get(plain_name(name))) is not None:
+        for keys in (map(folded, names), map(str, range(1, len(names) + 1))):
+            if (found := dict(zip(keys, names, strict=True)).get(folded(name))) is not None:
                 return load(found), []
         raise DataError(f"There is no sheet {quoted(name)}. Choose from {choices}.")
     shown = (s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible)
     for sheet in map(load, shown):
-        if any(is_value(_cell(v)) for row in sheet.to_python(nrows=HEAD_ROWS) for v in row):
+        if any(is_value(_cell(v)) for row in _values(path, sheet, HEAD_ROWS) for v in row):
             note = f"Read the sheet {quoted(sheet.name)}; --sheet chooses from {choices}."
             return sheet, [note] * (len(names) > 1)
     raise DataError(f"No visible sheet holds numbers or dates. Give --sheet, one of {choices}.")
 
 
-def _cells(sheet: CalamineSheet) -> list[list[Cell]]:
+def _values(path: Path, sheet: CalamineSheet, most: int | None = None) -> list[Any]:
+    try:
+        return sheet.to_python(nrows=most)
+    except OverflowError:
+        number = 1
+        with suppress(OverflowError):
+            for _ in sheet.iter_rows():
+                number += 1
+        with _sheet_xml(path, sheet.name) as part:
+            cells = re.findall(
+                rf'r="([A-Z]+{number})"[^>]*>(?:<f.*?)?<v>-?([\d.E+]+)<'.encode(), part.read()
+            )
+        name, _ = max(cells, key=lambda cell: float(cell[1]), default=(b"in row %d" % number, 0))
+        raise DataError(
+            f"The cell {name.decode()} of the sheet {quoted(sheet.name)} is formatted as a "
+            "duration, but is too large for one. Correct it, or format it as a number."
+        ) from None
+
+
+def _restore_durations(rows: list[Any]) -> None:
+    """Under a format such as h:mm, a day or more arrives as a date just after the sheet's epoch."""
+    for at in range(len(rows[0]) if rows else 0):
+        dated = [row for row in rows if isinstance(row[at], datetime.date)]
+        if dated and all(row[at].year in (1899, 1900, 1904) for row in dated):
+            for row in dated:
+                when = datetime.datetime.fromisoformat(row[at].isoformat())
+                row[at] = when - next(epoch for first, epoch in _EPOCHS if when >= first)
+
+
+def _cells(path: Path, sheet: CalamineSheet) -> list[list[Cell]]:
     """Below the header, a cell that is merged downwards holds for each of its rows."""
-    rows: list[Any] = sheet.to_python()
+    rows = _values(path, sheet)
+    _restore_durations(rows)
     for row in rows:
         if not {float, str}.issuperset(map(type, row)):
             row[:] = map(_cell, row)
@@ -104,21 +164,26 @@ def _cells(sheet: CalamineSheet) -> list[list[Cell]]:
     return rows
 
 
-class SheetTable(RowTable):
+class SheetTable(Table):
     usual_mark = None
 
     def __init__(self, path: Path, source: Source, asked: set[str]) -> None:
         try:
             _check_size(path)
             with path.open("rb") as file:
-                sheet, notes = _sheet(CalamineWorkbook.from_filelike(file), source.sheet)
-        except (CalamineError, zipfile.BadZipFile, RuntimeError, UnicodeError) as error:
+                sheet, notes = _sheet(path, CalamineWorkbook.from_filelike(file), source.sheet)
+        except (*_DAMAGE, KeyError, StopIteration) as error:
             raise DataError(f"The file cannot be read as a workbook ({error}). {_CURE}") from None
-        self._rows: list[Row] = [[]] * (sheet.start or (0, 0))[0]
-        for row in _cells(sheet):
-            self._rows.append(row if any(map(text_of, row)) else [])
-        super().__init__(source, asked)
-        self.notes[:0] = notes
+        rows: list[Row] = [[]] * (sheet.start or (0, 0))[0]
+        rows += [row if any(map(text_of, row)) else [] for row in _cells(path, sheet)]
+        layout = find_layout(rows[source.skip_rows :][:HEAD_ROWS], source, asked)
+        start = source.skip_rows + layout.start
+        end, closing = find_footer(rows[start:], source)
+        self.names, self.notes = layout.names, notes + layout.notes + closing
+        self.may_end_in_total = source.footer_rows is None and not closing
+        self.rows = list(
+            data_rows(enumerate(rows[start:][:end], start + 1), len(self.names), source)
+        )
 
-    def rows(self) -> Iterator[Row]:
-        return iter(self._rows)
+    def blocks(self, wanted: list[int], done: Callable[[float], None]) -> Iterator[Block]:
+        yield Block.of_rows(self.rows, wanted, False)

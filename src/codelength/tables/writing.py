@@ -2,11 +2,11 @@
 
 import csv
 import os
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from codelength.atomic import replacing
 from codelength.errors import DataError
@@ -14,8 +14,6 @@ from codelength.tables.cells import number
 from codelength.tables.spec import Array
 
 Column = Sequence[object] | Array
-
-_SQL_TYPES = {"b": "BOOLEAN", "i": "BIGINT", "u": "UBIGINT", "f": "DOUBLE", "M": "TIMESTAMP"}
 
 
 def write_table(path: str | os.PathLike[str], columns: Mapping[str, Column]) -> None:
@@ -47,29 +45,12 @@ def _inert(value: object) -> object:
     return value
 
 
-def _sql_type(values: list[object]) -> str:
-    present = [value for value in values if value is not None]
-    if any(isinstance(value, str) for value in present):
-        return "VARCHAR"
-    return _SQL_TYPES.get(np.array(present).dtype.kind, "VARCHAR")
-
-
 def _write_parquet(path: Path, columns: Mapping[str, Column]) -> None:
-    # By way of text, because handing arrays to DuckDB imports pandas.
-    from codelength.tables.bulk import connection, literal
+    from pyarrow import parquet
 
-    plain = [_plain(column) for column in columns.values()]
-    types = ", ".join(
-        f"{literal(n)}: '{_sql_type(v)}'" for n, v in zip(columns, plain, strict=True)
-    )
-    null = os.urandom(8).hex()
-    with tempfile.TemporaryDirectory() as folder, connection("Cannot write the table") as database:
-        text = Path(folder, "table.csv")
-        with text.open("w", encoding="utf-8", newline="") as file:
-            cells = ([null if value is None else value for value in column] for column in plain)
-            csv.writer(file, quoting=csv.QUOTE_ALL).writerows(zip(*cells, strict=True))
-        database.execute(
-            f"COPY (FROM read_csv({literal(text)}, columns = {{{types}}}, header = false,"
-            f" auto_detect = false, quote = '\"', escape = '\"', nullstr = '{null}'))"
-            f" TO {literal(path)} (FORMAT parquet, USE_TMP_FILE false)"
-        )
+    arrays = {}
+    for name, column in columns.items():
+        is_typed = isinstance(column, np.ndarray) and column.dtype != object
+        array = pa.array(column if is_typed else _plain(column), from_pandas=True)
+        arrays[name] = array.cast(pa.float64()) if pa.types.is_null(array.type) else array
+    parquet.write_table(pa.table(arrays), path)

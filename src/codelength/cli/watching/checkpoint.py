@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from codelength.atomic import replacing
 from codelength.data.columns import Column
-from codelength.data.events import SECONDS
 from codelength.errors import DataError
 from codelength.monitor import Monitor, storage
 
@@ -100,7 +99,7 @@ def _position(saved: object) -> InputPosition:
             "run": int(run),
             "last_time": None | int() as time,
             "at_last": int(tied),
-        } if unit in (None, *SECONDS) and max(abs(last or 0), abs(time or 0)) < _LATEST:
+        } if max(abs(last or 0), abs(time or 0)) < _LATEST:
             if 0 <= run <= count <= 2**53 and 0 <= tied <= 2**53:
                 return InputPosition(unit, last, count, digest, run, time, tied)
     raise storage.damaged("its place in the input is unreadable")

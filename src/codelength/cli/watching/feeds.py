@@ -2,7 +2,6 @@
 
 import io
 import os
-import sys
 import threading
 import time
 from collections import deque
@@ -13,37 +12,41 @@ import numpy as np
 from numpy.typing import NDArray
 
 from codelength.cli.output import note
-from codelength.data.columns import Column
+from codelength.data.columns import Column, readable
 from codelength.errors import DataError
 from codelength.numerics.arrays import Bools, Ints
-from codelength.tables import Observation, Request, Source, follow_column, read_series
+from codelength.tables import Columns, Request, Source, follow_columns, read_series
 from codelength.tables.choice import NoColumn
+from codelength.tables.joining import joined
+from codelength.tables.opening import standard_input
 
 BATCH_ROWS = 1 << 15
 # The longest that a quiet pipe delays a signal or a save, in seconds.
 _TICK = 0.1
+_MOST_WAITING = 8
 
 
 class NumberedValues(NamedTuple):
-    """Numbers, durations or the times of events, each with the row that it came from."""
+    """Numbers or the times of events, each with the row that it came from."""
 
     values: Column
     times: Column | None
-    positions: Ints
-    row_number: Callable[[int], int]
+    rows: Ints
+    unit: str | None
+
+    @classmethod
+    def of(cls, data: Columns) -> "NumberedValues":
+        for sentence in data.notes:
+            note(sentence)
+        times = None if data.times is None else readable(data.times)
+        return cls(readable(data.values), times, data.rows, data.unit)
 
     def take(self, which: slice | list[int] | Ints | Bools) -> "NumberedValues":
         times = None if self.times is None else self.times[which]
-        return NumberedValues(self.values[which], times, self.positions[which], self.row_number)
-
-    def number(self, index: int) -> int:
-        return self.row_number(int(self.positions[index]))
+        return NumberedValues(self.values[which], times, self.rows[which], self.unit)
 
     def where(self, index: int) -> str:
-        return f"row {self.number(index)}"
-
-    def numbers(self) -> Ints:
-        return np.array([*map(self.row_number, self.positions.tolist())], np.int64)
+        return f"row {self.rows[index]}"
 
     def present(self) -> "NumberedValues":
         missing = np.isnan(self.values)
@@ -61,19 +64,19 @@ class NumberedValues(NamedTuple):
 
 
 def is_pipe(name: str) -> bool:
-    return name == "-" or (os.path.exists(name) and not os.path.isfile(name))
+    return name == "-" or (
+        os.path.exists(name) and not (os.path.isfile(name) or os.path.isdir(name))
+    )
 
 
 def read_file(name: str, request: Request, source: Source) -> tuple[NumberedValues, str, int]:
     """The rows that have a value, oldest first; the column's name; and how many had none."""
     data = read_series(name, request, source)
-    for sentence in data.notes:
-        note(sentence)
-    rows = NumberedValues(data.values, data.times, data.positions, data.row_number).present()
-    clock = rows.clock
-    if clock is not None and (clock[1:] < clock[:-1]).any():
-        if np.isnat(clock).any():
-            place = rows.where(int(np.isnat(clock).argmax()))
+    rows = NumberedValues.of(data).present()
+    clock = rows.values if rows.are_events else rows.times
+    if clock is not None and clock.dtype.kind in "Mf" and (clock[1:] < clock[:-1]).any():
+        if np.isnan(clock).any():
+            place = rows.where(int(np.isnan(clock).argmax()))
             raise ValueError(f"The rows need sorting, but {place} has no time. Fill it in.")
         note(f"The rows of {name} are taken in order of time.")
         newest_first = (clock[1:] <= clock[:-1]).all()
@@ -87,7 +90,7 @@ class Pipe:
     """Reads in a thread, so that signals and saves need not wait for the next line."""
 
     def __init__(self, name: str, request: Request, source: Source) -> None:
-        self._waiting: deque[Observation] = deque()
+        self._waiting: deque[Columns] = deque()
         self._arrived = threading.Event()
         self._ended = False
         self._error: Exception | None = None
@@ -96,12 +99,12 @@ class Pipe:
     def _read(self, name: str, request: Request, source: Source) -> None:
         try:
             # A buffer of its own: Python aborts at exit if a thread is waiting in stdin's.
-            raw = sys.stdin.buffer.raw if name == "-" else io.FileIO(name)  # type: ignore[union-attr]
-            for observation in follow_column(io.BufferedReader(raw), request, source):
-                self._waiting.append(observation)
+            raw = standard_input().raw if name == "-" else io.FileIO(name)
+            for columns in follow_columns(io.BufferedReader(raw), request, source):
+                self._waiting.append(columns)
                 if not self._arrived.is_set():
                     self._arrived.set()
-                while len(self._waiting) > BATCH_ROWS:
+                while len(self._waiting) > _MOST_WAITING:
                     time.sleep(0.005)
         except Exception as error:
             self._error = error
@@ -117,7 +120,7 @@ class Pipe:
             self._arrived.clear()
             last = self._ended or stopping()
             taken = [self._waiting.popleft() for _ in range(len(self._waiting))]
-            yield _gathered(taken) if taken else None
+            yield NumberedValues.of(joined(taken)) if taken else None
         if isinstance(self._error, NoColumn):
             raise DataError(
                 f"{self._error} If the pipe has no header, give the column's number, or send the "
@@ -125,9 +128,3 @@ class Pipe:
             )
         if self._error:
             raise self._error
-
-
-def _gathered(observations: list[Observation]) -> NumberedValues:
-    values, times, rows = zip(*observations, strict=True)
-    labels = None if times[0] is None else np.array(times, object)
-    return NumberedValues(np.array(values), labels, np.array(rows), int)

@@ -23,7 +23,7 @@ def time_text(time: object) -> object:
 def _origin(rows: NumberedValues, at: int) -> tuple[int, object]:
     """A value's row number and time."""
     times = rows.values if rows.times is None and rows.are_events else rows.times
-    return rows.number(at), None if times is None else time_text(times[at])
+    return int(rows.rows[at]), None if times is None else time_text(times[at])
 
 
 def _named(row: int, time: object) -> str:

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from codelength.tables import Request, Source
-from codelength.tables.readers import BadCell, Dates
+from codelength.tables.dates import Dates
+from codelength.tables.readers import BadCell
 
 
 class Plan(NamedTuple):
@@ -18,7 +19,6 @@ class Plan(NamedTuple):
     train: str | None
     state: Path | None
     save_every: float
-    unit: str | None
     now: str | None
     silence: bool
     every_reading: bool
@@ -41,7 +41,7 @@ class Plan(NamedTuple):
         if self.now is None:
             return None
         try:
-            moment = Dates(self.source, [self.now]).read(self.now)
+            moment = Dates(self.source, [self.now], fine=False).read(self.now)
         except BadCell:
             moment = None
         if moment is None:

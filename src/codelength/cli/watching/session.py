@@ -17,13 +17,14 @@ from codelength.cli.watching import checkpoint
 from codelength.cli.watching.feeds import BATCH_ROWS, NumberedValues, Pipe, is_pipe, read_file
 from codelength.cli.watching.lines import Printer, time_text
 from codelength.cli.watching.plan import Plan
-from codelength.data.events import SECONDS, in_unit, unit_named
+from codelength.data.events import DEFAULT_UNIT, SECONDS, in_unit, unit_of_time
 from codelength.errors import BadValue, DataError
 from codelength.families import Family, resolve
 from codelength.formatting import counted, omission
 from codelength.monitor import Monitor, Readings
 from codelength.monitor.choosing import choose_family
 from codelength.numerics.arrays import Floats
+from codelength.tables import Request
 
 # With no family and no training file, this many values at the top of a file pick the family.
 OPENING_VALUES = 100
@@ -36,7 +37,7 @@ def watch(plan: Plan) -> None:
     if piped:
         session.follow()
     else:
-        session.go_through(*read_file(plan.file, plan.request, plan.source))
+        session.go_through(*read_file(plan.file, session.request, plan.source))
 
 
 class Session:
@@ -52,18 +53,23 @@ class Session:
             self._resume(plan.state)
         elif plan.family and not self.continuous:
             self.monitor = self._new(plan.family)
-        self.unit = unit_named(plan.unit or self.position.unit)
+        self.unit = unit_of_time(plan.request.unit or self.position.unit or "") or DEFAULT_UNIT
         if plan.train and self.monitor and self.monitor.n:
             note("The saved monitor carries on, so --train is not needed.")
         elif plan.train:
             self._train(plan.train)
+
+    @property
+    def request(self) -> Request:
+        """Later values are converted to the unit of those before."""
+        return replace(self.plan.request, unit=self.plan.request.unit or self.position.unit)
 
     def _new(self, family: Family | str) -> Monitor:
         every = self.plan.false_alarm_every
         return Monitor(family) if every is None else Monitor(family, false_alarm_every=every)
 
     def _choose(self, past: Floats, to_come: Floats | None = None) -> Family:
-        continuous = self.continuous or bool(self.position.unit)
+        continuous = self.continuous or self.position.unit in SECONDS
         return choose_family(past, continuous=continuous, to_come=to_come)
 
     def _resume(self, path: Path) -> None:
@@ -76,7 +82,7 @@ class Session:
         for option, given, saved in (
             ("--family", family, self.monitor.family.name),
             ("--false-alarm-every", plan.false_alarm_every, self.monitor.false_alarm_every),
-            ("--unit", plan.unit and unit_named(plan.unit), self.position.unit),
+            ("--unit", plan.request.unit, self.position.unit),
         ):
             if None not in (given, saved) and given != saved:
                 raise ValueError(
@@ -86,9 +92,7 @@ class Session:
 
     def _train(self, name: str) -> None:
         try:
-            rows, _, skipped = read_file(
-                name, replace(self.plan.request, time=None), self.plan.source
-            )
+            rows, _, skipped = read_file(name, replace(self.request, time=None), self.plan.source)
             rows, values = self._numbers(rows)
             if self.monitor is None:
                 self.monitor = self._new(self._choose(values))
@@ -107,21 +111,20 @@ class Session:
 
     def _numbers(self, rows: NumberedValues) -> tuple[NumberedValues, Floats]:
         """What the monitor takes, and the row of each. An event stands for the gap before it."""
-        if rows.values.dtype.kind == "f":
-            if (
-                self.plan.unit
-                or self.position.last_event is not None
-                or self.now
-                or self.plan.silence
-            ):
+        if not rows.are_events:
+            asked = self.position.last_event is not None or self.now or self.plan.silence
+            if asked or (self.plan.request.unit and rows.unit != self.plan.request.unit):
                 raise DataError(
                     "The column has numbers, but --unit, --now, --silence or the saved state "
                     "calls for times. Name the column of times with --column."
                 )
+            if self.position.unit and rows.unit and rows.unit != self.position.unit:
+                raise DataError(
+                    f"The values are in {rows.unit}, and those before in {self.position.unit}."
+                )
+            self.position.unit = rows.unit or self.position.unit
             return rows, rows.values
         self.position.unit = self.unit
-        if not rows.are_events:
-            return rows, in_unit(rows.values, self.unit)
         if self.position.last_event is None:
             return rows.take(slice(1, None)), in_unit(np.diff(rows.values), self.unit)
         last = np.datetime64(self.position.last_event, "us")
@@ -180,7 +183,7 @@ class Session:
             at, place = (
                 (times, "time")
                 if times is not None and times.dtype.kind in "Mf"
-                else (rows.numbers(), "row")
+                else (rows.rows, "row")
             )
             at = at[len(at) - len(readings) :]
             label = f"{self.unit} between events" if rows.are_events else name
@@ -203,7 +206,7 @@ class Session:
     def follow(self) -> None:
         plan, heard_at = self.plan, None
         with self._running():
-            for rows in Pipe(plan.file, plan.request, plan.source).batches(lambda: self.signal > 0):
+            for rows in Pipe(plan.file, self.request, plan.source).batches(lambda: self.signal > 0):
                 if rows is not None:
                     present = rows.present()
                     self.skipped += len(rows.values) - len(present.values)

@@ -14,7 +14,11 @@ from codelength.data.statistics import Statistics, Summarises
 from codelength.data.summary.tally import Tally
 from codelength.errors import DataError
 from codelength.numerics.arrays import Ints
+from codelength.numerics.coarse_sketch import FEWEST_POINTS
 from codelength.numerics.parallel import quiet
+
+# The groups share these, so that past a thousand of them each has a coarser sketch.
+_MOST_POINTS = 1 << 21
 
 
 class Purpose(Protocol):
@@ -43,6 +47,7 @@ class Contents(NamedTuple):
 
     purpose: Purpose
     labels: list[Hashable] | None
+    column: str | None
     unit: str | None
     event_log: bool
     lifetimes: bool
@@ -62,6 +67,7 @@ def of_sample(sample: Sample, purpose: Purpose) -> Contents:
     contents = Contents(
         purpose,
         sample.labels,
+        sample.column,
         sample.unit,
         sample.event_log,
         sample.lifetimes,
@@ -85,10 +91,16 @@ def _bounded(contents: Contents) -> Contents:
         if kept.any():
             kept &= np.isclose(events.totals(), tally.events, rtol=1e-9, atol=0)
         events = events.where(np.repeat(kept, events.sizes)) if kept.any() else no_rows(len(kept))
-    # A lone group is always sketched, which merges its ties and forgets its order.
-    longest = LONG if len(tally.events) > 1 else 0
-    others = (rows and rows.sketched(longest) for rows in contents.rows[1:])
-    return contents._replace(rows=RowsByKind(events.sketched(longest), *others))
+    groups = len(tally.events)
+
+    def bounded(rows: Ragged) -> Ragged:
+        if (most := max(_MOST_POINTS // max(groups, 1), FEWEST_POINTS)) < LONG:
+            return rows.coarsened(most)
+        # A lone group is always sketched, which merges its ties and forgets its order.
+        return rows.sketched(LONG if groups > 1 else 0)
+
+    others = (rows and bounded(rows) for rows in contents.rows[1:])
+    return contents._replace(rows=RowsByKind(bounded(events), *others))
 
 
 def no_rows(groups: int) -> Ragged:
@@ -122,8 +134,9 @@ def _put(whole: Statistics, places: Ints, part: Statistics) -> Statistics:
     return whole
 
 
-def pooled(parts: Sequence[Contents]) -> Contents:
+def pooled(parts: Sequence[Contents], any_column: bool) -> Contents:
     first = parts[0]
+    column, unit = _shared_column(parts, any_column)
     for part in parts[1:]:
         _check_alike(first, part)
     names: list[list[Hashable]] = [[None] if part.labels is None else part.labels for part in parts]
@@ -151,6 +164,8 @@ def pooled(parts: Sequence[Contents]) -> Contents:
     assert events is not None
     total = first._replace(
         labels=None if first.labels is None else labels,
+        column=column,
+        unit=unit,
         event_log=any(part.event_log for part in parts),
         lifetimes=any(part.lifetimes for part in parts),
         omitted=sum(part.omitted for part in parts),
@@ -159,6 +174,28 @@ def pooled(parts: Sequence[Contents]) -> Contents:
         statistics=statistics,
     )
     return _bounded(total)
+
+
+def _shared_column(parts: Sequence[Contents], any_column: bool) -> tuple[str | None, str | None]:
+    """The name and the unit. A column with no name goes with any other."""
+    names = {" ".join(p.column.casefold().split()): p.column for p in parts[::-1] if p.column}
+    units = list(dict.fromkeys(part.unit for part in parts if part.tally.has_rows))
+    known = [unit for unit in units if unit]
+    if len(known) > 1 or (len(units) > 1 and not any_column):
+        one, other = (known if len(known) > 1 else units)[:2]
+        raise DataError(
+            f"These summaries differ in their unit ({one or 'none'} and {other or 'none'}), so "
+            "they cannot be merged. Summarize each part in the same unit."
+        )
+    if len(names) > 1 and not any_column:
+        other, one, *_ = names.values()
+        raise DataError(
+            f"These summaries are of different columns, {one!r} and {other!r}. If they measure the "
+            "same thing, give --any-column, or any_column=True to Summary.merged."
+        )
+    return next(iter(names.values())) if len(names) == 1 else None, known[0] if known else parts[
+        0
+    ].unit
 
 
 def _check_distinct(labels: list[Hashable]) -> None:
@@ -176,7 +213,6 @@ def _check_alike(one: Contents, other: Contents) -> None:
         return {
             "families": sorted(part.purpose.names or ()) or "default",
             "grouping": "none" if part.labels is None else "by group",
-            "unit of time": part.unit,
             "recording step": part.step,
         }
 

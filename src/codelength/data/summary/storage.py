@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from codelength.data.events import SECONDS
 from codelength.data.groups import Groups
 from codelength.data.ragged import Ragged, RowsByKind
 from codelength.data.sample import checked_step
@@ -19,7 +18,7 @@ from codelength.errors import DataError
 from codelength.numerics.arrays import Floats
 
 FORMAT = "codelength-summary"
-VERSION = 2
+VERSION = 3
 MOST_BYTES = 1 << 29
 
 
@@ -38,6 +37,7 @@ def encode(contents: Contents) -> dict[str, Any]:
         "families": contents.purpose.names,
         "listed": contents.purpose.listed,
         "groups": None if contents.labels is None else [_label(each) for each in contents.labels],
+        "column": contents.column,
         "unit": contents.unit,
         "event_log": contents.event_log,
         "lifetimes": contents.lifetimes,
@@ -100,12 +100,13 @@ def decode(text: str | bytes, purpose_of: PurposeOf) -> Contents:
         saved = json.loads(text)
         if not isinstance(saved, dict) or saved.get("format") != FORMAT:
             raise DataError("This is not a saved codelength summary.")
-        if saved["version"] not in (1, VERSION):
+        if saved["version"] not in range(1, VERSION + 1):
             raise DataError(
                 f"This summary has format version {saved['version']!r:.20}, and this release of "
                 f"codelength reads up to version {VERSION}. Upgrade codelength."
             )
-        return _contents(_from_version_1(saved) if saved["version"] == 1 else saved, purpose_of)
+        saved = _from_version_1(saved) if saved["version"] == 1 else saved
+        return _contents(saved | {"column": None} if saved["version"] < 3 else saved, purpose_of)
     except DataError:
         raise
     except (
@@ -144,8 +145,9 @@ def _contents(saved: dict[str, Any], purpose_of: PurposeOf) -> Contents:
     if labels is not None:
         labels = [_read_label(label) for label in labels]
         _require(labels and len(Groups.of_labels(labels).labels) == len(labels), "group labels")
-    omitted, unit = saved["omitted"], saved["unit"]
-    _require(type(omitted) is int and 0 <= omitted < 2**63 and unit in (None, *SECONDS), "options")
+    omitted, column, unit = saved["omitted"], saved["column"], saved["unit"]
+    _require(all(isinstance(text, str | None) for text in (column, unit)), "names")
+    _require(type(omitted) is int and 0 <= omitted < 2**63, "options")
     tally = _tally(saved["tally"], 1 if labels is None else len(labels))
     statistics = {}
     for family in purpose.summarised:
@@ -156,6 +158,7 @@ def _contents(saved: dict[str, Any], purpose_of: PurposeOf) -> Contents:
     return Contents(
         purpose,
         labels,
+        column,
         unit,
         bool(saved["event_log"]),
         bool(saved["lifetimes"]),

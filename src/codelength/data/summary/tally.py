@@ -53,6 +53,10 @@ class Tally(NamedTuple):
         )
 
     @property
+    def has_rows(self) -> bool:
+        return bool((self.events + self.bounded + self.running + self.unstarted).any())
+
+    @property
     def recording(self) -> Recording:
         return Recording(self.least_size, self.divisor)
 

@@ -44,7 +44,9 @@ def bootstrap(family: Family, params: Params, data: Empirical, tick: float) -> O
     tables, model = LifeTable.of(data, cuts, law, gaps), CellModel(family, params, cuts.true)
     counted, unseen = tables, law.beyond(np.full(1, data.first_entry), True)
     if data.sketched:
-        tables = tables.within_sketch_error(np.minimum(law.beyond(cuts.true, True) / unseen, 1.0))
+        tables = tables.within_sketch_error(
+            np.minimum(law.beyond(cuts.true, True) / unseen, 1.0), data
+        )
     points, hazards = model.fit(tables, np.zeros((free, 1)), slice(None), turns=25)
     distances = tables.distance(hazards)
     best = int(distances.argmin())

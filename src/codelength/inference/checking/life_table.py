@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
+from codelength.data.distinct import heaviest_stand_in
 from codelength.data.empirical import Empirical, Frequencies
 from codelength.data.incomplete import Cells
 from codelength.distributions.law import Law
@@ -68,10 +69,11 @@ class LifeTable(NamedTuple):
         at_risk, failed, watched = (array[:, tables] for array in self[1:4])
         return LifeTable(self.n, at_risk, failed, watched, self.late_entry)
 
-    def within_sketch_error(self, survival: Floats) -> "LifeTable":
+    def within_sketch_error(self, survival: Floats, data: Empirical) -> "LifeTable":
         """The table that comes nearest to these shares, of those that a sketch could stand for."""
         seen = np.nan_to_num(self.survival())
-        slack = count_error(self.n, seen) / self.n
+        heaviest = sum(heaviest_stand_in(rows.counts) for rows in (data.events, data.running))
+        slack = count_error(self.n, seen, heaviest) / self.n
         nearest = np.minimum.accumulate(np.clip(survival, seen - slack, seen + slack))
         return self._replace(failed=self.at_risk * hazards(nearest))
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from codelength.data.distinct import Distinct, cumulative_knots
+from codelength.data.distinct import Distinct, cumulative_knots, heaviest_stand_in
 from codelength.data.incomplete import Cells, Incomplete
 from codelength.data.points import Points
 from codelength.distributions.law import Law
@@ -50,12 +50,13 @@ def of_untied(shares: Points) -> Floats:
 def _of_shares(lower: Floats, upper: Floats, counts: Floats, sketched: Bools) -> Floats:
     """Of rows in order, each spread evenly between two cumulative shares."""
     (knots, through), n = cumulative_knots(lower, upper, counts, sketched), counts.sum(0)
+    heaviest = heaviest_stand_in(counts) if anywhere(sketched) else 0 * n
 
     def counted(edges: Floats, groups: Ints | slice) -> Floats:
         found, size = interpolate(edges, knots[:, groups], through[:, groups]), n[groups]
         if anywhere(sketched[groups]):
             # The law has the benefit of any doubt in a sketch's counts.
-            slack = count_error(size, found / size) * sketched[groups]
+            slack = count_error(size, found / size, heaviest[groups]) * sketched[groups]
             found = np.clip(edges * size, found - slack, found + slack)
         found[0], found[-1] = 0.0, size
         return np.maximum.accumulate(found)

@@ -1,0 +1,69 @@
+"""Saved summaries as the input of a command."""
+
+import os
+import re
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from codelength.cli.output import note
+from codelength.data.summary import storage
+from codelength.errors import DataError
+from codelength.summary import Summary
+from codelength.tables.cells import folded
+from codelength.tables.opening import standard_input
+
+
+def is_summary(name: str) -> bool:
+    """A .json file may also be JSON Lines, as k6 writes."""
+    if name == "-":
+        start = standard_input().peek(4096)
+    elif name.lower().endswith(".json") and os.path.isfile(name):
+        with open(name, "rb") as file:
+            start = file.read(1 << 16)
+        if not re.search(rb"\}\s*\n\s*\{|^\s*\[", start):
+            return True
+    else:
+        return False
+    return start.startswith(b"{") and storage.FORMAT.encode() in start[:4096]
+
+
+def open_summary(name: str) -> Summary:
+    try:
+        if name == "-":
+            return Summary.from_json(standard_input().read(storage.MOST_BYTES + 1))
+        storage.check_size(os.path.getsize(name))
+        return Summary.from_json(Path(name).read_bytes())
+    except DataError as error:
+        raise DataError(f"In {name!r}: {error}") from None
+
+
+def refuse_equal(parts: Sequence[Summary]) -> None:
+    """Files may differ in their bytes and still hold one summary, as a table and its own do."""
+    seen = set()
+    for part in parts if len(parts) > 1 else ():
+        contents = part.contents
+        arrays = [*contents.tally, *(np.sort(rows.values) for rows in contents.rows if rows)]
+        key = hash((*(contents.labels or ()), *(array.tobytes() for array in arrays)))
+        if key in seen and part.n:
+            raise DataError("Two of the inputs hold the same rows, which would count twice.")
+        seen.add(key)
+
+
+def with_one_spelling(parts: Sequence[Summary]) -> list[Summary]:
+    """Labels that would be one group in one file are so across summaries too."""
+    spellings: dict[Hashable, Hashable] = {}
+    alike, changed = [], False
+    for part in parts:
+        labels = part.labels or [] if len(parts) > 1 else []
+        keys = [folded(label) if isinstance(label, str) else label for label in labels]
+        # A summary that keeps such labels apart was made to.
+        if len(set(keys)) == len(keys):
+            respelt = list(map(spellings.setdefault, keys, labels))
+            if respelt != labels:
+                part, changed = Summary(part.contents._replace(labels=respelt)), True
+        alike.append(part)
+    if changed:
+        note("Labels that differ only in case or spaces are one group. --exact-labels parts them.")
+    return alike
