@@ -2,6 +2,7 @@ import csv
 import gzip
 import json
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -65,8 +66,8 @@ def test_an_infinite_limit_is_null_in_json():
         (["rank", "-", "--weights", "w"], "x,w\n1,1\n2,0.5\n", "0.5 at row 3"),
         (["rank", "-", "--event", "e"], "x,e\n1,0\n2,0\n", "no failure was observed"),
         (["rank", "-", "--plot", "a.bmp"], PIPED, ".png"),
-        (["rank", "-", "--unit", "hours"], PIPED, "--unit is for dates"),
-        (["rank", "-"], '{"format": 1}', "not a saved"),
+        (["rank", "-", "--unit", "hours"], PIPED, "applies to dates"),
+        (["rank", "-"], '{"format": "codelength-summary"}', "damaged"),
         (["predict", "-", "--level", "99"], PIPED, "such as 0.99"),
         (["predict", "-", "--age", "-1"], PIPED, "age"),
     ],
@@ -170,6 +171,10 @@ def test_no_file_is_counted_twice(tmp_path):
     assert "count twice" in codelength("rank", tmp_path / "a.csv", tmp_path / "a.json").err
     merge = ("summarize", tmp_path / "*.json", "-o", tmp_path / "all.json")
     assert [codelength(*merge).status for _ in range(2)] == [0, 2]
+    (tmp_path / "c.csv").write_text(PIPED + "77\n")
+    codelength("summarize", tmp_path / "a.json", tmp_path / "c.csv", "-o", tmp_path / "both.json")
+    for part in ("a.json", "c.csv"):
+        assert "count twice" in codelength("rank", tmp_path / "both.json", tmp_path / part).err
 
 
 @pytest.mark.parametrize("command", ["rank", "predict"])
@@ -234,3 +239,37 @@ def test_a_mark_on_a_count_says_whether_it_includes_its_limit(cell, least, most)
 def test_groups_count_their_non_detects():
     found = codelength("rank", "-", "--by", "g", "--json", stdin="g,x\na,<1\na,2.5\nb,3.5\na,4\n")
     assert json.loads(found.out)["below"] == [1, 0]
+
+
+def in_a_shell(line, **environment):
+    command = f"{shlex.quote(sys.executable)} -m codelength {line}"
+    done = subprocess.run(
+        command,
+        shell=True,
+        capture_output=True,
+        text=True,
+        cwd=EXAMPLES,
+        env=os.environ | environment,
+    )
+    return done.returncode, done.stdout, done.stderr
+
+
+@pytest.mark.parametrize("redirection", ["2>&-", "2>/dev/full"])
+def test_notes_that_cannot_be_written_cost_nothing(redirection):
+    status, out, _ = in_a_shell(f"rank warranty.csv -c hours --json {redirection}")
+    assert status == 0 and json.loads(out)["n"]
+
+
+@pytest.mark.parametrize(
+    ("line", "environment"),
+    [
+        ("rank lifetimes.csv >&-", {}),
+        ("rank lifetimes.csv >/dev/full", {"PYTHONUNBUFFERED": ""}),
+        ("rank - <&-", {}),
+        ("monitor - -f normal <&-", {}),
+        ("segment lifetimes.csv", {"NUMBA_DISABLE_JIT": "1"}),
+    ],
+)
+def test_a_broken_setting_gives_one_line(line, environment):
+    status, out, err = in_a_shell(line, **environment)
+    assert (status, out, err.count("\n")) == (2, "", 1) and err.startswith("Error: ")

@@ -3,13 +3,15 @@ import pickle
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from fixtures.kinds_of_row import KINDS, rows_of, some_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from running import codelength
 
 import codelength as cl
-from codelength.data.summary import storage
+from codelength.data.summary import contents, storage
 from codelength.numerics.sketch import sketch
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -246,3 +248,61 @@ def test_a_long_column_far_from_zero_keeps_its_length(offset):
     halves = cl.summarize(x[:250_000]) + cl.summarize(x[250_000:])
     for found in (cl.fit(x, "normal"), cl.rank(x)["normal"], cl.fit(halves, "normal")):
         assert found.length() == pytest.approx(expected, abs=1e-5)
+
+
+def test_format_3_still_opens():
+    text = (FIXTURES / "summary-3.json").read_text()
+    summary = cl.Summary.from_json(text)
+    assert summary.to_dict().items() >= (json.loads(text) | {"version": storage.VERSION}).items()
+    assert (summary.column, summary.unit, summary.n) == ("inlet", "°C", 12)
+
+
+def test_other_columns_merge_only_when_told_to():
+    cost, wait, spelt = (
+        cl.summarize(pd.Series([1.5, 2], name=n)) for n in ("cost", "wait", "Wait")
+    )
+    with pytest.raises(cl.DataError, match="'cost' and 'wait'"):
+        cost + wait
+    assert cl.Summary.merged([cost, wait], any_column=True).n == 4
+    assert reopened(cl.summarize([3]) + wait + spelt).column == "wait"
+
+
+def test_the_command_minds_the_columns_and_labels_of_summaries(tmp_path):
+    texts = {"a": "g,x\nSeal,1 ms\n", "b": "g,y\nseal,2 ms\n", "c": "g,x\nseal,3 kB\n"}
+    for name, text in texts.items():
+        codelength("summarize", "-", "--by", "g", "-o", tmp_path / f"{name}.json", stdin=text)
+    assert "--any-column" in codelength("summarize", tmp_path / "[ab].json").err
+    total = codelength("summarize", tmp_path / "[ab].json", "--any-column").json()
+    assert (total["groups"], total["n"], total["unit"]) == (["Seal"], 2, "milliseconds")
+    assert "unit" in codelength("summarize", tmp_path / "[ac].json", "--any-column").err
+
+
+@pytest.mark.parametrize("kind", ["plain", "censored", "intervals", "rounded"])
+def test_many_groups_share_a_bounded_sketch(monkeypatch, kind):
+    monkeypatch.setattr(contents, "_MOST_POINTS", 1000)
+    rng, by = np.random.default_rng(0), np.arange(60_000) % 20
+    x = rng.weibull(1.5, len(by)) * 100
+    columns = {"x": x.round() if kind == "rounded" else x, "by": by}
+    columns |= {
+        "censored": {"censored": rng.random(len(x)) < 0.3},
+        "intervals": {"upper": x * 1.2},
+    }.get(kind, {})
+    parts = [cl.summarize(**part) for part in pieces(columns, 12)]
+    assert len(sum(parts).to_json()) < 1.5 * len(parts[0].to_json())
+    families = ["weibull", "gamma", "lognormal"]
+    found, exact = (
+        cl.predict(reopened(sum(parts)), families),
+        cl.predict(families=families, **columns),
+    )
+    assert found.ppf(0.99) == pytest.approx(
+        exact.ppf(0.99), rel=2e-3 if kind == "intervals" else 1e-4
+    )
+
+
+def test_event_logs_merge_unless_they_overlap():
+    days = np.datetime64("2026-01-01") + np.arange(30) ** 2
+    early, middle, late = (cl.summarize(part) for part in np.split(days, 3))
+    assert (reopened(early + late) + middle).n == 27
+    with pytest.raises(cl.DataError, match="overlap in time"):
+        cl.summarize(days[::2]) + cl.summarize(days[1::2])
+    assert (cl.summarize(days, by=["a"] * 30) + cl.summarize(days, by=["b"] * 30)).n == 58

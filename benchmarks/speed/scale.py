@@ -14,7 +14,8 @@ import codelength as cl
 from benchmarks.timing import Case, Peer, case, command, script
 
 SUM = """import duckdb, sys; duckdb.sql(f"SELECT sum(hours) FROM '{sys.argv[1]}'").fetchall()"""
-IMPORTS = "import scipy.special, typer"
+GROUPED = SUM.replace("sum(hours)", "part, sum(hours)").replace("'\")", "' GROUP BY part\")")
+IMPORTS = "import pyarrow.compute, scipy.special, typer"
 
 
 def write(path, rows):
@@ -61,7 +62,10 @@ def files():
             for options in ((), ("--by", "part")):
                 run = command("summarize", path, "-c", "hours", *options)
                 work = " ".join(["summarize", *options[:1]]) + ", .csv"
-                yield Case(work, "command", f"{rows:,}", run, [duckdb_sum(path)])
+                target = (1 / 2 if options else 1 / 1.5) if rows == 10**7 else None
+                grouped = Peer("DuckDB's grouped sum", script(GROUPED, path), target)
+                peer = grouped if options else duckdb_sum(path, target)
+                yield Case(work, "command", f"{rows:,}", run, [peer])
         for rows in (10**7, 10**8):
             path = write(Path(folder, f"{rows}.parquet"), rows)
             run = command("rank", path, "-c", "hours")

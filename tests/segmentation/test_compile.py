@@ -30,7 +30,7 @@ print(compiled(grow)(Kind(2.0)))
 """
 
 
-def test_the_cache_follows_the_sources_and_may_be_unwritable(tmp_path):
+def test_the_cache_follows_the_sources_and_may_be_damaged_or_unwritable(tmp_path):
     def run(sign):
         (tmp_path / "parts" / "kind.py").write_text(KIND.format(sign))
         # A folder cannot be made inside a file, even by the superuser.
@@ -44,6 +44,10 @@ def test_the_cache_follows_the_sources_and_may_be_unwritable(tmp_path):
     (tmp_path / "parts").mkdir()
     (tmp_path / "program.py").write_text(PROGRAM)
     assert [run("+"), run("+"), run("*")] == [("5.0", True), ("5.0", False), ("6.0", True)]
+    for suffix in ("nbi", "nbc"):
+        for path in (tmp_path / "__pycache__").glob(f"*.{suffix}"):
+            path.write_bytes(path.read_bytes()[:40])
+        assert [run("*"), run("*")] == [("6.0", True), ("6.0", False)]
     (tmp_path / "__pycache__").rename(tmp_path / "old")
     (tmp_path / "__pycache__").touch()
     assert run("+") == ("5.0", True)

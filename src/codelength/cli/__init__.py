@@ -21,6 +21,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and no garbage. Sweeping them takes a sixth of a short run.
     gc.set_threshold(200_000)
+    # Threads that parse need the interpreter only for moments, and should not wait 5 ms for it.
+    sys.setswitchinterval(2e-4)
     # Unlike the default, this removes temporary copies and drafts on the way out.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     if not any(argument.startswith("--scheduler") for argument in sys.argv):

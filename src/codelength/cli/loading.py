@@ -7,12 +7,19 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
 from codelength.cli.output import note, progress_bar
-from codelength.cli.summaries import is_summary, open_summary, refuse_equal, with_one_spelling
+from codelength.cli.summaries import (
+    is_summary,
+    open_summary,
+    refuse_overlap,
+    source_of,
+    with_one_spelling,
+    with_sources,
+)
 from codelength.data.columns import Measured, UserColumn
 from codelength.data.groups import Groups
 from codelength.data.sample import Sample
@@ -27,7 +34,7 @@ from codelength.summary import Summary
 from codelength.tables import Columns, Request, Source, stream_columns
 from codelength.tables.decoding import ignore
 from codelength.tables.joining import joined_field
-from codelength.tables.opening import expand, pieces, refuse_repeats
+from codelength.tables.opening import expand, has_rows, pieces, refuse_repeats
 from codelength.tables.spec import Array
 
 # Up to this many rows are fitted as they are. More are summarized as they stream past.
@@ -55,7 +62,7 @@ class Input:
         names = expand(self.files)
         refuse_repeats(names)
         tables = [name for name in names if not is_summary(name)]
-        parts = [open_summary(name) for name in names if name not in tables]
+        parts = [with_sources(open_summary(name)) for name in names if name not in tables]
         grouped = all(part.labels is not None for part in parts)
         if not tables and (
             self.request != Request(by=self.request.by if grouped else None) or self.source.where
@@ -64,21 +71,30 @@ class Input:
         own = Candidates.of(families)._replace(checked=question is not summarize)
         candidates = parts[0].candidates if parts else own
         if tables and self.scheduler:
-            parts.append(self._on_cluster(tables, candidates))
+            parts.append(self._sourced(self._on_cluster(tables, candidates), tables))
         elif tables:
             with progress_bar("Reading") as progress:
                 blocks = self._blocks(tables, progress)
                 held, complete = _first_rows(blocks)
                 if not complete or parts:
-                    parts.append(self._summarize(chain(_emptying(held), blocks), candidates))
+                    part = self._summarize(chain(_emptying(held), blocks), candidates)
+                    parts.append(self._sourced(part, tables))
             if not parts:
-                return self._directly(question, families, held, more)
+                answer = self._directly(question, families, held, more)
+                if isinstance(answer, Summary):
+                    return cast(Answer, self._sourced(answer, tables))
+                return answer
         total = self._merged(parts)
         self.name = total.column
         return question(total, families, step=self.step, **more)
 
+    def _sourced(self, summary: Summary, tables: list[str]) -> Summary:
+        options = self.name, self.source.where, self.source.sheet
+        files = [name for name in tables if has_rows(name)]
+        return with_sources(summary, (source_of(name, options) for name in files))
+
     def _merged(self, parts: Sequence[Summary]) -> Summary:
-        refuse_equal(parts)
+        refuse_overlap(parts)
         return Summary.merged(self._spelt_alike(parts), any_column=self.any_column)
 
     def _spelt_alike(self, parts: Sequence[Summary]) -> Sequence[Summary]:

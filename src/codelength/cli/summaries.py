@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from codelength.cli.output import note
 from codelength.data.summary import storage
+from codelength.data.summary.contents import digest
 from codelength.errors import DataError
 from codelength.summary import Summary
 from codelength.tables.cells import folded
@@ -39,16 +40,31 @@ def open_summary(name: str) -> Summary:
         raise DataError(f"In {name!r}: {error}") from None
 
 
-def refuse_equal(parts: Sequence[Summary]) -> None:
-    """Files may differ in their bytes and still hold one summary, as a table and its own do."""
-    seen = set()
-    for part in parts if len(parts) > 1 else ():
-        contents = part.contents
+def source_of(name: str, options: object) -> str:
+    """A digest of a table's two ends and its size, and of the options that choose from it."""
+    with open(name, "rb") as file:
+        start, size = file.read(1 << 16), file.seek(0, os.SEEK_END)
+        file.seek(max(size - (1 << 16), 0))
+        return digest(start, file.read(), repr((size, options)).encode())
+
+
+def with_sources(summary: Summary, sources: Iterable[str] = ()) -> Summary:
+    """A summary that comes from no file is known by its own contents."""
+    contents = summary.contents
+    known = sorted({*contents.sources, *sources})
+    if not known and summary.n:
         arrays = [*contents.tally, *(np.sort(rows.values) for rows in contents.rows if rows)]
-        key = hash((*(contents.labels or ()), *(array.tobytes() for array in arrays)))
-        if key in seen and part.n:
-            raise DataError("Two of the inputs hold the same rows, which would count twice.")
-        seen.add(key)
+        known = [digest(repr(contents.labels).encode(), *(array.tobytes() for array in arrays))]
+    return Summary(contents._replace(sources=tuple(known)))
+
+
+def refuse_overlap(parts: Sequence[Summary]) -> None:
+    sources = [source for part in parts for source in part.contents.sources]
+    if len(set(sources)) < len(sources):
+        raise DataError(
+            "Two of the inputs hold the same rows, which would count twice. "
+            "Keep a total apart from the files and summaries that it was made from."
+        )
 
 
 def with_one_spelling(parts: Sequence[Summary]) -> list[Summary]:

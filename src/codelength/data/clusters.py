@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from codelength.data.distinct import excess, spaced_ranks, usual_gap
 from codelength.data.points import Points
 from codelength.data.support import Support
 from codelength.numerics.arrays import Floats, Ints
+from codelength.numerics.deferred import special
 from codelength.numerics.interpolation import rows_at, segments
 
 _MOST_POINTS = 128

@@ -36,7 +36,7 @@ def array_of(data: Any, exact: bool) -> NDArray[Any] | None:
     kind = series.dtype
     if getattr(kind, "time_zone", None):
         series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
-    is_whole = kind.is_integer() or kind.is_boolean()
+    is_whole = kind.is_integer() or kind == narwhals.Boolean
     if (is_whole and not exact and series.null_count()) or kind.is_float():
         return series.cast(narwhals.Float64).to_numpy()
     if (is_whole and not series.null_count()) or kind in (narwhals.Datetime, narwhals.Duration):

@@ -104,6 +104,8 @@ class Sample(Data):
     """
 
     _ends: tuple[float, float] | None = None
+    period: tuple[int, int] | None = None
+    """The first and last of an event log's times, in microseconds since 1970."""
 
     def __init__(
         self,
@@ -154,6 +156,8 @@ class Sample(Data):
             why = "every row is missing a value or has weight 0" if size else "x is empty"
             raise DataError(f"There is no data: {why}. Give at least one value.")
         if self.event_log:
+            times = observations.lower.astype("datetime64[us]").astype(np.int64)
+            self.period = (int(times.min()), int(times.max())) if len(times) else None
             gaps, groups = gaps_between(observations.lower, observations.groups)
             gaps = in_unit(gaps, unit_named(unit))
             observations = Observations(gaps, gaps, groups=groups)

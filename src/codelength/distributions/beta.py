@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from codelength.data.support import Support
 from codelength.distributions.gamma import GammaLaw
 from codelength.distributions.law import Law
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 from codelength.numerics.incomplete import incomplete_beta
 from codelength.numerics.special import exp_gap, gamma_volume
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from codelength.data.points import CACHE_BLOCK
 from codelength.data.support import COUNTS, NON_NEGATIVE, Support
 from codelength.distributions.law import Law
 from codelength.numerics.arrays import Floats, Ints
+from codelength.numerics.deferred import special
 from codelength.numerics.special import log_sum_exp
 
 

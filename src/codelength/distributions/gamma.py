@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from codelength.data.support import POSITIVE
 from codelength.distributions.law import Law
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 from codelength.numerics.incomplete import LEADING_TERM, NEAR_NORMAL, incomplete_beta, upper_gamma
 from codelength.numerics.special import exp_gap, gamma_volume, joining_gap, log_ratio
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy import special
 
 from codelength.data.support import POSITIVE
 from codelength.distributions.law import Law
 from codelength.numerics.arrays import Bools, Floats
+from codelength.numerics.deferred import special
 from codelength.numerics.gauss import NODES, gauss_rule
 from codelength.numerics.quadrature import Grid, integrate
 from codelength.numerics.special import LOG_2PI, exp_gap, gamma_volume, half_gamma_volume

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import Self
 
 import numpy as np
-from scipy import special
 
 from codelength.data.support import Support
 from codelength.distributions.transforms import Transform
 from codelength.numerics.arrays import Bools, Floats
+from codelength.numerics.deferred import special
 from codelength.numerics.search import first_whole, root
 from codelength.numerics.special import log_difference
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from codelength.data.support import REAL
 from codelength.distributions.law import Law
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 from codelength.numerics.special import LOG_2PI, gamma_volume, half_gamma_volume
 
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from codelength.data.support import NON_NEGATIVE, REAL, Support
 from codelength.distributions.compound import mean_unless_infinite
 from codelength.distributions.law import Law
 from codelength.numerics.arrays import Floats, anywhere
+from codelength.numerics.deferred import special
 from codelength.numerics.interpolation import interpolate, rows_at, segments
 from codelength.numerics.special import softplus
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from codelength.data.support import POSITIVE
 from codelength.distributions.law import HazardLaw
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 from codelength.numerics.special import log_complement, log_ratio, softplus
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import special
 
 from codelength.data.batch import Batch
 from codelength.data.points import Points
@@ -17,6 +16,7 @@ from codelength.families.base.parameters import Positive
 from codelength.families.base.parametrisation import Parametrisation, Params
 from codelength.families.gamma import STEP_GRID
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 from codelength.numerics.quadrature import integrate
 from codelength.numerics.special import digamma_gap, exp_gap, joining_gap, softplus, trigamma_gap
 

@@ -4,7 +4,6 @@ from collections.abc import Hashable, Iterable, Sequence
 from numbers import Real
 
 import numpy as np
-from scipy import special
 
 from codelength.data.batch import Batch
 from codelength.data.points import Points
@@ -20,6 +19,7 @@ from codelength.families.base.family import Family
 from codelength.families.base.parameters import Parameter
 from codelength.numerics.alphabet import alphabet_regret
 from codelength.numerics.arrays import Bools, Floats, Ints
+from codelength.numerics.deferred import special
 from codelength.numerics.special import count_divergence, gamma_volume, half_gamma_volume
 from codelength.numerics.volumes import shifted_volume
 

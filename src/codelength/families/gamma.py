@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import special
 
 from codelength.data.batch import Batch
 from codelength.data.points import Points
@@ -21,6 +20,7 @@ from codelength.families.base.parametrisation import Parametrisation, Params
 from codelength.families.base.scale import ScaleFamily
 from codelength.families.base.series_form import SeriesForm
 from codelength.numerics.arrays import Floats, anywhere
+from codelength.numerics.deferred import special
 from codelength.numerics.quadrature import (
     GAUSSIAN_SIZE,
     POSTERIOR_GRID,

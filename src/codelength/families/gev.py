@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy import special
 
 from codelength.data.points import Points
 from codelength.distributions.scipy_form import Frozen, scipy_stats
@@ -12,6 +11,7 @@ from codelength.families.base.location_scale import LocationScale
 from codelength.families.base.parameters import Parameter, Positive, Real
 from codelength.families.base.tail_shape import expanded, log_shape_prior, reduced
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 from codelength.numerics.special import log_complement
 
 

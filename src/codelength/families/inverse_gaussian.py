@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import special
 
 from codelength.data.batch import Batch
 from codelength.data.points import Points
@@ -20,6 +19,7 @@ from codelength.families.base.parameters import Positive
 from codelength.families.base.parametrisation import Parametrisation, Params
 from codelength.families.base.quantity import Quantity
 from codelength.numerics.arrays import Floats, anywhere
+from codelength.numerics.deferred import special
 from codelength.numerics.exponential_integral import scaled_e1
 from codelength.numerics.quadrature import Grid, Rule, heaviest, integrate
 from codelength.numerics.scores import OUTER, SCORES_GRID, gamma_quantiles, quantiles

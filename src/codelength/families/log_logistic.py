@@ -1,10 +1,10 @@
 """The log-logistic family."""
 
 import numpy as np
-from scipy import special
 
 from codelength.families.base.location_scale import LogLocationScale
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 
 
 class LogLogistic(LogLocationScale):

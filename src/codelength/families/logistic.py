@@ -1,10 +1,10 @@
 """The logistic family."""
 
 import numpy as np
-from scipy import special
 
 from codelength.families.base.location_scale import LocationScale
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 
 
 class Logistic(LocationScale):

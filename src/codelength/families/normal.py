@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from scipy import special
 
 from codelength.data.batch import Batch
 from codelength.data.points import Points
@@ -23,6 +22,7 @@ from codelength.families.base.quantity import Quantity
 from codelength.families.base.scale import ScaleFamily
 from codelength.families.base.series_form import SeriesForm
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 from codelength.numerics.scores import INNER, OUTER, gamma_quantiles
 from codelength.numerics.special import LOG_2PI, gamma_volume
 from codelength.numerics.volumes import chi_square_regret, wishart_volume

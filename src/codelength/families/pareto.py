@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import special
 
 from codelength.data.batch import Batch
 from codelength.data.points import Points
@@ -21,6 +20,7 @@ from codelength.families.base.parametrisation import Parametrisation, Params
 from codelength.families.base.transformed import Transformed
 from codelength.families.exponential import Exponential
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 from codelength.numerics.scores import INNER, OUTER, gamma_quantiles
 from codelength.numerics.special import gamma_volume, log_ratio
 

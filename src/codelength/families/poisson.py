@@ -1,7 +1,6 @@
 """The Poisson family."""
 
 import numpy as np
-from scipy import special
 
 from codelength.data.batch import Batch
 from codelength.data.points import Points
@@ -15,6 +14,7 @@ from codelength.families.base.parameters import Positive
 from codelength.families.base.parametrisation import Params
 from codelength.families.base.series_form import SeriesForm
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 from codelength.numerics.special import (
     count_divergence,
     factorial_volume,

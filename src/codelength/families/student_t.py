@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy import special
 
 from codelength.data.points import Points
 from codelength.distributions.normal import StudentLaw
@@ -11,6 +10,7 @@ from codelength.distributions.scipy_form import Frozen, scipy_stats
 from codelength.families.base.location_scale import LocationScale
 from codelength.families.base.parameters import Positive, Real
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 
 
 class StudentT(LocationScale):

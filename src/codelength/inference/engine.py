@@ -3,7 +3,6 @@
 import copy
 
 import numpy as np
-from scipy import special
 
 from codelength.data.batch import Batch
 from codelength.data.ragged import LONG
@@ -16,6 +15,7 @@ from codelength.inference import posterior
 from codelength.inference.likelihood import Likelihood
 from codelength.inference.posterior import Anchor, Density, Nodes
 from codelength.numerics.arrays import Floats, Ints, anywhere
+from codelength.numerics.deferred import special
 from codelength.numerics.importance import sampled
 from codelength.numerics.maximising import Mode, by_compass, by_newton
 from codelength.numerics.quadrature import GAUSSIAN_SIZE, heaviest

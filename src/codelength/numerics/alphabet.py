@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from scipy import special
 
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 from codelength.numerics.special import factorial_volume
 
 

@@ -1,9 +1,9 @@
 """The exponential integral, scaled so that it neither overflows nor underflows."""
 
 import numpy as np
-from scipy import special
 
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 
 
 def _direct(z: Floats) -> Floats:

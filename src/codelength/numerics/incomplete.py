@@ -1,9 +1,9 @@
 """The incomplete gamma and beta functions, where SciPy's lose their digits or their speed."""
 
 import numpy as np
-from scipy import special
 
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 from codelength.numerics.special import softplus
 
 # Past this shape x's own rounding spoils the incomplete gamma and beta functions, while the normal

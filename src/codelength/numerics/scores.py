@@ -8,9 +8,9 @@ scores are independent standard normals, whatever the family.
 from functools import lru_cache
 
 import numpy as np
-from scipy import special
 
 from codelength.numerics.arrays import Floats, anywhere
+from codelength.numerics.deferred import special
 from codelength.numerics.quadrature import GAUSSIAN_SIZE, Grid, Rule
 from codelength.numerics.search import root
 

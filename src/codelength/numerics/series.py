@@ -8,9 +8,9 @@ than a rounding error.
 from collections.abc import Callable
 
 import numpy as np
-from scipy import special
 
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 from codelength.numerics.quadrature import Grid, integrate
 from codelength.numerics.special import log_sum_exp, softplus
 

@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from scipy import special
 
 from codelength.numerics.arrays import Bools, Floats, anywhere
 from codelength.numerics.compile import inlined
+from codelength.numerics.deferred import special
 
 LOG_2PI = math.log(2 * math.pi)
 _SERIES_FROM = 15.0

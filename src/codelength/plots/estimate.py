@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from codelength.data.empirical import Empirical, Frequencies, Spans
 from codelength.data.product_limit import product_limit
 from codelength.distributions.law import Law
 from codelength.formatting import number
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 from codelength.plots.charts import Curve
 from codelength.plots.scale import spread_out
 

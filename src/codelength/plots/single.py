@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from scipy import special
 
 from codelength.data.empirical import Empirical, Frequencies
 from codelength.distributions.law import Law
 from codelength.families.base.composite import Component
 from codelength.formatting import LEVELS, number, rough_percent
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 from codelength.numerics.parallel import quiet
 from codelength.plots import Panels, canvas, charts
 from codelength.plots import scale as scales

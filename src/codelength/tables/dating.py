@@ -23,7 +23,7 @@ def read_series(path: Name, request: Request, source: Source) -> Columns:
     """
     request = replace(request, marks=False)
     view = open_view(only_file(path), request, source)
-    if (request.time and request.column) or next(view.blocks([0]), None) is None:
+    if (request.time and request.column) or view.is_empty():
         return read_view(view, request)
     if request.time:
         return read_view(view, as_events(view, request))

@@ -71,7 +71,8 @@ def hints(view: View, roles: dict[str, int], reader: Reader, request: Request) -
             "If those are durations, give --durations h:mm or m:ss."
         )
     before = roles["column"] - 1
-    if 0 <= before < len(view.table.names) and before not in roles.values():
+    is_beside = 0 <= before < len(view.table.names) and not view.table.by_column
+    if is_beside and before not in roles.values():
         mark = next(filter(is_stray_mark, view.sample(before)), None)
         if mark is not None:
             notes.append(

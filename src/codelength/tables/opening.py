@@ -42,15 +42,23 @@ def refuse_repeats(names: list[str]) -> None:
     files = [str(path) for name in names for path in _files_of(Path(name))]
     _refuse_equal(files, os.path.realpath)
     alike: dict[bytes, list[str]] = {}
-    for name in filter(os.path.isfile, names if len(names) > 1 else ()):
-        with _reading(name), _unpacked(name) as file:
-            start = file.read(1 << 16)
-        # Files with no rows may well be alike.
-        if re.search(rb"[\n\r].*\d|^[{\d]", start):
-            alike.setdefault(hashlib.sha256(start).digest(), []).append(name)
+    for name in filter(has_rows, names if len(names) > 1 else ()):
+        alike.setdefault(hashlib.sha256(_opening_bytes(name)).digest(), []).append(name)
     for some in alike.values():
         if len(some) > 1:
             _refuse_equal(some, _digest)
+
+
+def has_rows(name: str) -> bool:
+    """Whether this is a file with a number under its header. Files without may well be alike."""
+    return os.path.isfile(name) and bool(
+        re.search(rb"(?m)^[{\d]|[\n\r][^\d\n\r]*+\d|\0", _opening_bytes(name))
+    )
+
+
+def _opening_bytes(name: str) -> bytes:
+    with _reading(name), _unpacked(name) as file:
+        return file.read(1 << 16)
 
 
 def _refuse_equal(names: list[str], key: Callable[[str], str]) -> None:

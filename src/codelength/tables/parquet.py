@@ -52,8 +52,9 @@ class ParquetTable(Table):
             with pa.OSFile(str(path)) as source:
                 yield pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
         except (pa.ArrowException, OSError, UnicodeError) as error:
+            reason = str(error).partition("\n")[0]
             which = "The file" if len(self.files) == 1 else quoted(path.name)
-            raise DataError(f"{which} cannot be read as Parquet ({error}).") from None
+            raise DataError(f"{which} cannot be read as Parquet ({reason}).") from None
 
     def pieces(self) -> list[range]:
         """Runs of row groups that are worth a task each."""

@@ -113,13 +113,15 @@ def _converted(
     piece: range | None = None,
     time: int | None = None,
 ) -> Iterator[Columns]:
-    if next(view.blocks([0]), None) is None:
+    if view.is_empty():
         return
     roles = choose(view, request) | ({} if time is None else {"time": time})
     conversion, guard = Conversion(view, roles, request, labels), TotalGuard()
     notes = hints(view, roles, conversion.readers["column"], request)
     dated: list[Columns] = []
-    for block, is_last in _gathered(view.blocks(list(roles.values()), done, piece)):
+    # Each group costs something in each block.
+    size = BLOCK_ROWS * (2 if "by" in roles else 1)
+    for block, is_last in _gathered(view.blocks(list(roles.values()), done, piece), size):
         columns = conversion.columns(block)
         if is_last:
             kept = f"--where kept {view.rows_kept:,} of {counted(view.rows_read, 'row')}."
@@ -134,14 +136,12 @@ def _converted(
         yield _with_repeated_hours(joined(dated), view.source)
 
 
-def _gathered(blocks: Iterator[Block]) -> Iterator[tuple[Block, bool]]:
+def _gathered(blocks: Iterator[Block], size: int) -> Iterator[tuple[Block, bool]]:
     """Into large blocks, and whether each is the last."""
     held: list[Block] = []
     try:
         for block in blocks:
-            if held and (
-                sum(len(each.rows) for each in held) >= BLOCK_ROWS or block.differs(held[0])
-            ):
+            if held and (sum(len(each.rows) for each in held) >= size or block.differs(held[0])):
                 yield Block.joined(held), False
                 held = []
             held.append(block)

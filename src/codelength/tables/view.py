@@ -106,6 +106,9 @@ class View:
                 yield Block(block.rows, [column(block, at) for at in wanted])
         self.rows_read, self.rows_kept = read, kept
 
+    def is_empty(self) -> bool:
+        return next(self.blocks([] if self.table.by_column else [0]), None) is None
+
     def cells(self, index: int) -> Iterator[Cell]:
         """Those of a whole column, with few repeats. A live table shows only its first."""
         if self.table.live:

@@ -97,7 +97,9 @@ def _sheet(path: Path, book: CalamineWorkbook, name: str | None) -> tuple[Calami
                     f"The sheet {quoted(name)} spans more than the limit of {MAX_SHEET_CELLS:,} "
                     f"cells. Delete any stray cell far from the table. {_CURE}"
                 )
-        return book.get_sheet_by_name(name, load_merged_cells=True)
+        with suppress(CalamineError):  # only some formats record merges
+            return book.get_sheet_by_name(name, load_merged_cells=True)
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
     names = book.sheet_names
     choices = ", ".join(map(quoted, names))

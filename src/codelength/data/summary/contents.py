@@ -1,7 +1,9 @@
 """What a summary holds, and how that is taken from a sample and merged."""
 
 import copy
+import hashlib
 from collections.abc import Hashable, Sequence
+from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -42,6 +44,18 @@ class Purpose(Protocol):
     def any_continuous(self) -> bool: ...
 
 
+class Period(NamedTuple):
+    """When one event log ran, and a digest of its groups' labels."""
+
+    groups: str
+    first: int
+    last: int
+
+
+def digest(*parts: bytes) -> str:
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+
+
 class Contents(NamedTuple):
     """It has `statistics` if they serve every family, and `rows.events` wherever they may not."""
 
@@ -56,6 +70,9 @@ class Contents(NamedTuple):
     tally: Tally
     rows: RowsByKind
     statistics: dict[str, Statistics]
+    periods: tuple[Period, ...] = ()
+    sources: tuple[str, ...] = ()
+    """Digests of the inputs that a command made it from."""
 
 
 def of_sample(sample: Sample, purpose: Purpose) -> Contents:
@@ -76,6 +93,7 @@ def of_sample(sample: Sample, purpose: Purpose) -> Contents:
         tally,
         sample.rows,
         statistics,
+        (Period(digest(repr(sample.labels).encode()), *sample.period),) if sample.period else (),
     )
     return _bounded(contents)
 
@@ -172,6 +190,8 @@ def pooled(parts: Sequence[Contents], any_column: bool) -> Contents:
         tally=tally,
         rows=RowsByKind(events, *others),
         statistics=statistics,
+        periods=_apart([period for part in parts for period in part.periods]),
+        sources=tuple(sorted({source for part in parts for source in part.sources})),
     )
     return _bounded(total)
 
@@ -196,6 +216,18 @@ def _shared_column(parts: Sequence[Contents], any_column: bool) -> tuple[str | N
     return next(iter(names.values())) if len(names) == 1 else None, known[0] if known else parts[
         0
     ].unit
+
+
+def _apart(periods: list[Period]) -> tuple[Period, ...]:
+    periods.sort()
+    if any(
+        one.groups == other.groups and other.first < one.last for one, other in pairwise(periods)
+    ):
+        raise DataError(
+            "These summaries are of event logs that overlap in time, so their gaps are not those "
+            "of the whole. Read them together or, if they are separate, give each its own group."
+        )
+    return tuple(periods)
 
 
 def _check_distinct(labels: list[Hashable]) -> None:

@@ -12,7 +12,7 @@ from codelength.data.groups import Groups
 from codelength.data.ragged import Ragged, RowsByKind
 from codelength.data.sample import checked_step
 from codelength.data.statistics import Statistics
-from codelength.data.summary.contents import Contents, Purpose, blank, no_rows
+from codelength.data.summary.contents import Contents, Period, Purpose, blank, no_rows
 from codelength.data.summary.tally import Tally
 from codelength.errors import DataError
 from codelength.numerics.arrays import Floats
@@ -20,6 +20,7 @@ from codelength.numerics.arrays import Floats
 FORMAT = "codelength-summary"
 VERSION = 3
 MOST_BYTES = 1 << 29
+_BEFORE_VERSION_3 = {"column": None, "periods": (), "sources": ()}
 
 
 def check_size(size: int) -> None:
@@ -41,6 +42,8 @@ def encode(contents: Contents) -> dict[str, Any]:
         "unit": contents.unit,
         "event_log": contents.event_log,
         "lifetimes": contents.lifetimes,
+        "periods": [list(period) for period in contents.periods],
+        "sources": list(contents.sources),
         "step": contents.step,
         "omitted": contents.omitted,
         "tally": {name: _numbers(column) for name, column in contents.tally._asdict().items()},
@@ -106,7 +109,7 @@ def decode(text: str | bytes, purpose_of: PurposeOf) -> Contents:
                 f"codelength reads up to version {VERSION}. Upgrade codelength."
             )
         saved = _from_version_1(saved) if saved["version"] == 1 else saved
-        return _contents(saved | {"column": None} if saved["version"] < 3 else saved, purpose_of)
+        return _contents(saved | _BEFORE_VERSION_3 if saved["version"] < 3 else saved, purpose_of)
     except DataError:
         raise
     except (
@@ -167,6 +170,10 @@ def _contents(saved: dict[str, Any], purpose_of: PurposeOf) -> Contents:
         tally,
         _rows(saved, tally, bool(statistics)),
         statistics,
+        tuple(
+            Period(str(groups), int(first), int(last)) for groups, first, last in saved["periods"]
+        ),
+        tuple(map(str, saved["sources"])),
     )
 
 

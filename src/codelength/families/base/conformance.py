@@ -5,7 +5,6 @@ from itertools import product
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
 
 from codelength.data.batch import Batch
 from codelength.data.points import Points
@@ -16,6 +15,7 @@ from codelength.families.base.exponential_family import ExponentialFamily
 from codelength.families.base.family import Family
 from codelength.families.base.shifted import Shifted
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 from codelength.numerics.domain import Domain
 
 Claim = tuple[str, Floats | float, Floats | float, float]

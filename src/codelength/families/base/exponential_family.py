@@ -12,7 +12,6 @@ from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
 
 from codelength.data.batch import Batch
 from codelength.data.points import Points
@@ -25,6 +24,7 @@ from codelength.families.base.guards import on_arrays
 from codelength.families.base.quantity import Quantity
 from codelength.families.base.running import fitted, flat, running_lengths
 from codelength.numerics.arrays import Bools, Floats
+from codelength.numerics.deferred import special
 from codelength.numerics.domain import Domain
 from codelength.numerics.search import root
 

@@ -1,9 +1,9 @@
 """Confidence limits that several families share. Each pair is an array of shape (2, groups)."""
 
 import numpy as np
-from scipy import special
 
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 
 
 def chi_square_limits(shape: Floats, tail: float) -> Floats:

@@ -1,7 +1,6 @@
 """Families in which a power of the value is gamma, of known shape."""
 
 import numpy as np
-from scipy import special
 
 from codelength.data.batch import Batch
 from codelength.distributions.transforms import Power, Transform
@@ -9,6 +8,7 @@ from codelength.families.base.parameters import Positive
 from codelength.families.base.parametrisation import Params
 from codelength.families.base.transformed import Transformed, TransformedEstimate
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 
 
 class PowerOfGamma(Transformed):

@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from codelength.data.batch import Batch
 from codelength.data.statistics import Statistics
@@ -13,6 +12,7 @@ from codelength.families.base.closed_forms import Estimate
 from codelength.families.base.exponential_family import ExponentialFamily, Ranges
 from codelength.families.base.limits import chi_square_limits
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 from codelength.numerics.special import exp_gap, gamma_volume, log_ratio
 from codelength.numerics.volumes import shifted_volume
 

@@ -1,7 +1,6 @@
 """What the Bernoulli and the binomial share."""
 
 import numpy as np
-from scipy import special
 
 from codelength.data.batch import Batch
 from codelength.data.points import Points
@@ -14,6 +13,7 @@ from codelength.families.base.parameters import Parameter
 from codelength.families.base.parametrisation import Params
 from codelength.numerics.alphabet import alphabet_regret
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 from codelength.numerics.special import factorial_volume, gamma_volume, half_gamma_volume, softplus
 
 

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from codelength.data.empirical import Empirical, Frequencies
 from codelength.distributions.law import Law
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 
 CUTS = 25
 # A record may be rounded to the nearest step, down (whole days) or up (found at inspection).

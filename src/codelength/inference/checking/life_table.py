@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from codelength.data.distinct import heaviest_stand_in
 from codelength.data.empirical import Empirical, Frequencies
@@ -11,6 +10,7 @@ from codelength.data.incomplete import Cells
 from codelength.distributions.law import Law
 from codelength.inference.checking.cuts import Cuts
 from codelength.numerics.arrays import Bools, Floats, Ints, totals_at
+from codelength.numerics.deferred import special
 from codelength.numerics.sketch import count_error
 
 _SLIGHT = 1e-13

@@ -5,13 +5,13 @@ a copy of an earlier one, as often as the ties suggest.
 """
 
 import numpy as np
-from scipy import special
 
 from codelength.data.distinct import Distinct, spaced_ranks
 from codelength.distributions.tabulated import Tabulated
 from codelength.inference.flexible import urn
 from codelength.inference.flexible.constants import Constants
 from codelength.numerics.arrays import Floats, anywhere
+from codelength.numerics.deferred import special
 from codelength.numerics.interpolation import interpolate, moving_average
 
 _MOST_RANKS = 1024

@@ -9,9 +9,9 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from codelength.numerics.arrays import Floats, Ints, anywhere
+from codelength.numerics.deferred import special
 from codelength.numerics.special import log_sum_exp, softplus
 
 _CONCENTRATIONS = np.array([1.0, 4.0, 16.0, 64.0])[:, None, None]

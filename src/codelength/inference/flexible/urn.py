@@ -1,10 +1,10 @@
 """A Pólya urn: the next value may be a copy of an earlier one. It codes spikes and heaps."""
 
 import numpy as np
-from scipy import special
 
 from codelength.data.distinct import Distinct
 from codelength.numerics.arrays import Floats
+from codelength.numerics.deferred import special
 from codelength.numerics.special import log_sum_exp
 
 # The urn starts with this many times n values from the distribution, and a prior that favours more.

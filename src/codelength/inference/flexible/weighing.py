@@ -1,12 +1,12 @@
 """How much the flexible code's prediction counts, against the families'."""
 
 import numpy as np
-from scipy import special
 
 from codelength.data.distinct import Distinct
 from codelength.inference.flexible.constants import Constants
 from codelength.inference.flexible.evidence import Saving
 from codelength.numerics.arrays import Bools, Floats
+from codelength.numerics.deferred import special
 from codelength.numerics.special import softplus
 
 # Under 30 values, hard ends are mostly chance, so their odds fall by this power of n.

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from codelength.numerics.arrays import Floats
 from codelength.numerics.compile import inlined
+from codelength.numerics.deferred import special
 from codelength.series.costs.bernoulli import split_cost
 from codelength.series.costs.cost import LEAST_LOG_RANGE
 from codelength.series.costs.poisson import precision_cost
