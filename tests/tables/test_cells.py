@@ -79,6 +79,7 @@ def test_missing_words_and_sentinels(read, either_path):
     cells = ["4", "k. A.", "-999", "K. A.", "-999.0", "5"] * 40
     columns = read(column(*cells), missing_words=("k. a.", "-999"))
     assert (set(columns.values), columns.skipped) == ({4, 5}, 160)
+    assert read(column("-999 ms", "5 ms"), missing_words=("-999",)).skipped == 1
 
 
 @pytest.mark.parametrize(
@@ -102,6 +103,7 @@ def test_skipped_rows_are_counted_in_full(read, text, options, skipped):
         ("1767225600123456", "2026-01-01T00:00:00.123456"),
         ("1767225600123456789", "2026-01-01T00:00:00.123456789"),
         ("2026-01-01T00:00:00.123456789Z", "2026-01-01T00:00:00.123456789"),
+        ("20260301", "2026-03-01"),
         ("46023.75", "2026-01-01T18:00"),
     ],
 )

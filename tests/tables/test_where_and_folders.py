@@ -75,7 +75,7 @@ def test_every_command_filters_a_file_or_a_pipe_alike(tmp_path, command, form):
     def answer(*arguments, **more):
         status, out, err = codelength(command, *arguments, *options, **more)
         assert status == 0, err
-        return [json.loads(line) | {"row": None} for line in out.splitlines()]
+        return [json.loads(line) | {"row": None, "sources": None} for line in out.splitlines()]
 
     expected = answer(tmp_path / "some")
     assert answer(tmp_path / "all", "--where", "metric=wait") == expected
@@ -153,3 +153,41 @@ def test_ods(tmp_path):
         table = f'<table:table table:name="Data">{rows}</table:table>'
         archive.writestr("content.xml", f"<office:spreadsheet>{table}</office:spreadsheet>")
     assert read_columns(tmp_path / "a.ods", Request(unit="hours")).values.tolist() == [1.5, 26.5]
+
+
+def test_a_folder_is_read_in_natural_order(tmp_path):
+    pq.write_to_dataset(pa.table({"month": [9, 10], "x": [1.0, 2]}), tmp_path, ["month"])
+    assert read_columns(tmp_path).values.tolist() == [1, 2]
+
+
+def test_single_precision_is_compared_as_it_was_written(tmp_path):
+    pq.write_table(pa.table({"x": np.float32([-999.9, 0.1, 0.3, 0.5])}), tmp_path / "a.parquet")
+    source = Source(where=("x<=0.3",), missing_words=("-999.9",))
+    assert read_columns(tmp_path / "a.parquet", source=source).values == pytest.approx([0.1, 0.3])
+    assert len(read_columns(tmp_path / "a.parquet", source=Source(where=("x=0.3",))).values) == 1
+
+
+def test_parts_by_where_merge_with_each_other_but_not_with_the_whole(tmp_path):
+    (path := tmp_path / "log.csv").write_text(LOG)
+    for name in "ab":
+        codelength(
+            "summarize",
+            path,
+            "-c",
+            "x",
+            "--where",
+            f"path=/{name}",
+            "-o",
+            tmp_path / f"{name}.json",
+        )
+    assert codelength("summarize", tmp_path / "*.json").json()["n"] == 3
+    assert "count twice" in codelength("rank", path, tmp_path / "a.json", "-c", "x").err
+
+
+def test_a_pipe_names_its_unit_and_refuses_rows_that_run_newest_first():
+    rows = [f"2026-01-{day:02},{100 + day % 3} ms\n" for day in range(1, 29)]
+    forwards, backwards = (
+        codelength("monitor", "-", "-f", "normal", stdin="t,x\n" + "".join(rows[::step]))
+        for step in (1, -1)
+    )
+    assert "in milliseconds" in forwards.err and "newest first" in backwards.err

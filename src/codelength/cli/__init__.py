@@ -1,6 +1,7 @@
 """The `codelength` command."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -17,6 +18,8 @@ class _WithoutPandas:
 def main() -> None:
     # Without it, `print` would send notes to standard output.
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     # No command multiplies large matrices, and idle BLAS threads spin on a core at start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and no garbage. Sweeping them takes a sixth of a short run.

@@ -89,9 +89,11 @@ class Input:
         return question(total, families, step=self.step, **more)
 
     def _sourced(self, summary: Summary, tables: list[str]) -> Summary:
-        options = self.name, self.source.where, self.source.sheet
+        options = self.name, self.source.sheet
         files = [name for name in tables if has_rows(name)]
-        return with_sources(summary, (source_of(name, options) for name in files))
+        return with_sources(
+            summary, (source_of(name, options, self.source.where) for name in files)
+        )
 
     def _merged(self, parts: Sequence[Summary]) -> Summary:
         refuse_overlap(parts)

@@ -40,12 +40,13 @@ def open_summary(name: str) -> Summary:
         raise DataError(f"In {name!r}: {error}") from None
 
 
-def source_of(name: str, options: object) -> str:
-    """A digest of a table's two ends and its size, and of the options that choose from it."""
+def source_of(name: str, options: object, where: tuple[str, ...]) -> str:
+    """A digest of a table's ends, size and column; and then one of any conditions on its rows."""
     with open(name, "rb") as file:
         start, size = file.read(1 << 16), file.seek(0, os.SEEK_END)
         file.seek(max(size - (1 << 16), 0))
-        return digest(start, file.read(), repr((size, options)).encode())
+        whole = digest(start, file.read(), repr((size, options)).encode())
+    return f"{whole}:{digest(repr(sorted(where)).encode())}" if where else whole
 
 
 def with_sources(summary: Summary, sources: Iterable[str] = ()) -> Summary:
@@ -60,7 +61,8 @@ def with_sources(summary: Summary, sources: Iterable[str] = ()) -> Summary:
 
 def refuse_overlap(parts: Sequence[Summary]) -> None:
     sources = [source for part in parts for source in part.contents.sources]
-    if len(set(sources)) < len(sources):
+    wholes = {source.partition(":")[0] for source in sources if ":" in source}
+    if len(set(sources)) < len(sources) or not wholes.isdisjoint(sources):
         raise DataError(
             "Two of the inputs hold the same rows, which would count twice. "
             "Keep a total apart from the files and summaries that it was made from."

@@ -63,10 +63,10 @@ def _in_order(labels: Sequence[Any], places: list[int]) -> list[int]:
             return sorted(places, key=labels.__getitem__)
         except TypeError:
             return sorted(places, key=lambda at: (type(labels[at]).__name__, str(labels[at])))
-    return sorted(places, key=lambda at: _natural(labels[at]))
+    return sorted(places, key=lambda at: natural_key(labels[at]))
 
 
-def _natural(label: str) -> tuple[float, str, str]:
+def natural_key(label: str) -> tuple[float, str, str]:
     """Numbers by size, and then text without regard to case, with PN-2 before PN-10."""
     if _NUMBER.fullmatch(label):
         return float(label), "", label

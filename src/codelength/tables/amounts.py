@@ -28,7 +28,7 @@ from codelength.tables.cells import (
 )
 from codelength.tables.readers import BadCell, Conventional, Meaning
 from codelength.tables.spec import Source
-from codelength.tables.table import PER_SECOND, Cells
+from codelength.tables.table import PER_SECOND, Cells, as_stored
 
 _BYTES = re.compile(r"(?:([kKMGTP])(i?))?(?:B|[bB]ytes?)(/s)?")
 _CLOCKS_IN_NAMES = {
@@ -129,8 +129,10 @@ class Amounts(Conventional):
         if not isinstance(found, Amount):
             return found
         value, unit = found
-        if unit is None and (value == 0 or value in self.sentinels):
-            return self.blank if value in self.sentinels else value
+        if value in self.sentinels and unit != COMPOUND:
+            return self.blank
+        if unit is None and value == 0:
+            return value
         if unit == COMPOUND and (other := amount(cell, ".", "m:ss")) and other != found:
             if self.clock is None:
                 raise BadCell(
@@ -147,7 +149,7 @@ class Amounts(Conventional):
         if own_measure != measure:
             raise BadCell(
                 f"is not in the unit of {quoted(self.example or '')}, and cannot be converted "
-                "to it. Write them alike, or choose rows with --where."
+                "to it. Write them alike, or export the plain numbers."
             )
         if not math.isfinite(value := value * own_size / size):
             raise BadCell("is too large.")
@@ -165,7 +167,9 @@ class Amounts(Conventional):
         elif not (pa.types.is_floating(kind) or pa.types.is_integer(kind)):
             return None
         values: Floats = column.cast(pa.float64(), safe=False).to_numpy(False)
-        unusable = np.isinf(values) | (np.isin(values, self.sentinels) if self.sentinels else False)
+        unusable = np.isinf(values)
+        for sentinel in self.sentinels:
+            unusable |= as_stored(values, column) == sentinel
         if unusable.any():
             values = np.where(unusable, np.nan, values)
         if self.example is None and (bare := np.abs(values) > 0).any():

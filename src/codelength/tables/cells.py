@@ -95,7 +95,7 @@ def is_missing(cell: Cell) -> bool:
 def number(cell: Cell, mark: str) -> float | None:
     """A finite number with this decimal mark, and perhaps thousands separators."""
     if isinstance(cell, str):
-        text = cell.strip().replace("−", "-")
+        text = cell.strip().replace("−", "-").replace("．", ".")
         if not (match := _NUMBER[mark].fullmatch(text)):
             return None
         cell = float((text.replace(match["gap"], "") if match["gap"] else text).replace(",", "."))

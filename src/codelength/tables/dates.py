@@ -21,7 +21,8 @@ from codelength.tables.table import PER_SECOND, Cells
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,%d})?)?%s)%s$"
-SERIAL = "serial"
+SERIAL, COMPACT = "serial", "yyyymmdd"
+_COMPACT = re.compile(r"(19|20)\d\d(0\d|1[0-2])[0-3]\d")
 # A spreadsheet's serial number for the start of 1970.
 _SERIAL_1970 = 25_569
 # Seconds since 1970. A column of numbers may be times if it starts between 1990 and 2060,
@@ -61,7 +62,10 @@ class Dates(Conventional):
         self.dtype = f"datetime64[{self.tick}]"
 
     def parse(self, cell: Cell, way: str) -> datetime | None:
-        return moment(cell, way)
+        text = text_of(cell)
+        return moment(
+            f"{text[:4]}-{text[4:6]}-{text[6:]}" if _COMPACT.fullmatch(text) else cell, way
+        )
 
     def read(self, cell: Cell) -> int | None:
         when = super().read(cell)
@@ -97,10 +101,12 @@ class Dates(Conventional):
 
 
 def epoch_unit(cells: list[Cell]) -> str | None:
-    """The unit of Unix time, or SERIAL, in which all these numbers would be recent dates."""
+    """The unit of Unix time, or SERIAL or COMPACT, in which these would be recent dates."""
     amounts = [found for cell in cells if (found := amount(cell, ".") or amount(cell, ","))]
     if not amounts or any(found.unit for found in amounts):
         return None
+    if all(_COMPACT.fullmatch(text_of(found.value)) for found in amounts):
+        return COMPACT
     values = np.array([found.value for found in amounts])
     return next((u for u in (*PER_SECOND, SERIAL) if _within(values, u, _LIKELY).all()), None)
 

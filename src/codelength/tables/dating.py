@@ -1,13 +1,14 @@
 """The part that a column of dates plays in a series, when the options leave it open."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from codelength.data.events import DEFAULT_UNIT
 from codelength.errors import DataError
-from codelength.tables.cells import Cell, moment, quoted
+from codelength.tables.cells import Cell, moment, number, quoted
 from codelength.tables.choice import choose, looks_numeric, unused, values_kind
 from codelength.tables.opening import Name, only_file
 from codelength.tables.spec import Columns, Request, Source
@@ -52,7 +53,7 @@ def _in_order(view: View, request: Request, dated: list[int]) -> Columns:
             data = read_view(view, request, time=index)
         except DataError:
             # A column that was not asked for need not be readable, unless the order rests on it.
-            if _starts_newest_first(view.sample(index)):
+            if starts_newest_first(view.sample(index)):
                 raise
             continue
         if data.times is None or data.times.dtype.kind != "M":
@@ -85,10 +86,9 @@ def _steps(data: Columns) -> NDArray[np.int64]:
     return steps
 
 
-def _starts_newest_first(cells: list[Cell]) -> bool:
-    """Whether the readable ones fall, with the day or with the month first."""
+def starts_newest_first(cells: list[Cell]) -> bool:
+    """Whether the readable ones fall, as numbers or with the day or the month first."""
+    readings: list[list[Any]] = [[x for cell in cells if (x := number(cell, ".")) is not None]]
     for order in ("dmy", "mdy"):
-        times = [when.replace(tzinfo=None) for cell in cells if (when := moment(cell, order))]
-        if len(set(times)) > 1 and times == sorted(times, reverse=True):
-            return True
-    return False
+        readings.append([t.replace(tzinfo=None) for cell in cells if (t := moment(cell, order))])
+    return any(len(set(times)) > 1 and times == sorted(times, reverse=True) for times in readings)

@@ -7,19 +7,21 @@ from dataclasses import replace
 import numpy as np
 
 from codelength.errors import DataError
-from codelength.tables.choice import choose
+from codelength.tables.cells import Cell
+from codelength.tables.choice import choose, unused
 from codelength.tables.conversion import Conversion
-from codelength.tables.dating import as_events
+from codelength.tables.dating import as_events, starts_newest_first
 from codelength.tables.decoding import ignore, whole_lines
 from codelength.tables.hints import hints
 from codelength.tables.opening import text_table
 from codelength.tables.readers import Labels, Reader
 from codelength.tables.spec import Columns, Request, Source
 from codelength.tables.streaming import asked_names
-from codelength.tables.table import Block, RowError
+from codelength.tables.table import Block, RowError, cells_of
 from codelength.tables.where import view_of
 
 _MOST_BEFORE_A_VALUE = 100_000_000
+_ROWS_TO_SHOW_ORDER = 12
 
 
 class _Replay:
@@ -61,7 +63,16 @@ def follow_columns(
     conversion.readers["time"] = Reader()
     notes = view.table.notes + hints(view, roles, conversion.readers["column"], request)
     texts.keeps = False
-    for block in view.blocks(list(roles.values())):
+    dated = [at for at in unused(view, roles) if view.kind(at) == "date"]
+    clock = [roles["time"]] if "time" in roles else dated[:1]
+    first: list[Cell] = []
+    for block in view.blocks([*roles.values(), *clock]):
+        if clock and len(first) < _ROWS_TO_SHOW_ORDER:
+            first += cells_of(block.columns[-1][: _ROWS_TO_SHOW_ORDER - len(first)])
+            if len(set(first)) > _ROWS_TO_SHOW_ORDER // 2 and starts_newest_first(first):
+                raise DataError(
+                    "The rows run newest first, and a pipe cannot be sorted. Give a file."
+                )
         for columns in _until_fault(conversion, block):
             yield replace(columns, notes=tuple(notes))
             notes = []

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from codelength.tables.cells import Cell, folded, is_stray_mark, quoted, usual_kind
 from codelength.tables.choice import listed, looks_numeric, unused
-from codelength.tables.dates import EpochTimes, epoch_unit
+from codelength.tables.dates import Dates, EpochTimes, epoch_unit
 from codelength.tables.flags import flags_for
 from codelength.tables.readers import Reader
 from codelength.tables.spec import Request
@@ -39,11 +39,11 @@ def _on_values(view: View, index: int, reader: Reader) -> Iterator[str]:
         )
 
 
-def _on_guess(view: View, roles: dict[str, int], request: Request) -> Iterator[str]:
+def _on_guess(view: View, roles: dict[str, int], request: Request, reader: Reader) -> Iterator[str]:
     """Whatever else could have been meant is named."""
     name, others = quoted(view.names[roles["column"]]), unused(view, roles)
     others = [at for at in others if view.names[at] or view.kind(at)]
-    if view.kind(roles["column"]) == "date":
+    if isinstance(reader, Dates | EpochTimes):
         if rest := listed(view.names, others):
             yield f"Took {name} as the times of events, and did not use {rest}."
         return
@@ -64,7 +64,7 @@ def _on_guess(view: View, roles: dict[str, int], request: Request) -> Iterator[s
 def hints(view: View, roles: dict[str, int], reader: Reader, request: Request) -> list[str]:
     """`reader` is that of the values' column."""
     names, notes = view.names, list(_on_values(view, roles["column"], reader))
-    notes += _on_guess(view, roles, request) if request.column is None else ()
+    notes += _on_guess(view, roles, request, reader) if request.column is None else ()
     for date, clock in (view.parts[at] for at in roles.values() if at in view.parts):
         notes.append(
             f"Joined the dates in {quoted(names[date])} and the times in {quoted(names[clock])}. "

@@ -17,7 +17,7 @@ class JsonLinesTable(Table):
     def __init__(self, texts: Texts, asked: set[str], live: bool = False) -> None:
         self.texts, self.live, self.notes = texts, live, []
         names: dict[str, None] = {}
-        lacking = set(asked)
+        lacking, count = set(asked), 0
         records = (record for run in self._runs(ignore) for record in run)
         for count, (number, fields) in enumerate(records, 1):
             if not fields.keys() <= names.keys():
@@ -28,6 +28,11 @@ class JsonLinesTable(Table):
             if not lacking and (live or count >= _NAMING_LINES):
                 break
         self.names = list(names)
+        if count == 1 and not live and sum(name.endswith((".0", ".1")) for name in names) > 1:
+            raise RowError(
+                "This is one JSON object of whole columns. "
+                "From pandas, save it with to_json(orient='records', lines=True)."
+            )
 
     def _runs(
         self, done: Callable[[float], None]

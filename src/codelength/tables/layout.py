@@ -62,7 +62,7 @@ def is_comment(row: Row) -> bool:
 
 def _is_prose(row: Row) -> bool:
     words = filled(row)
-    return len(words) == 1 and bool(re.search(r": |^[#*]|\S+ \S+ \w", text_of(words[0])))
+    return len(words) == 1 and bool(re.search(r": |^[#*`]|\S+ \S+ \w", text_of(words[0])))
 
 
 def _is_units(row: Row, typed: dict[int, Kind]) -> bool:

@@ -15,6 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import cast
 
+from codelength.data.groups import natural_key
 from codelength.errors import DataError
 from codelength.tables.decoding import Texts, ignore, texts_of
 from codelength.tables.json_lines import JsonLinesTable
@@ -91,7 +92,11 @@ def _files_of(path: Path) -> list[Path]:
     """A folder's files, but for those that its writers hide, such as _SUCCESS."""
     if not path.is_dir():
         return [path]
-    files = (each.relative_to(path) for each in sorted(path.rglob("*")) if each.is_file())
+    files = (
+        each.relative_to(path)
+        for each in sorted(path.rglob("*"), key=lambda p: natural_key(str(p)))
+        if each.is_file()
+    )
     return [path / each for each in files if not any(part[0] in "._" for part in each.parts)]
 
 

@@ -115,7 +115,7 @@ def _simplified(column: Cells) -> Cells:
         # Arrow's direct cast can miss the nearest float.
         return column.cast(pa.string()).cast(pa.float64())
     if pa.types.is_floating(kind):
-        return column.cast(pa.float64())
+        return column if kind == pa.float32() else column.cast(pa.float64())
     if pa.types.is_integer(kind) or pa.types.is_temporal(kind) or pa.types.is_boolean(kind):
         return column
     try:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from codelength.errors import DataError
 from codelength.numerics.arrays import Ints
 from codelength.tables.cells import Cell, Row
+from codelength.tables.spec import Array
 
 Cells = Any
 """Part of a column: an Arrow array, or a NumPy array of `Cell` where types vary by row."""
@@ -105,6 +106,7 @@ def cells_of(column: Cells) -> list[Cell]:
         cells: list[Cell] = column.tolist()
         return cells
     if pa.types.is_floating(kind):
+        column = column.cast(pa.string()).cast(pa.float64()) if kind == pa.float32() else column
         return ["" if x is None or x != x else x for x in column.to_pylist()]
     if pa.types.is_duration(kind):
         seconds = column.cast(pa.int64()).to_numpy(False) / PER_SECOND[kind.unit]
@@ -113,6 +115,11 @@ def cells_of(column: Cells) -> list[Cell]:
     if pa.types.is_timestamp(kind) and kind.tz:
         column, zone = column.cast(pa.timestamp(kind.unit)), "Z"
     return ["" if x is None else x + zone for x in column.cast(pa.string()).to_pylist()]
+
+
+def as_stored(values: Array, column: Cells) -> Array:
+    """In the column's own precision, so that 0.3 equals a stored 0.3."""
+    return values.astype(np.float32) if getattr(column, "type", None) == pa.float32() else values
 
 
 def distinct(column: Cells) -> tuple[list[Cell], Ints]:

@@ -21,16 +21,16 @@ from codelength.tables.cells import (
     text_of,
     usual_kind,
 )
-from codelength.tables.dates import SERIAL, Dates, EpochTimes, epoch_unit
+from codelength.tables.dates import COMPACT, Dates, EpochTimes, epoch_unit
 from codelength.tables.decoding import ignore
 from codelength.tables.readers import Reader, Truths
 from codelength.tables.spec import HEAD_ROWS, Source
-from codelength.tables.table import Block, Cells, Table, cells_of, distinct
+from codelength.tables.table import PER_SECOND, Block, Cells, Table, cells_of, distinct
 
 _DATE_WORDS = "date|day|datum|tag|fecha|jour|data"
 _CLOCK_WORDS = "time|hour|clock|uhrzeit|zeit|heure|hora|ora"
 _TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d([.,]\d+)?)? ?([ap]m)?", re.I)
-_NAMES_A_DATE = re.compile(r"date(?!d)|epoch|stamp|unix|(^|[ _.])(ts|at|when)$")
+_NAMES_A_DATE = re.compile(r"date(?!d)|epoch|stamp|unix|^day$|(^|[ _.])(ts|at|when)$")
 _MAY_NAME_A_DATE = re.compile(r"time|^t$")
 
 
@@ -165,7 +165,7 @@ class View:
 
     def _runs_in_order(self, index: int, least: int) -> bool:
         cells = self.sample(index)
-        if epoch_unit(cells[:3]) in (None, SERIAL) or epoch_unit(cells) is None:
+        if epoch_unit(cells[:3]) not in PER_SECOND or epoch_unit(cells) is None:
             return False
         values = [
             found.value for cell in cells if (found := amount(cell, ".") or amount(cell, ","))
@@ -181,7 +181,9 @@ class View:
         if kind == "date":
             epoch = epoch_unit(cells)
             reader = (
-                EpochTimes(name, cells, self.source, epoch) if epoch else Dates(self.source, cells)
+                EpochTimes(name, cells, self.source, epoch)
+                if epoch and epoch != COMPACT
+                else Dates(self.source, cells)
             )
         elif kind == "truth":
             reader = Truths()

@@ -15,7 +15,7 @@ from codelength.tables.choice import find_column
 from codelength.tables.dates import Dates
 from codelength.tables.readers import BadCell
 from codelength.tables.spec import Source
-from codelength.tables.table import Block, Cells, Table, distinct
+from codelength.tables.table import Block, Cells, Table, as_stored, distinct
 from codelength.tables.view import View
 
 _CONDITION = re.compile(r"(.+?)(!=|<=|>=|==?|<|>)(.*)", re.DOTALL)
@@ -98,7 +98,7 @@ class Comparison:
 
     def kept(self, block: Block, column: Cells) -> Block:
         try:
-            values, _ = self.reader.read_all(column)
+            values = as_stored(self.reader.read_all(column)[0], column)
         except BadCell as problem:
             raise problem.at(block, column, self.name) from None
         met: Bools

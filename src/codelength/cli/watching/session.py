@@ -248,7 +248,7 @@ class Session:
                 silence = max(silence - day, 0.0)
             self._too_quiet(silence, always=True)
         family = f" as {self.monitor.family.name}" if self.monitor else ""
-        family += f", in {self.unit}" if self.position.unit else ""
+        family += f", in {self.position.unit}" if self.position.unit else ""
         counts = f"{counted(self.alarms, 'alarm')}, {counted(self.outliers, 'outlier')}"
         summary = f"Monitored {counted(self.values, 'value')}{family}: {counts}."
         note(" ".join([summary, *omission(self.skipped)]))
