@@ -60,7 +60,7 @@ def _in_order(view: View, request: Request, dated: list[int]) -> Columns:
             continue
         steps = _steps(data)
         if not (steps < 0).any() and (len(dated) == 1 or steps.any()):
-            whole = len(dated) == 1 and not np.isnat(data.times).any()
+            whole = len(dated) == 1 and not (np.isnat(data.times) & ~np.isnan(data.values)).any()
             return data if whole else replace(data, times=None)
         if backwards is None and np.count_nonzero(steps < 0) > 3 * np.count_nonzero(steps > 0):
             taken = f"Column {name} runs newest first, so it was taken as --time."
