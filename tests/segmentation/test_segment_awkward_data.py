@@ -61,7 +61,7 @@ def test_one_change_among_two_modes_is_one_change():
 
 def test_a_trend_is_not_headlined_as_no_change():
     x = np.random.default_rng(0).normal(np.arange(100.0))
-    assert str(cl.segment(x)).startswith("The level drifts steadily")
+    assert str(cl.segment(x)).startswith("The level rises steadily")
 
 
 @pytest.mark.parametrize(

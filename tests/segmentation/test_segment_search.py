@@ -33,7 +33,7 @@ def search_of(name, n, seed, ties, penalty, min_size):
     x = x > 1 if name == "bernoulli" else np.round(x) if ties else x
     model = model_named(name)
     shared = None if not model.shared else 0.02 if model.shared == "sd" else 2.0
-    encoding = encode(Series(x.astype(float)), model)
+    encoding = encode(Series(x.astype(float)), model, finely=True)
     return Problem(encoding, Settings(penalty, min_size), shared).search
 
 

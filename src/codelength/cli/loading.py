@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
-from pathlib import Path
 from typing import TypeVar, cast
 
 import numpy as np
@@ -32,10 +31,13 @@ from codelength.selection.candidates import Candidates
 from codelength.summarizing import summarize
 from codelength.summary import Summary
 from codelength.tables import Columns, Request, Source, stream_columns
+from codelength.tables.dating import dated_values
 from codelength.tables.decoding import ignore
 from codelength.tables.joining import joined_field
 from codelength.tables.opening import expand, has_rows, pieces, refuse_repeats
 from codelength.tables.spec import Array
+from codelength.tables.streaming import open_view
+from codelength.tables.view import View
 
 # Up to this many rows are fitted as they are. More are summarized as they stream past.
 ROWS_IN_MEMORY = 2_000_000
@@ -54,6 +56,8 @@ class Input:
     any_column: bool = False
     name: str | None = None
     """The column's name, once it has been read."""
+    view: View | None = None
+    """The only table, if it is open already. A pipe cannot be opened twice."""
 
     def ask(self, question: Callable[..., Answer], families: Families, **more: object) -> Answer:
         """Call `question` on the data. A bad value is reported by its row."""
@@ -61,7 +65,7 @@ class Input:
             resolve_all(families)  # a misspelt name should not wait for a long file
         names = expand(self.files)
         refuse_repeats(names)
-        tables = [name for name in names if not is_summary(name)]
+        tables = [name for name in names if self.view or not is_summary(name)]
         parts = [with_sources(open_summary(name)) for name in names if name not in tables]
         grouped = all(part.labels is not None for part in parts)
         if not tables and (
@@ -110,12 +114,33 @@ class Input:
             else None
         )
 
-    def protect(self, output: Path | None) -> None:
-        """Refuse to write over an input. A summary would be counted again by the next run."""
-        if output is not None and output.exists():
-            for name in expand(self.files):
-                if name != "-" and output.samefile(name):
-                    raise DataError(f"{output} is also an input. Give the output another name.")
+    def series(self) -> Columns | None:
+        """The values with their times: those of --time, or of a lone file's own column in order."""
+        request, names = self.request, expand(self.files)
+        plain = Request(request.column, by=request.by, time=request.time, unit=request.unit)
+        alone = len(names) == 1 and not (is_summary(names[0]) or self.scheduler)
+        if not (alone and request == plain):
+            if request.time:
+                raise DataError(
+                    "--time takes one table, with no censoring, weights or --scheduler."
+                )
+            return None
+        self.view = open_view(names[0], request, self.source)
+        data = dated_values(self.view, request)
+        for sentence in data.notes if data else ():
+            note(sentence)
+        return data
+
+    def forecast(
+        self, data: Columns, question: Callable[..., Answer], families: Families, **more: object
+    ) -> Answer:
+        self.name = data.name
+        return self._directly(
+            question,
+            families,
+            [data],
+            more | {"times": joined_field([data], "times", data.skipped)},
+        )
 
     def _blocks(
         self,
@@ -126,7 +151,7 @@ class Input:
     ) -> Iterator[Columns]:
         said: set[str] = set()
         for block in stream_columns(
-            tables, self.request, self.source, progress, piece, may_be_empty
+            tables, self.request, self.source, progress, piece, may_be_empty, self.view
         ):
             self.name = block.name
             for sentence in block.notes:

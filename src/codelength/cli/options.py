@@ -47,6 +47,17 @@ Entry = Annotated[
     str | None, _column("--entry", help="The age at which each unit came under observation.")
 ]
 Weights = Annotated[str | None, _column("--weights", help="How many units each row stands for.")]
+Exposure = Annotated[
+    str | None, _column("--exposure", help="The hours, miles or the like behind each count.")
+]
+Trials = Annotated[str | None, _column("--trials", help="How many tries each count is out of.")]
+MinChange = Annotated[
+    str | None, typer.Option(metavar="SIZE", help="The smallest change that matters: 2.5 or 5%.")
+]
+Period = Annotated[
+    str | None,
+    typer.Option(metavar="LENGTH", help="A cycle to allow for: 1d, 1w, or a number of rows."),
+]
 By = Annotated[str | None, _column("--by", help="Labels: answer for each group apart.")]
 Time = Annotated[str | None, _column("--time", help="When each value was recorded.")]
 

@@ -1,10 +1,12 @@
 """`codelength predict`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
+from codelength.cli import options
 from codelength.cli.data_options import Checks, Family, Output, Plot, families_named, with_input
 from codelength.cli.loading import Input
 from codelength.cli.options import Json
@@ -14,12 +16,21 @@ from codelength.prediction.by_group import Predictives
 from codelength.prediction.predicting import AnyPredictive
 from codelength.prediction.predictive import Predictive
 from codelength.tables import write_table
+from codelength.tables.opening import protect
 
 
 @with_input
 def predict(
     data: Input,
     family: Family = None,
+    time: options.Time = None,
+    ahead: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Forecast this many steps on.")
+    ] = 1,
+    pooled: Annotated[
+        bool,
+        typer.Option("--pooled", help="Ignore the order of the rows, even if the file has dates."),
+    ] = False,
     level: Annotated[
         list[float] | None, typer.Option(help="Add the limit at this level, such as 0.999.")
     ] = None,
@@ -44,11 +55,20 @@ def predict(
             raise ValueError(f"--level lies between 0 and 1, such as 0.99, not {share:g}.")
     if horizon is not None and not horizon >= 0:
         raise ValueError(f"--horizon is a length of time of 0 or more, not {horizon:g}.")
-    data.protect(output)
+    protect(data.files, output)
     # An age makes these lifetimes, even if they were recorded as whole numbers.
     families = families_named(family) or (None if age is None else "continuous")
     question: Callable[..., AnyPredictive] = predicting.predict
-    result = data.ask(question, families, method=method)
+    if pooled and time:
+        raise ValueError("Give --time or --pooled, not both.")
+    data.request = replace(data.request, time=time)
+    # A unit's remaining life is no next value.
+    if series := (not pooled and (time or age is None) and data.series()):
+        result = data.forecast(series, question, families, method=method, ahead=ahead)
+    elif ahead > 1:
+        raise ValueError("--ahead needs the time of each value. Give --time.")
+    else:
+        result = data.ask(question, families, method=method)
     if not isinstance(result, Predictive | Predictives):
         if levels or plot or age is not None or horizon is not None:
             raise ValueError("Labels have no order, so no --level, --age, --horizon or --plot.")

@@ -10,6 +10,7 @@ from codelength.cli.loading import Input
 from codelength.cli.options import Json
 from codelength.cli.output import draw, json_line
 from codelength.tables import write_table
+from codelength.tables.opening import protect
 
 
 @with_input
@@ -32,7 +33,7 @@ def rank(
     plot: Plot = None,
 ) -> None:
     """Which distribution fits?"""
-    data.protect(output)
+    protect(data.files, output)
     result = data.ask(ranking.rank, families_named(family), code=code)
     grouped = not isinstance(result, ranking.Ranking)
     limits = None

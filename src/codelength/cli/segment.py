@@ -6,14 +6,15 @@ import typer
 
 from codelength import segmentation
 from codelength.cli import options
-from codelength.cli.data_options import Plot
+from codelength.cli.data_options import Output, Plot
 from codelength.cli.output import draw, json_line, note, progress_bar
 from codelength.data.columns import Measured
 from codelength.data.events import unit_named
 from codelength.data.groups import Groups
 from codelength.errors import BadValue, DataError
-from codelength.segmentation.models import model_named
-from codelength.tables import Request, Source, read_series
+from codelength.segmentation.models import model_of
+from codelength.tables import Request, Source, read_series, write_table
+from codelength.tables.opening import protect
 
 
 @options.with_source
@@ -24,13 +25,20 @@ def segment(
     column: options.Column = None,
     time: options.Time = None,
     by: options.By = None,
+    exposure: options.Exposure = None,
+    trials: options.Trials = None,
+    cumulative: Annotated[
+        bool, typer.Option("--cumulative", help="The values are the running time at each event.")
+    ] = False,
+    min_change: options.MinChange = None,
+    period: options.Period = None,
     family: Annotated[
         str | None,
         typer.Option(
             "--family",
             "-f",
             metavar="NAME",
-            help="A family; normal and lognormal may add _trend, _ar1 and _shared_sd. "
+            help="A family; normal, lognormal and ranks may add _trend, _ar1 and _shared_sd. "
             "By default the code length chooses.",
         ),
     ] = None,
@@ -45,13 +53,19 @@ def segment(
         float | None, typer.Option(help="The precision of the records. Inferred by default.")
     ] = None,
     json: options.Json = False,
+    output: Output = None,
     plot: Plot = None,
 ) -> None:
     """Where did it change?"""
     if family is not None:
-        model_named(family)  # a misspelt name should not wait for a long file
+        model_of(
+            family, bool(exposure), bool(trials)
+        )  # a misspelt name should not wait for a long file
+    protect([file], output)
     unit = unit and unit_named(unit)
-    request = Request(column=column, time=time, by=by, unit=unit, missing="keep")
+    request = Request(
+        column=column, time=time, by=by, exposure=exposure, trials=trials, unit=unit, missing="keep"
+    )
     data = read_series(file, request, source)
     for sentence in data.notes:
         note(sentence)
@@ -66,6 +80,11 @@ def segment(
                 times=data.times,
                 penalty=penalty,
                 min_size=min_size,
+                min_change=min_change,
+                period=period,
+                exposure=data.exposure,
+                trials=data.trials,
+                cumulative=cumulative,
                 by=groups,
                 nan_policy="omit",
                 step=step,
@@ -74,6 +93,8 @@ def segment(
             )
     except BadValue as error:
         raise DataError(error.at(data.place(error.index))) from None
+    if output:
+        write_table(output, result.to_change_table())
     if plot:
         draw(lambda: result.plot(label=data.name), plot)
     print(json_line(result.to_dict()) if json else result)

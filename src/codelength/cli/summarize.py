@@ -10,6 +10,7 @@ from codelength.atomic import replacing
 from codelength.cli.data_options import Family, families_named, with_input
 from codelength.cli.loading import Input
 from codelength.cli.options import Json
+from codelength.tables.opening import protect
 
 
 @with_input
@@ -27,7 +28,7 @@ def summarize(
     """
     if output and output.suffix.lower() != ".json":
         raise ValueError(f"A summary is known by its name. End {output.name!r} in .json.")
-    data.protect(output)
+    protect(data.files, output)
     summary = data.ask(summarizing.summarize, families_named(family))
     text = summary.to_json()
     if output:

@@ -46,8 +46,6 @@ def draw_segments(
     if len(outliers):
         (rings,) = ax.plot(x[outliers], values[outliers], "o", color=COLOURS[3], label="outlier")
         rings.set(fillstyle="none", markeredgewidth=1.5)
-    if values.min() > 0 and levels.min() > 0 and levels.max() > 100 * levels.min():
-        ax.set_yscale("log")
     if x.dtype.kind == "M":
         ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(ax.xaxis.get_major_locator()))  # type: ignore[no-untyped-call]
     charts.title(ax, title)

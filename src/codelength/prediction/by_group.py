@@ -1,15 +1,16 @@
 """A prediction for each group."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 
 import numpy as np
 
-from codelength.formatting import number, percent
+from codelength.formatting import counted, number, percent
 from codelength.numerics.arrays import Bools, Floats
 from codelength.numerics.parallel import in_parallel, quiet
 from codelength.plots import Panels
 from codelength.prediction import mixing
 from codelength.prediction.distribution import Distribution
+from codelength.prediction.forecast import Basis
 from codelength.prediction.predictive import (
     Predictive,
     all_levels,
@@ -27,7 +28,11 @@ from codelength.selection.lengths import BatchLengths
 class Predictives(Distribution, ComparedGroups[Predictive]):
     """A prediction for each group. Its arrays have NaN for the groups in `reasons`."""
 
-    def __init__(self, batches: list[BatchLengths], method: str) -> None:
+    def __init__(
+        self, batches: list[BatchLengths], method: str, forecasts: Mapping[Hashable, Basis]
+    ) -> None:
+        self.forecasts = forecasts
+        """What each group's forecast used, if there were times."""
         ComparedGroups.__init__(self, batches)
         found = in_parallel(lambda coded: mixing.parts(coded, method), batches)
         Distribution.__init__(
@@ -50,7 +55,9 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
 
     def _one(self, coded: BatchLengths, row: int) -> Predictive:
         with quiet():
-            one = Predictive(coded.alone(row), self.method)
+            one = Predictive(
+                coded.alone(row), self.method, self.forecasts.get(self.labels[coded.groups[row]])
+            )
         if self.age is None:
             return one
         return one.after(np.broadcast_to(self.age, len(self))[coded.groups[row]])
@@ -73,9 +80,13 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
             figures["chance_within_horizon"] = np.asarray(self.cdf(horizon))
         figures["data_least"] = self.column(lambda coded: doubts.data_ends(coded)[0])
         figures["data_greatest"] = self.column(lambda coded: doubts.data_ends(coded)[1])
-        return self._columns(
+        table = self._columns(
             family=self.winners(), **figures, flexible=self.flexible, doubt=self._doubt_column
         )
+        bases = [self.forecasts.get(label) for label in self.labels]
+        for name in ("start", "model") if self.forecasts else ():
+            table[f"forecast_{name}"] = [basis and getattr(basis, name) for basis in bases]
+        return table
 
     def report(self, levels: Iterable[float] = (), horizon: float | None = None) -> Report:
         levels, winners = all_levels(levels), self.winners()
@@ -98,6 +109,12 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
         ]
         event = "a value" if self.age is None else "failure"
         sentences += [f"The last column is the chance of {event} {text}." for text in within]
+        if moving := [basis for basis in self.forecasts.values() if not basis.is_plain]:
+            sentences.append(
+                f"In {counted(len(moving), 'group')} these are forecasts "
+                f"{counted(moving[0].ahead, 'step')} ahead, "
+                "from the values since the last change, with any trend, cycle and correlation."
+            )
         sentences += self._doubt_sentences()
         title = "What comes next in" if self.age is None else "Remaining life in"
         return self._report(title, header, "l" + "r" * (len(header) - 1), cells, sentences)

@@ -1,6 +1,6 @@
 """What comes next?"""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Literal, Unpack, overload
 
 from codelength import codes
@@ -9,6 +9,7 @@ from codelength.data.sample import Options
 from codelength.families.base.catalogue import Families
 from codelength.intake.opening import intake
 from codelength.prediction.by_group import Predictives
+from codelength.prediction.forecast import Basis, project
 from codelength.prediction.mixing import ForSNML
 from codelength.prediction.predictive import Predictive
 from codelength.prediction.unordered import LabelPredictive, RowPredictive, unordered
@@ -27,6 +28,8 @@ def predict(  # type: ignore[overload-overlap]
     families: Literal["categorical"],
     *,
     method: str = ...,
+    times: UserColumn = None,
+    ahead: int = 1,
     by: None = None,
     **options: Unpack[Options],
 ) -> LabelPredictive: ...
@@ -38,6 +41,8 @@ def predict(  # type: ignore[overload-overlap]
     families: Literal["multivariate_normal"],
     *,
     method: str = ...,
+    times: UserColumn = None,
+    ahead: int = 1,
     by: None = None,
     **options: Unpack[Options],
 ) -> RowPredictive: ...
@@ -49,6 +54,8 @@ def predict(
     families: Families = None,
     *,
     method: str = ...,
+    times: UserColumn = None,
+    ahead: int = 1,
     by: None = None,
     **options: Unpack[Options],
 ) -> Predictive | Predictives: ...
@@ -60,6 +67,8 @@ def predict(
     families: Families = None,
     *,
     method: str = ...,
+    times: UserColumn = None,
+    ahead: int = 1,
     by: None = None,
     **options: Unpack[Options],
 ) -> Predictive: ...
@@ -71,6 +80,8 @@ def predict(
     families: Families = None,
     *,
     method: str = ...,
+    times: UserColumn = None,
+    ahead: int = 1,
     by: Iterable[object],
     **options: Unpack[Options],
 ) -> Predictives: ...
@@ -81,6 +92,8 @@ def predict(
     families: Families = None,
     *,
     method: str = "universal",
+    times: UserColumn = None,
+    ahead: int = 1,
     censored: UserColumn = None,
     upper: UserColumn = None,
     below: UserColumn = None,
@@ -96,13 +109,25 @@ def predict(
     `method="universal"` mixes each family's predictive by its probability and, unless the
     families are named one by one, a flexible code that follows the data. `"plugin"` is the usual
     practice, for comparison: the ML fit with the least AIC. `"snml"` is Schmidt and Makalic's
-    sequential NML predictive. The other arguments are as for `rank`.
+    sequential NML predictive.
+
+    With `times` the values are a series. The prediction is then a forecast `ahead` steps on, from
+    the current segment with its trend, cycle and correlation. The rest is as for `rank`.
 
     Returns a `Predictive` or, with `by`, a `Predictives` mapping. Labels and rows, which have no
     limits, get a `LabelPredictive` and a `RowPredictive`.
     """
     if method not in METHODS:
         raise ValueError(f"Unknown method {method!r}. The methods are {', '.join(METHODS)}.")
+    bases: dict[Hashable, Basis] = {}
+    if times is not None:
+        if any(column is not None for column in (censored, upper, below, entry, weights)):
+            raise ValueError(
+                "A forecast takes exact values, with no censoring or weights. Leave out times."
+            )
+        x, by, bases = project(x, times, by, ahead, nan_policy=nan_policy, step=step, unit=unit)
+    elif ahead != 1:
+        raise ValueError("ahead needs times, which say that the values are in order.")
     data, candidates = intake(
         x,
         families,
@@ -121,4 +146,6 @@ def predict(
     batches = code_lengths(data, candidates, None if lone else METHODS[method], True, widen)
     if candidates.families[0].unordered:
         return unordered(batches, method)
-    return Predictive(batches[0], method) if data.labels is None else Predictives(batches, method)
+    if data.labels is None:
+        return Predictive(batches[0], method, bases.get(None))
+    return Predictives(batches, method, bases)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from codelength.data.events import SECONDS
+from codelength.data.sample import Sample
 from codelength.fitting import Fit
 from codelength.formatting import (
     LEVELS,
@@ -24,6 +25,7 @@ from codelength.plots import Panels
 from codelength.prediction import mixing
 from codelength.prediction.distribution import Distribution
 from codelength.prediction.flexible import applies, flexible_weights
+from codelength.prediction.forecast import Basis, depends_on_order
 from codelength.results import doubts
 from codelength.results.check import Check, check_leaders
 from codelength.results.data_notes import DataNotes
@@ -69,7 +71,9 @@ def shown_limits(limits: list[float]) -> list[str]:
 class Predictive(Distribution, Result):
     """The distribution of the next value, with the methods of `scipy.stats`."""
 
-    def __init__(self, coded: BatchLengths, method: str) -> None:
+    def __init__(self, coded: BatchLengths, method: str, forecast: Basis | None = None) -> None:
+        self.forecast = forecast
+        """What a forecast used, if there were times."""
         with quiet():
             super().__init__(
                 mixing.parts(coded, method), None, coded.data.unit, may_be_counts([coded])
@@ -157,6 +161,8 @@ class Predictive(Distribution, Result):
             "skipped": self.skipped,
             "check": self.check().to_dict(),
         }
+        if self.forecast:
+            figures["forecast"] = self.forecast.to_dict()
         if self.age is not None:
             figures["age"] = self.age
         if horizon is not None:
@@ -214,7 +220,21 @@ class Predictive(Distribution, Result):
             sentences.append(f"The chance of {event} is {self.percent_within(horizon)}.")
         rows = [[percent(level), limit] for level, limit in zip(levels, shown, strict=True)]
         header = ["chance", f"of a value {below}" if self.age is None else "of failing within"]
-        return Report(title, header, "rr", rows, sentences + self._basis())
+        return Report(title, header, "rr", rows, sentences + self._on_order() + self._basis())
+
+    def _on_order(self) -> list[str]:
+        if self.forecast:
+            return [self.forecast.sentence]
+        data = self._coded.data
+        plain = (
+            type(data) is Sample and data.labels is None and not (data.lifetimes or data.event_log)
+        )
+        if plain and data.rows.events.weights is None and depends_on_order(data.rows.events.values):
+            return [
+                "The values depend on their order, which these limits ignore. "
+                "For a forecast, give --time, or times= in Python."
+            ]
+        return []
 
     @property
     def follows_the_data(self) -> bool:
@@ -224,8 +244,9 @@ class Predictive(Distribution, Result):
         weights = self.probabilities
         main = [f"{name} {chance(share)}" for name, share in weights.items() if share >= 0.01]
         least, greatest = distinct_numbers(self.data_range)
+        moved = "Moved to the forecast, the" if self.forecast and self.forecast.terms else "The"
         basis = [
-            f"The data runs from {least} to {greatest}, and past that the tails are a model's."
+            f"{moved} data runs from {least} to {greatest}, and past that the tails are a model's."
         ]
         best, flexible = next(iter(weights)), self.flexible
         if self.follows_the_data:

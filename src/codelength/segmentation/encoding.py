@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Generic, TypeAlias, TypeVar
 
@@ -10,21 +11,24 @@ import numpy as np
 from codelength.errors import DataError
 from codelength.families.gamma import matching_shape
 from codelength.numerics.arrays import Floats, Ints
+from codelength.numerics.special import LOG_2PI
 from codelength.segmentation.models import MOST_COUNTED, Model
 from codelength.segmentation.search import padded, unpadded, with_room
-from codelength.segmentation.seasons import Season
+from codelength.series import constants
 from codelength.series.costs import (
     BernoulliCost,
     Cost,
     GammaCost,
     NegativeBinomialCost,
     NormalCost,
+    OutOfCost,
     PoissonCost,
     RegressionCost,
 )
 from codelength.series.costs.cost import LEAST_LOG_RANGE
 from codelength.series.costs.normal import LeastSquaresCost
-from codelength.series.costs.statistics import Moments, Products, Stats, Total
+from codelength.series.costs.statistics import Moments, Products, Shares, Stats, Total
+from codelength.series.cycles import Cycle, swing_at
 from codelength.series.values import Series
 
 _LEAST_VARIANCE = 1e-90
@@ -34,7 +38,10 @@ OwnCost = TypeVar("OwnCost")
 
 
 class Encoding(ABC, Generic[OwnCost, Stats]):
-    """`column` has the padded values. Their length plus `extra` is the data's."""
+    """`column` has the padded values. Their length plus `extra` is the data's.
+
+    They are coded to the series' resolution, or else as `finely` as they were recorded.
+    """
 
     column: Floats
     extra: float
@@ -42,15 +49,16 @@ class Encoding(ABC, Generic[OwnCost, Stats]):
     slope = 0.0
     """A trend to take out first, lest a steep one swamp the digits of the noise about it."""
 
-    def __init__(self, series: Series, model: Model, season: Season | None) -> None:
-        self.series, self.model, self.season = series, model, season
+    def __init__(self, series: Series, model: Model, cycles: Sequence[Cycle], finely: bool) -> None:
+        self.series, self.model, self.cycles = series, model, cycles
+        self.finely = finely
 
     @property
     def values(self) -> Floats:
         return unpadded(self.column)
 
     def times(self, index: Ints) -> Floats:
-        return self.series.row(index).astype(float)
+        return self.series.clock.places[index] if self.model.trend else np.zeros(len(index))
 
     def detrended(self, column: Floats, index: Ints) -> tuple[Floats, Floats]:
         """The padded times of the values at `index`, and their column less the `slope`."""
@@ -88,14 +96,18 @@ class Encoding(ABC, Generic[OwnCost, Stats]):
 
 
 class _LeastSquaresEncoding(Encoding[LeastSquaresCost[Stats], Stats]):
-    def __init__(self, series: Series, model: Model, season: Season | None) -> None:
-        super().__init__(series, model, season)
+    def __init__(self, series: Series, model: Model, cycles: Sequence[Cycle], finely: bool) -> None:
+        super().__init__(series, model, cycles, finely)
         values, (least, greatest) = series.values, series.ends
         known = model.form.dispersion
-        self.extra, step = 0.0, 0.0 if known else series.step
+        self.extra, step = 0.0, 0.0 if known else series.step if finely else series.coded_step
         if model.ranked:
             values, step = series.scores, 1 / len(series)
             least, greatest = values.min(), values.max()
+            # So that with no change and no terms, the length is that of the values in any order.
+            as_noise = len(values) / 2 * (LOG_2PI + math.log(values.var() + step**2 / 12) + 1)
+            as_noise += math.log(max(greatest - least, step) * len(values)) - LOG_2PI / 2 + 1
+            self.extra = series.unordered_length - as_noise
         if model.takes_logs:
             values = self._shifted_logs() if model.shifted else series.logs
             least, greatest, self.extra = values.min(), values.max(), values.sum()
@@ -104,9 +116,9 @@ class _LeastSquaresEncoding(Encoding[LeastSquaresCost[Stats], Stats]):
             self.extra += math.log(2 * len(_MARGINS) * math.sqrt(len(values)))
         if known and greatest - least > 1e12 * known:
             raise DataError(f"The values span over 1e12 times the sd of {known:g}. Check its unit.")
-        if season:
-            values = values - season.at(series.row(np.arange(len(values))))
-            self.extra += season.length
+        if cycles:
+            values = values - swing_at(cycles, series.clock.places)
+            self.extra += sum(cycle.length for cycle in cycles)
         sample = np.sort(values[:: len(values) // 32 + 1])
         self.centre = float(sample[len(sample) // 2])
         self.scale = known or max(greatest - least, step)
@@ -118,7 +130,8 @@ class _LeastSquaresEncoding(Encoding[LeastSquaresCost[Stats], Stats]):
             scaled /= self.scale
         if model.trend and len(values) > 1:
             picked = np.arange(0, len(values), len(values) // 64 + 1)
-            self.slope = float(np.median(np.diff(scaled[picked]) / np.diff(self.times(picked))))
+            slopes = np.diff(scaled[picked]) / np.maximum(np.diff(self.times(picked)), 1)
+            self.slope = float(np.sort(slopes)[len(slopes) // 2])
 
     def _shifted_logs(self) -> Floats:
         """The bound lies just past the shorter tail, by the likeliest of a few margins."""
@@ -175,7 +188,10 @@ class NormalEncoding(_LeastSquaresEncoding[Moments]):
 class RegressionEncoding(_LeastSquaresEncoding[Products]):
     def cost(self, ends: tuple[float, float], shared: float | None) -> RegressionCost:
         terms = float(self.model.trend), float(self.model.ar1)
-        return RegressionCost(*self._cost_fields(ends, shared), *terms)
+        blurred = min(constants.BLURRED / len(self.values), 1.0)
+        recorded = 1.0 if self.finely else self.series.step / self.series.coded_step
+        previous = self.step**2 / 12 * max(recorded**2, blurred)
+        return RegressionCost(*self._cost_fields(ends, shared), *terms, previous)
 
     def _estimate(self, cost: LeastSquaresCost[Products], stats: Products) -> dict[str, Floats]:
         params = cost.estimate(stats)
@@ -188,11 +204,11 @@ class RegressionEncoding(_LeastSquaresEncoding[Products]):
 class GammaEncoding(Encoding[GammaCost, Total]):
     """Gamma values, which the squared deviations of normal values from a known mean are too."""
 
-    def __init__(self, series: Series, model: Model, season: Season | None) -> None:
-        super().__init__(series, model, season)
+    def __init__(self, series: Series, model: Model, cycles: Sequence[Cycle], finely: bool) -> None:
+        super().__init__(series, model, cycles, finely)
         self.extra, self.known_mean = 0.0, model.form.mean
         if self.known_mean is None:
-            values = series.positive
+            values = self._waits()
         else:
             values = (series.values - self.known_mean) ** 2 + (series.step**2 / 12 + 1e-300)
             self.extra = -0.5 * np.log(values).sum()
@@ -200,6 +216,9 @@ class GammaEncoding(Encoding[GammaCost, Total]):
         self.extra += len(values) * math.log(self.scale)
         self.column = with_room(len(values))
         np.divide(values, self.scale, out=self.values)
+
+    def _waits(self) -> Floats:
+        return self.series.positive
 
     def span(self, ends: tuple[float, float]) -> float:
         return ends[1]
@@ -222,14 +241,69 @@ class GammaEncoding(Encoding[GammaCost, Total]):
         return self._reported({"shape": np.full_like(rate, cost.shape), "rate": rate})
 
 
+class PowerLawEncoding(GammaEncoding):
+    """On the clock t^beta, the events come at a steady rate. The series is one segment."""
+
+    def _waits(self) -> Floats:
+        gaps = self.series.positive
+        times = np.cumsum(gaps)
+        logs, n = np.log(times / times[-1]), len(gaps)
+        self.end, self.beta = float(times[-1]), n / max(-float(logs.sum()), 1e-3)
+        # The time before each event, as a share of its own, keeps a short gap's digits.
+        waits: Floats = np.exp(self.beta * logs) * -np.expm1(self.beta * np.log1p(-gaps / times))
+        self.extra = n * math.log(self.end / self.beta) - (self.beta - 1) * float(logs.sum())
+        prior = constants.POWER_SD**2
+        self.extra += (math.log1p(n * prior) + math.log(self.beta) ** 2 / prior) / 2
+        return np.maximum(waits, 1e-300)
+
+    def params(self, cost: GammaCost, stats: Total) -> dict[str, Floats]:
+        """The rate and the mean time between events are those at the end."""
+        rate = stats.n * self.beta / self.end
+        return {"beta": np.full_like(rate, self.beta), "rate": rate, "mtbf": 1 / rate}
+
+
+class OutOfEncoding(Encoding[OutOfCost, Shares]):
+    """Rates, in units of the noise that a count of the usual size would have."""
+
+    step = 1.0
+
+    def __init__(self, series: Series, model: Model, cycles: Sequence[Cycle], finely: bool) -> None:
+        super().__init__(series, model, cycles, finely)
+        assert series.out_of is not None
+        self.out_of = series.out_of
+        rate = (series.values @ self.out_of + 0.5) / (self.out_of.sum() + series.of_trials)
+        variance = self._variance(np.array(rate))
+        self.unit = math.sqrt(variance / self.out_of.mean())
+        self.column = padded(series.values / self.unit)
+        # Each count's own variance turns a deviance into a density. Rounding adds to it.
+        own = self._variance(series.values) / self.out_of + 1 / (2 * np.pi * self.out_of**2)
+        self.extra = float(np.log(own).sum() / 2)
+
+    def _variance(self, rates: Floats) -> Floats:
+        return rates * (1 - rates * self.series.of_trials)
+
+    def times(self, index: Ints) -> Floats:
+        return self.out_of[index]
+
+    def cost(self, ends: tuple[float, float], shared: float | None) -> OutOfCost:
+        return OutOfCost(self.unit, float(self.series.of_trials), shared or 1.0, LEAST_LOG_RANGE)
+
+    def shared_estimate(self, cost: OutOfCost, stats: Shares, values: Floats, edges: Ints) -> float:
+        deviance = 2 * cost.dispersion * cost.price(stats, 0.0).sum()
+        return max(float(deviance) / max(len(values) - len(stats.n), 1), 1.0)
+
+    def params(self, cost: OutOfCost, stats: Shares) -> dict[str, Floats]:
+        return cost.estimate(stats) | {"dispersion": np.full_like(stats.n, cost.dispersion)}
+
+
 class CountEncoding(Encoding[Cost[Total], Total]):
     step = 1.0
 
-    def __init__(self, series: Series, model: Model, season: Season | None) -> None:
-        super().__init__(series, model, season)
+    def __init__(self, series: Series, model: Model, cycles: Sequence[Cycle], finely: bool) -> None:
+        super().__init__(series, model, cycles, finely)
         self.column = with_room(len(series))
-        self.values[:] = series.values if model.unit == 1 else np.rint(series.values / model.unit)
-        self.extra = len(series) * math.log(model.unit)
+        self.values[:] = series.values
+        self.extra = 0.0
         self.typical = float(self.values.mean())
         if self.typical * len(series) >= MOST_COUNTED:
             raise DataError(
@@ -246,7 +320,7 @@ class CountEncoding(Encoding[Cost[Total], Total]):
         return NegativeBinomialCost(shared or form.dispersion or 1.0, log_range)
 
     def base(self, cost: Cost[Total], values: Floats) -> Floats:
-        top = self.series.ends[1] / self.model.unit
+        top = self.series.ends[1]
         if top > len(values):
             return cost.base(values)
         return cost.base(np.arange(round(top) + 1.0))[values.astype(np.intp)]
@@ -270,7 +344,7 @@ class CountEncoding(Encoding[Cost[Total], Total]):
         params = cost.estimate(stats)
         if not isinstance(cost, NegativeBinomialCost):
             return params
-        mean, size = params["mean"] * self.model.unit, cost.size
+        mean, size = params["mean"], cost.size
         return self._reported(
             {"mean": mean, "size": np.full_like(mean, size), "p": size / (size + mean)}
         )
@@ -280,9 +354,17 @@ AnyEncoding: TypeAlias = Encoding[Any, Any]
 """The model, and so the kind of cost and of statistics, is known only at run time."""
 
 
-def encode(series: Series, model: Model, season: Season | None = None) -> AnyEncoding:
+def encode(
+    series: Series, model: Model, cycles: Sequence[Cycle] = (), finely: bool = False
+) -> AnyEncoding:
+    kind: type[AnyEncoding] = RegressionEncoding if model.coefficients > 1 else NormalEncoding
     if model.family.support.discrete:
-        return CountEncoding(series, model, season)
-    if not model.is_gaussian:
-        return GammaEncoding(series, model, season)
-    return (RegressionEncoding if model.coefficients > 1 else NormalEncoding)(series, model, season)
+        kind = OutOfEncoding if model.out_of else CountEncoding
+    elif not model.is_gaussian:
+        kind = PowerLawEncoding if model.power_law else GammaEncoding
+    return kind(series, model, cycles, finely)
+
+
+def on_scale(series: Series, model: Model) -> Floats:
+    """The values as a normal model sees them."""
+    return series.scores if model.ranked else series.logs if model.takes_logs else series.values

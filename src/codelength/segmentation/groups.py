@@ -1,5 +1,6 @@
 """A segmentation for each group."""
 
+import math
 from collections.abc import Hashable
 
 from codelength.errors import DataError
@@ -7,7 +8,7 @@ from codelength.formatting import counted, omission
 from codelength.plots import Panels
 from codelength.results.by_group import ByGroup, Unfitted
 from codelength.results.report import MAX_ROWS, Plain, Report, columns_of
-from codelength.segmentation.result import Segmentation
+from codelength.segmentation.result import CHANGE_COLUMNS, Segmentation
 
 
 class Segmentations(ByGroup[Segmentation]):
@@ -17,7 +18,7 @@ class Segmentations(ByGroup[Segmentation]):
         self, labels: list[Hashable], results: list[Segmentation | Unfitted], omitted: int
     ):
         super().__init__(labels)
-        self._results, self._omitted = results, omitted
+        self._results, self.omitted = results, omitted
 
     def at(self, index: int) -> Segmentation | Unfitted:
         return self._results[index]
@@ -42,23 +43,45 @@ class Segmentations(ByGroup[Segmentation]):
         reasons = table.pop("reason", [None] * len(rows))
         return table | {"reason": reasons}
 
+    def to_change_table(self) -> Plain:
+        """A row for each change."""
+        rows = [
+            {"group": label, **row}
+            for label, result in self.items()
+            if isinstance(result, Segmentation)
+            for row in result.change_rows()
+        ]
+        return columns_of(rows) or {name: [] for name in ("group", *CHANGE_COLUMNS)}
+
     def report(self) -> Report:
+        def largest(result: Segmentation) -> tuple[float, int]:
+            sizes = (math.inf if p is None else abs(p) for p in result.percent_change)
+            return max(zip(sizes, range(len(result.changes)), strict=True))
+
+        def priority(result: Segmentation | Unfitted) -> tuple[int, float]:
+            if isinstance(result, Unfitted):
+                return 1, 0.0
+            return (0, -largest(result)[0]) if result.changes else (2, result.pattern == "steady")
+
         def cells(result: Segmentation | Unfitted) -> list[str]:
             if isinstance(result, Unfitted):
-                return ["-", "-", "-", "-", result.reason]
-            at = ", ".join(result.places(result.changes[:4])) + ", ..." * (len(result.changes) > 4)
+                return ["-", "-", "-", "-", result.reason, ""]
             counts = (f"{len(found):,}" for found in (result.outliers, result.changes))
-            return [f"{result.n:,}", result.model, *counts, at]
+            if not result.changes:
+                return [f"{result.n:,}", result.model, *counts, result.pattern, ""]
+            at = largest(result)[1]
+            place = result.places([result.changes[at]])
+            return [f"{result.n:,}", result.model, *counts, result.size_text(at), *place]
 
-        pairs = zip(self.labels[:MAX_ROWS], self._results, strict=False)
+        pairs = sorted(self.items(), key=lambda pair: priority(pair[1]))[:MAX_ROWS]
         changed = sum(bool(result and result.changes) for result in self._results)
-        more = [f"These are the first {MAX_ROWS}. --json or to_dict() has all."]
+        more = [f"These are the first {MAX_ROWS}. --json, --output or to_dict() has all."]
         return Report(
             f"Changes in {changed:,} of {counted(len(self), 'group')}",
-            ["group", "n", "model", "outliers", "changes", "at"],
-            "lrlrrl",
+            ["group", "n", "model", "outliers", "changes", "largest", "at"],
+            "lrlrrll",
             [[str(label), *cells(result)] for label, result in pairs],
-            more * (len(self) > MAX_ROWS) + omission(self._omitted),
+            more * (len(self) > MAX_ROWS) + omission(self.omitted),
         )
 
     def plot(self, ax: "Panels | None" = None, *, label: str | None = None) -> Panels:

@@ -1,10 +1,9 @@
 """What the segments may be, and which models compete when none is named."""
 
+import math
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
-
-import numpy as np
+from functools import cache, cached_property
 
 from codelength.data.events import SECONDS
 from codelength.families import Family, resolve
@@ -12,18 +11,18 @@ from codelength.families.base.catalogue import FamilyLike
 from codelength.families.base.series_form import SeriesForm
 from codelength.series.values import Series
 
-_VARIANT = re.compile(r"(normal|lognormal)(_trend)?(_ar1)?(_shared_sd)?")
+_VARIANT = re.compile(r"(normal|lognormal|ranks)(_trend)?(_ar1)?(_shared_sd)?")
 _SHIFTED = "shifted_lognormal"
-_RANKS = ("ranks_shared_sd", "ranks")
+_POWER_LAW = "power_law"
 # The laws whose dispersion, unless it is known, is always estimated once for all segments.
 _SHARED = {"gamma": "shape", "negative_binomial": "size"}
 # Past this total, rounding error in the costs of counts reaches a hundredth of a nat.
 MOST_COUNTED = 1e13
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Model:
-    """A family and its terms. Counts are multiples of `unit`.
+    """A family and its terms.
 
     A `shifted` model is normal in the log of the distance from a bound that it estimates. A
     `ranked` one is normal in the normal scores of the ranks.
@@ -34,20 +33,30 @@ class Model:
     trend: bool = False
     ar1: bool = False
     shared_sd: bool = False
-    unit: float = 1.0
     shifted: bool = False
     ranked: bool = False
+    cyclic: bool = False
+    power_law: bool = False
+    """Events whose rate is a power of the time since the start."""
+    out_of: bool = False
+    """Counts that have an exposure or trials, and a shared dispersion."""
 
     @property
     def name(self) -> str:
-        if self.shifted:
-            return _SHIFTED
+        if self.shifted or self.power_law:
+            return _SHIFTED if self.shifted else _POWER_LAW
+        if self.out_of:
+            return "binomial" if self.form.law == "bernoulli" else "poisson"
         terms = "_trend" * self.trend + "_ar1" * self.ar1 + "_shared_sd" * self.shared_sd
         return ("ranks" if self.ranked else self.family.name) + terms
 
     @cached_property
     def is_gaussian(self) -> bool:
         return self.form.law == "normal" and self.form.mean is None
+
+    @property
+    def terms(self) -> tuple[bool, bool, bool, bool]:
+        return self.trend, self.ar1, self.shared_sd, self.cyclic
 
     @property
     def takes_logs(self) -> bool:
@@ -58,6 +67,8 @@ class Model:
         """The parameter that is estimated once for all segments."""
         if self.shared_sd:
             return "sd"
+        if self.out_of:
+            return "dispersion"
         return None if self.form.dispersion else _SHARED.get(self.form.law)
 
     @cached_property
@@ -88,61 +99,73 @@ def _with_form(given: FamilyLike) -> tuple[Family, SeriesForm]:
 
 
 def model_named(family: FamilyLike) -> Model:
-    if isinstance(family, str):
-        name = re.sub(r"[\s-]+", "_", family.strip().lower())
-        if name == _SHIFTED:
-            return Model(*_with_form("normal"), shared_sd=True, shifted=True)
-        if name in _RANKS:
-            return Model(*_with_form("normal"), shared_sd=name != "ranks", ranked=True)
-        if variant := _VARIANT.fullmatch(name):
-            title, trend, ar1, shared_sd = variant.groups()
-            return Model(*_with_form(title), bool(trend), bool(ar1), bool(shared_sd))
-        if name.startswith(("normal_", "lognormal_")) and "(" not in name:
-            raise ValueError(
-                f"Unknown model {family!r}. After normal or lognormal may come any of "
-                "_trend, _ar1 and _shared_sd, in that order."
-            )
-    return Model(*_with_form(family))
+    return _by_name(family) if isinstance(family, str) else Model(*_with_form(family))
 
 
-def by_ranks() -> list[Model]:
-    return [model_named(name) for name in _RANKS]
+@cache
+def _by_name(given: str) -> Model:
+    name = re.sub(r"[\s-]+", "_", given.strip().lower())
+    if name == _SHIFTED:
+        return Model(*_with_form("normal"), shared_sd=True, shifted=True)
+    if name == _POWER_LAW:
+        return Model(*_with_form("exponential"), power_law=True)
+    if variant := _VARIANT.fullmatch(name):
+        title, *terms = variant.groups()
+        trend, ar1, shared_sd = map(bool, terms)
+        family = _with_form("normal" if title == "ranks" else title)
+        return Model(*family, trend, ar1, shared_sd, ranked=title == "ranks")
+    if name.startswith(("normal_", "lognormal_", "ranks_")) and "(" not in name:
+        raise ValueError(
+            f"Unknown model {given!r}. After normal, lognormal or ranks may come any of "
+            "_trend, _ar1 and _shared_sd, in that order."
+        )
+    return Model(*_with_form(given))
 
 
-def _variants(title: str) -> list[Model]:
-    terms = ("", "_trend", "_ar1", "_trend_ar1")
-    return [model_named(title + term + sd) for term in terms for sd in ("_shared_sd", "")]
+@cache
+def out_of_model(of_trials: bool) -> Model:
+    return replace(model_named("bernoulli" if of_trials else "poisson"), out_of=True)
 
 
-def candidates(series: Series) -> list[Model]:
-    """The models that could have made these values, the simplest first."""
-    (least, greatest), values = series.ends, series.values
-    waits = [model_named(name) for name in ("exponential", "gamma")]
+def model_of(family: FamilyLike, has_exposure: bool, has_trials: bool) -> Model:
+    """For counts that are out of something, the model is of their rates."""
+    if not (has_exposure or has_trials):
+        return model_named(family)
+    own = out_of_model(has_trials)
+    if isinstance(family, str) and family.strip().lower() == own.name:
+        return own
+    model = model_named(family)
+    if model.family.support.discrete and model.form.law != own.form.law:
+        raise ValueError(
+            f"These counts take {own.name}, which allows for extra spread, not {model.name}."
+        )
+    return own if model.family.support.discrete else model
+
+
+def level_models(series: Series) -> list[Model]:
+    """Those with only a level to each segment that can code these values, the simplest first."""
+    least, greatest = series.ends
+    positive = least > 0 and not series.is_minute
     if series.is_event_log:
         # Tied times say how many events there were, but nothing of the shape of their gaps.
-        many_ties = series.tied > 0.1 * len(series)
-        return waits[:1] if many_ties else [*waits, model_named("lognormal_shared_sd")]
-    is_count = least >= 0 and series.unit not in SECONDS and series.whole
-    # Multiples of 5, say, are counts of fives, but a spike or two among zeros shows no unit.
-    if is_count and 1 < series.recording.divisor[0] < np.inf:
-        is_count = bool(np.count_nonzero(values) <= 2)
+        shaped = ["gamma", "lognormal_shared_sd"] * (series.tied < math.sqrt(len(series)))
+        return [*map(model_named, ["exponential", *shaped, _POWER_LAW])]
+    if series.out_of is not None:
+        return [out_of_model(series.of_trials), model_named("normal_shared_sd")]
+    is_count = least >= 0 and series.unit not in SECONDS and series.whole and series.step <= 1
     if is_count and greatest <= 1:
         return [model_named("bernoulli")]
-    models, gaussian = [], _variants("normal")
-    if is_count and values.sum() < MOST_COUNTED:
-        models += [model_named("poisson"), model_named("negative_binomial")]
-    elif series.is_coarse and least >= 0 and values.sum() < MOST_COUNTED * series.divisor:
-        models.append(replace(model_named("negative_binomial"), unit=series.divisor))
-    # Only the normal's cost allows for coarse rounding. Far from zero, the others only repeat it.
-    near_zero = least >= 0 and greatest > 1.1 * least
-    if near_zero and not (series.is_coarse or series.is_minute or series.zero_stands_apart):
-        models += waits
-        gaussian += _variants("lognormal")
-    if series.is_skewed and not series.is_coarse:
-        gaussian.append(model_named(_SHIFTED))
-    if series.has_atom:
-        # Every chance run of that value would be a segment with no spread.
-        gaussian = [model for model in gaussian if model.shared_sd]
-    models += sorted(gaussian, key=lambda model: model.coefficients)
-    roomy = [model for model in models if 2 * model.min_size(None, True) <= len(series)]
-    return roomy or [model_named("normal")]
+    scales, others = ["normal_shared_sd"] + ["lognormal_shared_sd"] * positive, []
+    # Only the normal's cost can be held to a resolution.
+    if not series.resolution:
+        scales.append("ranks_shared_sd")
+        if is_count and series.values.sum() < MOST_COUNTED:
+            others = ["poisson", "negative_binomial"]
+        elif positive:
+            others = ["exponential", "gamma"]
+    return [*map(model_named, others + scales)]
+
+
+@cache
+def with_terms(model: Model, trend: bool, ar1: bool, shared_sd: bool, cyclic: bool) -> Model:
+    return replace(model, trend=trend, ar1=ar1, shared_sd=shared_sd, cyclic=cyclic)

@@ -1,7 +1,6 @@
 """One model, with its shared parameter and its outliers fixed: a problem to search exactly."""
 
 import math
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +10,11 @@ from codelength.numerics.arrays import Floats, Ints
 from codelength.segmentation.encoding import AnyEncoding
 from codelength.segmentation.proof import Cut, choice_length, next_price
 from codelength.segmentation.search import Search, padded, unpadded
+from codelength.series import constants
 from codelength.series.costs import Cost
 from codelength.series.costs.statistics import SegmentStatistics
 
 NONE: Ints = np.zeros(0, np.int64)
-# A longer run of odd values is a segment.
-_LONGEST_SPIKE = 2
 
 
 class Settings(NamedTuple):
@@ -31,30 +29,45 @@ class Problem:
         self, encoding: AnyEncoding, settings: Settings, shared: float | None, outliers: Ints = NONE
     ) -> None:
         self.encoding, self.settings = encoding, settings
-        self.shared, self.outliers = shared, outliers
-        model, coded = encoding.model, settings.penalty is None
-        self.column = encoding.column
+        self.outliers, model, self.column = outliers, encoding.model, encoding.column
         if len(outliers):
             self.column = padded(np.delete(encoding.values, outliers))
         self.values = unpadded(self.column)
         self.ends = least_and_greatest(self.values)
         self.span = encoding.span(self.ends)
-        self.cost: Cost[SegmentStatistics] = encoding.cost(self.ends, shared)
         times = level = self.column
-        if model.trend and len(outliers):
+        if (model.trend or model.out_of) and len(outliers):
             times, level = encoding.detrended(self.column, self.index(np.arange(len(self.values))))
-        elif model.trend:
+        elif model.trend or model.out_of:
             times, level = encoding.all_detrended
         previous = level
         if model.ar1:
             previous = padded(np.append(unpadded(level)[0], unpadded(level)[:-1]))
+        self._columns = level, times, previous
+        self._share(shared)
+
+    def sharing(self, shared: float | None) -> "Problem":
+        """The same, with another value of the shared parameter."""
+        if shared == self.shared:
+            return self
+        other = Problem.__new__(Problem)
+        vars(other).update(vars(self))
+        other._share(shared)
+        return other
+
+    def _share(self, shared: float | None) -> None:
+        settings, model, coded = self.settings, self.encoding.model, self.settings.penalty is None
+        self.shared, self._fixed_length = shared, math.nan
+        self.cost: Cost[SegmentStatistics] = self.encoding.cost(self.ends, shared)
         # An AR(1) segment starts afresh, so that a jump into it is not read as noise.
         head = int(model.ar1 and coded)
         self.search: Search[SegmentStatistics] = Search(
             self.cost,
-            (level, times, previous),
+            self._columns,
             coded=coded,
-            min_size=model.min_size(settings.min_size, coded),
+            min_size=len(self.values)
+            if model.power_law
+            else model.min_size(settings.min_size, coded),
             parameters=model.parameters,
             head=head,
             head_cost=math.log(self.span) - self._base(self.values[:1])[0] if head else 0.0,
@@ -69,8 +82,7 @@ class Problem:
         nats: Floats = math.log(2 * self.span) + 2 * np.log1p(away / self.span)
         return nats
 
-    @cached_property
-    def _fixed_length(self) -> float:
+    def _length_without_cut(self) -> float:
         length = self.encoding.extra + self._base(self.values).sum()
         if len(self.outliers):
             length += self._alone(self.encoding.values[self.outliers]).sum()
@@ -81,6 +93,8 @@ class Problem:
         return float(length)
 
     def length(self, cut: Cut) -> float:
+        if math.isnan(self._fixed_length):
+            self._fixed_length = self._length_without_cut()
         if self.settings.penalty is None:
             return self._fixed_length + self.search.total(cut)
         return self._fixed_length + cut.cost + self.settings.penalty * cut.changes
@@ -114,7 +128,9 @@ class Problem:
 
     def _suspects(self, edges: Ints, stats: SegmentStatistics) -> tuple[Ints, Floats]:
         """A spike can hide in a short segment of its own, or as the head of an AR(1) segment."""
-        sizes, last = np.diff(edges), len(edges) - 2
+        sizes, last = edges[1:] - edges[:-1], len(edges) - 2
+        if not (last or self.search.head):
+            return NONE, np.zeros(0)
         short = np.flatnonzero(sizes <= self.encoding.model.min_size(None, True) + 1)
         short = short if last else NONE
         if not (len(short) or (self.search.head and self.search.n > 2)):
@@ -137,14 +153,15 @@ class Problem:
         index = self.index(kept)
         return index, self._gain_beside(index, before, stats, left, right)
 
-    def outliers_for(
-        self, edges: Ints, stats: SegmentStatistics, savings: Floats
-    ) -> tuple[Ints, float]:
-        """The isolated values that these segments are shorter without, and the nats at stake."""
+    def outliers_for(self, edges: Ints, stats: SegmentStatistics, savings: Floats) -> Ints:
+        """The isolated values that these segments are shorter without."""
         savings += self._base(self.values)
         odd = np.flatnonzero(savings > math.log(2 * self.span) + 1)
+        suspects = self._suspects(edges, stats)
+        if not (len(odd) or len(self.outliers) or len(suspects[0])):
+            return NONE
         found = [(self.index(odd), savings[odd] - self._alone(self.values[odd]))]
-        found.append(self._suspects(edges, stats))
+        found.append(suspects)
         if len(self.outliers):
             after = self.outliers - np.arange(len(self.outliers))
             beside = np.clip([after - 1, after], 0, self.search.n - 1)
@@ -154,14 +171,16 @@ class Problem:
             )
         index, gains = map(np.concatenate, zip(*found, strict=True))
         if not (gains > 1).any():
-            return NONE, float(np.abs(found[-1][1]).sum()) if len(self.outliers) else 0.0
+            return NONE
         n = len(self.encoding.values)
         order = np.argsort(-gains)
         order = order[np.sort(np.unique(index[order], return_index=True)[1])][: n // 5]
         net = np.cumsum(gains[order] - next_price(n, np.arange(len(order))))
-        chosen = np.sort(index[order[: np.argmax(np.append(0, net))]])
-        run = np.cumsum(np.diff(chosen, prepend=-2) > 1)
-        isolated = chosen[np.bincount(run)[run] <= _LONGEST_SPIKE]
-        return isolated, float(
-            np.abs(gains[np.isin(index, np.setxor1d(isolated, self.outliers))]).sum()
-        )
+        return isolated(np.sort(index[order[: np.argmax(np.append(0, net))]]))
+
+
+def isolated(odd: Ints) -> Ints:
+    """Those of these rising indices that are in no long run."""
+    run = np.cumsum(np.diff(odd, prepend=-2) > 1)
+    lone: Ints = odd[np.bincount(run)[run] <= constants.LONGEST_SPIKE]
+    return lone

@@ -10,17 +10,16 @@ from codelength.data.events import SECONDS
 from codelength.formatting import counted, distinct_numbers, number, omission, percent
 from codelength.numerics.arrays import Floats, Ints
 from codelength.results.report import MAX_ROWS, Plain, Report, Result, columns_of
-from codelength.series.costs.statistics import Products, SegmentStatistics
+from codelength.series import constants
 from codelength.series.times import Time, in_order, written
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from codelength.segmentation.choice import Solution
+    from codelength.segmentation.settling import Solution
 
 LEVEL = 0.95
-# What describes a segment that was found by ranks.
-_QUANTILES = {"q0.05": 0.05, "median": 0.5, "q0.95": 0.95}
+CHANGE_COLUMNS = ("index", "before", "after", "percent_change", "evidence")
 
 
 class Segment(NamedTuple):
@@ -43,69 +42,53 @@ class Segmentation(Result):
         length: The total code length in nats; with a penalty, the penalised negative
             log-likelihood.
         model: The model's name, which `segment` takes as its `family`.
-        period: The length in rows of a cycle that was allowed for, or None.
+        period: The length in rows of the longest cycle that was allowed for, or None.
+        periods: Those of all the cycles, shortest first.
         n: The number of values, outliers included.
     """
 
     def __init__(self, solution: "Solution") -> None:
+        from codelength.segmentation.levels import Levels
+
         self._problem, self._edges = solution.problem, solution.cut.edges
         encoding = self._problem.encoding
         self._series = series = encoding.series
         # Only now, so that the copy takes the room that the search has freed.
         series.detach()
-        self._starts = self._first_values()
+        self.levels = Levels(self._problem, self._edges)
+        self._starts = self.levels.starts
+        self._solution = solution
         self.changes: list[int] = series.row(self._starts[1:]).tolist()
-        self.outliers: list[int] = series.row(self._problem.outliers).tolist()
+        self.outliers: list[int] = series.row(self.levels.outliers).tolist()
         self.length, self.model, self.n = solution.length, encoding.model.name, len(series)
-        self.period = len(encoding.season.profile) if encoding.season else None
+        self.periods = [int(p) if p % 1 == 0 else p for p in (c.period for c in encoding.cycles)]
+        self.period = max(self.periods, default=None)
+        self.n, self.omitted = self.n + series.held, series.omitted
         self.min_size = encoding.model.min_size(
             self._problem.settings.min_size, self._problem.search.coded
         )
-
-    def _first_values(self) -> Ints:
-        """Outliers between two segments go with the one whose values they are nearer."""
-        problem, values = self._problem, self._problem.encoding.values
-        if not len(problem.outliers):
-            return self._edges[:-1]
-        starts, before = problem.index(self._edges[:-1]), problem.index(self._edges[1:-1] - 1)
-        for at in np.flatnonzero(starts[1:] > before + 1):
-            old, new = values[before[at]], values[starts[at + 1]]
-            between = values[before[at] + 1 : starts[at + 1]]
-            starts[at + 1] -= np.cumprod((abs(between - new) < abs(between - old))[::-1]).sum()
-        starts[0] = 0
-        return starts
-
-    @cached_property
-    def _stats(self) -> SegmentStatistics:
-        return self._problem.search.survey(self._edges)[0]
-
-    @cached_property
-    def _params(self) -> dict[str, Floats]:
-        if self._problem.encoding.model.ranked:
-            parts = np.split(self._series.values, self._starts[1:])
-            shares = np.array([np.quantile(part, list(_QUANTILES.values())) for part in parts])
-            return dict(zip(_QUANTILES, shares.T, strict=True))
-        return self._problem.encoding.params(self._problem.cost, self._stats)
 
     @cached_property
     def segments(self) -> list[Segment]:
         """Each segment's extent and parameters."""
         series = self._series
-        # The last gap of an event log ends at one more event.
-        lasts = series.row(np.append(self._starts[1:], self.n) - 1 + series.is_event_log)
-        stops = [*self.changes, int(series.row(np.array(self.n - 1))) + 1]
-        columns = zip(*(column.tolist() for column in self._params.values()), strict=True)
-        params = (dict(zip(self._params, row, strict=True)) for row in columns)
+        # The last gap of an event log ends at one more event, and a held reading lasts to the next.
+        lasts = series.row(self.levels.lasts + series.is_event_log)
+        lasts = np.append(self.changes, series.end_row).astype(int) - 1 if series.held else lasts
+        stops = [*self.changes, series.end_row]
+        columns = zip(*(column.tolist() for column in self.levels.params.values()), strict=True)
+        params = (dict(zip(self.levels.params, row, strict=True)) for row in columns)
         times = series.times_at(series.row(self._starts)), series.times_at(lasts)
-        sizes = np.diff(self._edges).tolist()
+        edges = np.append(self._starts, len(series))
+        sizes = np.diff(edges - np.searchsorted(self.levels.outliers, edges)).tolist()
         return list(map(Segment, [0, *self.changes], stops, sizes, params, *times))
 
     @cached_property
     def evidence(self) -> list[float]:
         """For each change, the nats by which the total would grow without it."""
-        return self._problem.search.evidence(
-            self._edges, self._stats, self._problem.settings.penalty
-        )
+        search, solution = self._problem.search, self._solution
+        found = search.evidence(self._edges, self.levels.stats, self._problem.settings.penalty)
+        return [nats + solution.rebate for nats in found]
 
     @cached_property
     def intervals(self) -> list[tuple[int, int]]:
@@ -114,6 +97,36 @@ class Segmentation(Result):
         # Outliers next to a place could be on either side of it.
         low, high = self._problem.index(low - 1) + 1, self._problem.index(high)
         return list(zip(*self._series.row(np.array([low, high])).tolist(), strict=True))
+
+    @property
+    def before(self) -> list[float]:
+        """For each change, the level just before it: a mean or, for logs and ranks, a median."""
+        return list(self.levels.before.tolist())
+
+    @property
+    def after(self) -> list[float]:
+        return list(self.levels.after.tolist())
+
+    @property
+    def percent_change(self) -> list[float | None]:
+        """None where the level before is 0."""
+        pairs = zip(self.before, self.after, strict=True)
+        return [100 * (new - old) / abs(old) if old else None for old, new in pairs]
+
+    @property
+    def pattern(self) -> str:
+        """What the level does in the last segment: steady, rising, falling or wandering."""
+        model, (first, last) = self.levels.model, self.levels.ends
+        if model.trend or model.power_law:
+            # The level of an event log is its gap, and the pattern is that of its rate.
+            return "rising" if (last[-1] > first[-1]) != model.power_law else "falling"
+        if not (model.ar1 and self.levels.fitted["ar1"][-1] > constants.WANDERING):
+            return "steady"
+        # Compound growth is an AR(1) term above 1.
+        steps = np.sign(np.diff(self._series.values[self._starts[-1] :]))
+        if abs(lean := steps.sum() / np.abs(steps).sum()) > constants.WANDERING:
+            return "rising" if lean > 0 else "falling"
+        return "wandering"
 
     def _times(self, rows: Sequence[int] | Ints) -> list[Time] | None:
         if self._series.times is None:
@@ -136,13 +149,19 @@ class Segmentation(Result):
             "n": self.n,
             "model": self.model,
             "period": self.period,
+            "periods": list(self.periods),
+            "pattern": self.pattern,
             "length": self.length,
             "changes": list(self.changes),
+            "before": self.before,
+            "after": self.after,
+            "percent_change": self.percent_change,
             "evidence": list(self.evidence),
             "intervals": [list(interval) for interval in self.intervals],
             "outliers": list(self.outliers),
             "segments": [dict(zip(fields, each, strict=False)) for each in self.segments],
             "omitted": series.omitted,
+            "held": series.held,
         }
         if dated:
             ends = self._times(np.ravel(self.intervals)) or []
@@ -163,6 +182,23 @@ class Segmentation(Result):
             row |= {"evidence": nats, "start_lower": low, "start_upper": high}
         return rows
 
+    def change_rows(self) -> list[Plain]:
+        """Each change, with its place, its size and its evidence."""
+        columns: Plain = {"index": self.changes}
+        columns |= {} if self._series.times is None else {"time": self.change_times}
+        columns |= {
+            "before": self.before,
+            "after": self.after,
+            "percent_change": self.percent_change,
+        }
+        lower, upper = np.reshape(self.intervals, (-1, 2)).T.tolist()
+        columns |= {"evidence": self.evidence, "index_lower": lower, "index_upper": upper}
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+    def to_change_table(self) -> Plain:
+        """A row for each change."""
+        return columns_of(self.change_rows()) or {name: [] for name in CHANGE_COLUMNS}
+
     def to_table(self) -> Plain:
         """A row for each segment."""
         return columns_of(self.segment_rows())
@@ -181,44 +217,57 @@ class Segmentation(Result):
         bounds = [end for interval in self.intervals[: len(shown) - 1] for end in interval]
         places = self.places([first, *self.changes[: len(shown) - 1], *bounds])
         columns = {"from": places[: len(shown)], "n": [f"{each.n:,}" for each in shown]}
-        for name, column in (self._typical(len(shown)) | self._params).items():
+        for name, column in (self._typical(len(shown)) | self.levels.params).items():
             columns[name] = distinct_numbers(column[:MAX_ROWS].tolist())
         if self.changes:
+            columns["change"] = ["", *map(self.size_text, range(len(shown) - 1))]
             ends = zip(places[len(shown) :: 2], places[len(shown) + 1 :: 2], strict=True)
             columns["evidence"] = ["", *(f"{nats:.1f}" for nats in self.evidence[: len(shown) - 1])]
             spans = (low if low == high else f"{low} to {high}" for low, high in ends)
             columns[f"{percent(LEVEL)} interval"] = ["", *spans]
-        noun = "gap" if self._series.is_event_log else "value"
-        changes = counted(len(self.changes), "change") if self.changes else "No change"
-        extent = f"in {counted(self.n, noun)} (model: {self.model})"
-        drifts = "slope" in self._params and not self.changes
-        title = (
-            f"The level drifts steadily, with no break {extent}"
-            if drifts
-            else f"{changes} {extent}"
-        )
         align = "l" + "r" * (len(columns) - 2) + ("l" if self.changes else "r")
         rows = list(zip(*columns.values(), strict=True))
-        return Report(title, list(columns), align, rows, self._sentences())
+        return Report(self.headline(), list(columns), align, rows, self._sentences())
+
+    def size_text(self, at: int) -> str:
+        """Such as `119.8 to 95.38 (-20%)`."""
+        old, new = self.levels.before[at], self.levels.after[at]
+        share = (
+            f" ({100 * (new - old) / abs(old):+,.{int(abs(new - old) < 0.1 * abs(old))}f}%)"
+            if old
+            else ""
+        )
+        return " to ".join(distinct_numbers([old, new])) + share
+
+    def headline(self) -> str:
+        noun = "gap" if self._series.is_event_log else "value"
+        extent = f"in {counted(self.n, noun)} (model: {self.model})"
+        if self.changes or self.pattern == "steady":
+            return (
+                f"{counted(len(self.changes), 'change') if self.changes else 'No change'} {extent}"
+            )
+        subject = "The rate of events" if self.levels.model.power_law else "The level"
+        verb = {"rising": "rises steadily", "falling": "falls steadily", "wandering": "wanders"}
+        return f"{subject} {verb[self.pattern]}, with no break {extent}"
 
     def _typical(self, count: int) -> dict[str, Floats]:
         """The first segments' levels in the data's units, where no parameter gives them."""
-        model, params = self._problem.encoding.model, self._params
+        model, params = self._problem.encoding.model, self.levels.params
         if model.takes_logs:
-            return {"median": self._from_logs(params["meanlog"])[:count]}
-        if model.form.law == "gamma":
+            return {
+                "median": (
+                    (self.levels.ends[0] * self.levels.ends[1]) ** 0.5
+                    if model.trend
+                    else self.levels.ends[0]
+                )[:count]
+            }
+        if model.form.law == "gamma" and not model.power_law:
             mean = (params.get("shape", 1) / params["rate"])[:count]
             # A gamma's rate is not the rate of events.
             if self._series.is_event_log and "shape" in params:
-                return {f"events per {str(self._series.unit)[:-1]}": 1 / mean, "mean": mean}
+                return {f"events per {(self._series.unit or 'units')[:-1]}": 1 / mean, "mean": mean}
             return {"mean": mean}
         return {}
-
-    def _from_logs(self, logs: Floats) -> Floats:
-        if "ceiling" in self._params:
-            ceiling: float = self._params["ceiling"][0]
-            return ceiling - np.exp(logs)
-        return np.exp(logs) + (self._params["floor"][0] if "floor" in self._params else 0)
 
     def _sentences(self) -> list[str]:
         series, model, notes = self._series, self._problem.encoding.model, []
@@ -231,12 +280,27 @@ class Segmentation(Result):
         if self.outliers:
             listed = ", ".join(self.places(self.outliers[:8])) + ", ..." * (len(self.outliers) > 8)
             notes.append(f"Set aside {counted(len(self.outliers), 'outlier')}, at {listed}.")
-        if model.ranked:
+        if model.ranked and self.changes:
             notes.append(
                 "The changes are those of the values' ranks, which suit noise of any shape."
             )
-        if self.period:
-            notes.append(f"A cycle of {self.period:,} rows was allowed for.")
+        if model.trend and not self.changes:
+            first, last = distinct_numbers([end[0] for end in self.levels.ends])
+            notes.append(f"It goes from {first} to {last}.")
+        elif self.changes and self.pattern != "steady":
+            notes.append(
+                f"The level also moves between changes. Since the last it is {self.pattern}."
+            )
+        if model.power_law:
+            notes.append("The rate and the mean time between events (mtbf) are those at the end.")
+        if self.periods:
+            notes.append(f"Allowed for {series.clock.describe_cycles(self.periods)}.")
+        if series.held:
+            notes.append(
+                f"{counted(series.held, 'row')} only held the reading before, and counted with it."
+            )
+        if series.least_change and series.least_change.size:
+            notes.append(f"Changes smaller than {series.least_change} were left out.")
         if series.unit:
             notes.append(f"{'Times' if series.unit in SECONDS else 'Values'} are in {series.unit}.")
         if model.family.support.open and model.family.support.low == 0 and series.zero_read_as:
@@ -247,35 +311,18 @@ class Segmentation(Result):
             notes.append("The rows were put in order of time, and indices count in that order.")
         return notes + omission(series.omitted)
 
-    def _levels(self, segment: Ints, rows: Ints) -> Floats:
-        """The fitted mean (a lognormal's median) of these segments at these rows."""
-        params = {name: column[segment] for name, column in self._params.items()}
-        encoding, law = self._problem.encoding, self._problem.encoding.model.form.law
-        if "median" in params:
-            return params["median"]
-        if "rate" in params:
-            return params["rate"] if law == "poisson" else params.get("shape", 1) / params["rate"]
-        if "p" in params:
-            return params["p"] if law == "bernoulli" else 1 / params["p"] - 1
-        level = params["meanlog" if encoding.model.takes_logs else "mean"]
-        if "slope" in params and isinstance(self._stats, Products):
-            level = level + params["slope"] * (rows - self._stats.t[segment])
-        if encoding.season:
-            level = level + encoding.season.at(rows)
-        return self._from_logs(level) if encoding.model.takes_logs else level
-
     def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
         """Draw the series, each segment's level, the changes with intervals, and the outliers."""
         from codelength.plots.segments import draw_segments
 
-        series, index = self._series, np.arange(self.n)
+        series, index = self._series, np.arange(len(self._series))
         rows = series.row(index)
         times = None if series.times is None else series.times[rows]
         if times is not None and not in_order(times):
             times = None
-        levels = self._levels(np.searchsorted(self._starts, index, side="right") - 1, rows)
+        levels = self.levels.at(np.searchsorted(self._starts, index, side="right") - 1, index, True)
         if series.is_event_log:
-            label = f"{series.unit} to the next event"
+            label = f"{series.unit or 'time'} to the next event"
         return draw_segments(
             ax,
             rows if times is None else times,
@@ -283,7 +330,7 @@ class Segmentation(Result):
             levels,
             changes=self._starts[1:],
             intervals=np.searchsorted(rows, np.reshape(self.intervals, (-1, 2))),
-            outliers=self._problem.outliers,
+            outliers=self.levels.outliers,
             title=self.report().title,
             labels=("index" if times is None else "", label or "value"),
         )

@@ -14,12 +14,12 @@ from codelength.data.columns import (
     readable,
     refuse,
 )
-from codelength.data.events import in_unit, unit_named, unit_of
+from codelength.data.events import SECONDS, gaps_between, in_unit, unit_named, unit_of
 from codelength.data.frames import zone_of
 from codelength.data.long_batch import least_and_greatest
 from codelength.errors import DataError
 from codelength.numerics.arrays import Bools, Floats, Ints
-from codelength.series.event_log import event_gaps
+from codelength.series.event_log import untied
 from codelength.series.times import index_of, time_column
 from codelength.series.values import LARGEST, Series
 
@@ -35,6 +35,9 @@ class SeriesColumns:
     step: float | None
     unit: str | None
     sorts: bool
+    out_of: Floats | None = None
+    of_trials: bool = False
+    cumulative: bool = False
 
     @classmethod
     def of(
@@ -70,6 +73,54 @@ class SeriesColumns:
         sorts = column.dtype.kind in ("iufmM" if sorts else "mM")
         return cls(values, column, absent, zone_of(times), step, unit, sorts)
 
+    def counted_out_of(self, sizes: UserColumn, of_trials: bool, omit: bool) -> "SeriesColumns":
+        """As rates or shares. A row with no exposure says nothing, and is skipped."""
+        name, counts = "trials" if of_trials else "exposure", self.values
+        if counts.dtype.kind != "f" or self.unit in SECONDS:
+            raise DataError(f"{name} goes with counts, but these are times.")
+        out_of = as_numbers(sizes, name, len(counts)).astype(float)
+        refuse(
+            (counts < 0) | (counts > np.floor(counts)),
+            counts,
+            "The count is {}",
+            f"With {name}, give whole numbers from 0.",
+        )
+        bad = (out_of < 0) | (out_of >= LARGEST) | (of_trials & (out_of > np.floor(out_of)))
+        refuse(
+            bad,
+            out_of,
+            name + " is {}",
+            f"Give {'whole' if of_trials else 'finite'} numbers from 0.",
+        )
+        if not omit:
+            refuse(np.isnan(out_of), out_of, f"{name} is missing", FILL_IN)
+        bad = counts > (out_of if of_trials else np.where(out_of == 0, 0, np.inf))
+        refuse(
+            bad,
+            counts,
+            f"The count {{}} is more than its {name} could give",
+            "Correct one of them.",
+        )
+        absent = ~(out_of > 0) if self.absent is None else self.absent | ~(out_of > 0)
+        rates = counts / np.where(out_of > 0, out_of, np.nan)
+        return replace(self, values=rates, absent=absent, out_of=out_of, of_trials=of_trials)
+
+    def as_running_times(self) -> "SeriesColumns":
+        if self.values.dtype.kind != "f" or self.out_of is not None:
+            raise DataError(
+                "cumulative is for the running time at each event, and takes no dates or counts."
+            )
+        refuse(self.values < 0, self.values, "The running time is {}", "Count from 0.")
+        return replace(self, cumulative=True)
+
+    def _events_from_zero(self, times: Floats, omitted: int) -> Series:
+        times = np.sort(times)
+        times = np.append(0.0, times) if times[0] else times
+        if len(times) < 2 or not times[-1]:
+            raise DataError("An event log needs an event after the time 0.")
+        gaps, tied = untied(np.diff(times), self.step)
+        return Series(gaps, None, times, None, self.step, self.unit, omitted, True, tied=tied)
+
     def series(self, chosen: Ints | slice = slice(None)) -> Series:
         values = self.values[chosen]
         times = None if self.times is None else self.times[chosen]
@@ -79,19 +130,26 @@ class SeriesColumns:
             why = "every row is missing a value" if omitted else "x is empty"
             raise DataError(f"There is no data: {why}. Give at least one value.")
         rows = np.flatnonzero(~absent) if absent is not None and omitted else None
-        was_sorted = False
+        if self.cumulative:
+            return self._events_from_zero(values if rows is None else values[rows], omitted)
+        was_sorted, out_of = False, None if self.out_of is None else self.out_of[chosen]
         if self.sorts and times is not None:
             present = times if rows is None else times[rows]
             if was_sorted := bool((present[1:] < present[:-1]).any()):
                 order = np.argsort(times, kind="stable")
                 values, times = values[order], times[order]
+                out_of = None if out_of is None else out_of[order]
                 rows = np.flatnonzero(~absent[order]) if absent is not None and omitted else None
         values = values if rows is None else values[rows]
         series = Series(values, rows, times, self.zone, self.step, self.unit, omitted)
+        series.was_sorted, series.of_trials = was_sorted, self.of_trials
+        series.out_of = out_of if out_of is None or rows is None else out_of[rows]
         if values.dtype.kind != "M":
-            return replace(series, was_sorted=was_sorted)
-        gaps, tied = event_gaps(values, self.unit, self.step)
-        return replace(series, values=gaps, is_event_log=True, was_sorted=was_sorted, tied=tied)
+            return series
+        gaps, tied = untied(
+            in_unit(gaps_between(values, None)[0], unit_named(self.unit)), self.step
+        )
+        return replace(series, values=gaps, is_event_log=True, tied=tied)
 
 
 def _missing_numbers(values: Floats) -> Bools | None:

@@ -2,22 +2,19 @@
 
 import numpy as np
 
-from codelength.data.columns import Column
-from codelength.data.events import gaps_between, in_unit, unit_named
 from codelength.data.step import recording_step
 from codelength.numerics.arrays import Floats
 
 
-def event_gaps(times: Column, unit: str | None, step: float | None) -> tuple[Floats, int]:
+def untied(gaps: Floats, step: float | None) -> tuple[Floats, int]:
     """The gaps, and how many events have the time of the one before."""
-    gaps = in_unit(gaps_between(times, None)[0], unit_named(unit))
     tied = int(np.count_nonzero(gaps == 0))
     if 0 < tied < len(gaps):
-        gaps = _untied(gaps, step or float(recording_step(gaps[:, None], True).step[0]))
+        gaps = _spread(gaps, step or float(recording_step(gaps[:, None], True).step[0]))
     return gaps, tied
 
 
-def _untied(gaps: Floats, tick: float) -> Floats:
+def _spread(gaps: Floats, tick: float) -> Floats:
     """Spread the events of one time evenly over its tick, which leaves the rate as it was."""
     moment = np.append(0, np.cumsum(gaps > 0))
     rank = np.arange(len(moment)) - np.searchsorted(moment, moment)

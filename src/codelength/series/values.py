@@ -2,16 +2,18 @@
 
 import datetime
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtri
 
 from codelength.data.columns import Column
 from codelength.data.long_batch import least_and_greatest
 from codelength.data.step import Recording, recording_step
 from codelength.numerics.arrays import Floats, Ints
+from codelength.series import ranks
+from codelength.series.clock import Clock
+from codelength.series.resolution import LeastChange, resolution_of
 from codelength.series.times import Time
 
 LARGEST = 1e150
@@ -33,6 +35,12 @@ class Series:
     was_sorted: bool = False
     tied: int = 0
     """How many events of a log have the time of the one before."""
+    out_of: Floats | None = None
+    """The exposure or the trials of each count. The `values` are then the counts over these."""
+    of_trials: bool = False
+    least_change: LeastChange | None = None
+    held: int = 0
+    """How many rows were left out for repeating the reading before."""
 
     def __len__(self) -> int:
         return len(self.values)
@@ -42,6 +50,40 @@ class Series:
         if self.values.base is not None:
             self.values = self.values.copy()
             vars(self).pop("positive", None)
+
+    @cached_property
+    def end_row(self) -> int:
+        """Just past the last value's."""
+        return int(self.row(np.array(len(self) - 1))) + 1
+
+    def take(self, index: Ints) -> "Series":
+        """Some of the values, in their places."""
+        out_of = None if self.out_of is None else self.out_of[index]
+        part = replace(self, values=self.values[index], rows=self.row(index), out_of=out_of)
+        vars(part).update(
+            clock=self.clock._replace(places=self.clock.places[index]),
+            step=self.step,
+            end_row=self.end_row,
+        )
+        return part
+
+    @cached_property
+    def clock(self) -> Clock:
+        rows = self.row(np.arange(len(self)))
+        times = None if self.times is None or self.is_event_log else self.times[rows]
+        return Clock.of(times, rows.astype(float))
+
+    @cached_property
+    def resolution(self) -> float:
+        found = resolution_of(self.values)
+        if self.least_change is None or not found:
+            return found
+        return min(found, float(self.least_change.at(np.abs(self.sample).mean())) / 2)
+
+    @property
+    def coded_step(self) -> float:
+        """The step whose rounding error is that of the records and the resolution together."""
+        return math.hypot(self.step, math.sqrt(12) * self.resolution)
 
     def row(self, index: Ints) -> Ints:
         return index if self.rows is None else self.rows[index]
@@ -75,6 +117,8 @@ class Series:
     @cached_property
     def step(self) -> float:
         """The precision of the records, wherever their zero lies. Unrounded, it is negligible."""
+        if self.out_of is not None:
+            return float(np.exp(-np.log(self.out_of).mean()))
         least, greatest = self.ends
         if self.given_step or least == greatest:
             return self.divisor or abs(least)
@@ -98,42 +142,12 @@ class Series:
         ]
         return found
 
-    @property
-    def is_skewed(self) -> bool:
-        shorter, longer = sorted(np.diff(self.percentiles))
-        return bool(longer > 1.5 * shorter)
-
-    @cached_property
-    def is_coarse(self) -> bool:
-        """Whether rounding makes ties so common that a density is no probability."""
-        ties = np.count_nonzero(self.values[1:] == self.values[:-1])
-        return bool(self.divisor and ties > 0.1 * len(self))
-
-    @cached_property
-    def has_atom(self) -> bool:
-        """Whether one value, such as 0 or a cap, keeps turning up alone among the others."""
-        distinct, counts = np.unique(self.sample, return_counts=True)
-        if len(counts) < 2 or counts.max() < 5 * np.partition(counts, -2)[-2]:
-            return False
-        edges = np.flatnonzero(
-            np.diff(self.values == distinct[counts.argmax()], prepend=0, append=0)
-        )
-        runs = edges[1::2] - edges[::2]
-        return bool(np.count_nonzero(runs == 1) >= max(3, len(runs) / 20))
-
     @cached_property
     def zero_read_as(self) -> float | None:
         """What a zero is to a family that cannot hold one."""
         if self.ends[0] != 0:
             return None
         return (self.divisor or float(self.recording.least[0])) / 2
-
-    @property
-    def zero_stands_apart(self) -> bool:
-        """Whether zeros are too far below the other values to be small ones, rounded down."""
-        if self.zero_read_as is None or self.divisor:
-            return False
-        return bool(self.zero_read_as > 0.05 * np.median(self.values[self.values > 0]))
 
     @cached_property
     def positive(self) -> Floats:
@@ -151,11 +165,13 @@ class Series:
         return np.log(self.positive)
 
     @cached_property
+    def _order(self) -> Ints:
+        return ranks.shuffled_order(self.values)
+
+    @cached_property
     def scores(self) -> Floats:
-        """The normal scores of the ranks. Ties are broken at random, or they would be a trend."""
-        n, scores = len(self), np.empty(len(self))
-        shuffled = np.random.default_rng(0).permutation(n)
-        scores[shuffled[self.values[shuffled].argsort(kind="stable")]] = ndtri(
-            (np.arange(n) + 0.5) / n
-        )
-        return scores
+        return ranks.normal_scores(self._order)
+
+    @cached_property
+    def unordered_length(self) -> float:
+        return ranks.unordered_length(self.values[self._order], self.step)

@@ -11,7 +11,18 @@ from codelength.tables.readers import Labels, Reader
 from codelength.tables.spec import Request
 from codelength.tables.view import View
 
-ROLES = ("column", "upper", "entry", "censored", "event", "below", "weights", "by", "time")
+ROLES: tuple[str, ...] = (
+    "column",
+    "upper",
+    "entry",
+    "censored",
+    "event",
+    "below",
+    "weights",
+    "by",
+    "time",
+)
+ROLES += ("exposure", "trials")
 # These are measured on one scale.
 _MEASURES = ("column", "upper", "entry")
 _AMOUNTS = ("number", "duration", "quantity")
@@ -145,7 +156,7 @@ def readers_for(
             readers[role] = view.reader(index, kind, request.unit, measures)
         elif role == "time":
             readers[role] = _time_reader(view, index)
-        elif role == "weights":
+        elif role in ("weights", "exposure", "trials"):
             readers[role] = view.reader(index, "number")
         else:
             readers[role] = view.acquainted(flags_for(role) or labels, index)

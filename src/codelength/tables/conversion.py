@@ -103,6 +103,8 @@ class Conversion:
             upper=read.get("upper"),
             entry=read.get("entry"),
             weights=weights,
+            exposure=read.get("exposure"),
+            trials=read.get("trials"),
             by_codes=np.asarray(read["by"], np.int64) if "by" in read else None,
             by_labels=self.labels.labels.copy() if "by" in read else None,
             times=read.get("time"),

@@ -24,15 +24,31 @@ def read_series(path: Name, request: Request, source: Source) -> Columns:
     """
     request = replace(request, marks=False)
     view = open_view(only_file(path), request, source)
-    if (request.time and request.column) or view.is_empty():
-        return read_view(view, request)
+    if request.time and not (request.column or view.is_empty()):
+        request = as_events(view, request)
+    dated = [] if request.time else _dated(view, request)
+    return _in_order(view, request, dated) if dated else read_view(view, request)
+
+
+def dated_values(view: View, request: Request) -> Columns | None:
+    """The values and their times, if those were named or plainly give the order of exact values."""
     if request.time:
-        return read_view(view, as_events(view, request))
-    roles = choose(view, request)
-    dated = [at for at in unused(view, roles) if view.kind(at) == "date"]
-    if not dated or values_kind(view, roles, request) == "date":
-        return read_view(view, request)
-    return _in_order(view, request, dated)
+        return read_view(view, replace(request, marks=False))
+    if not (dated := _dated(view, request)):
+        return None
+    data = _in_order(view, request, dated, every_time=True)
+    if data.times is None:
+        view.table.notes += [note for note in data.notes if "--time" in note]
+    return (
+        None if data.times is None or data.censored is not None or data.below is not None else data
+    )
+
+
+def _dated(view: View, request: Request) -> list[int]:
+    """The columns that could say when each value was."""
+    if view.is_empty() or values_kind(view, roles := choose(view, request), request) == "date":
+        return []
+    return [at for at in unused(view, roles) if view.kind(at) == "date"]
 
 
 def as_events(view: View, request: Request) -> Request:
@@ -44,7 +60,8 @@ def as_events(view: View, request: Request) -> Request:
     return request
 
 
-def _in_order(view: View, request: Request, dated: list[int]) -> Columns:
+def _in_order(view: View, request: Request, dated: list[int], every_time: bool = False) -> Columns:
+    """With `every_time`, the first of several columns in order is kept as the time."""
     doubt: tuple[str, ...] = ()
     backwards = None
     for index in dated:
@@ -60,7 +77,9 @@ def _in_order(view: View, request: Request, dated: list[int]) -> Columns:
             continue
         steps = _steps(data)
         if not (steps < 0).any() and (len(dated) == 1 or steps.any()):
-            whole = len(dated) == 1 and not (np.isnat(data.times) & ~np.isnan(data.values)).any()
+            whole = (every_time or len(dated) == 1) and not (
+                np.isnat(data.times) & ~np.isnan(data.values)
+            ).any()
             return data if whole else replace(data, times=None)
         if backwards is None and np.count_nonzero(steps < 0) > 3 * np.count_nonzero(steps > 0):
             taken = f"Column {name} runs newest first, so it was taken as --time."

@@ -16,6 +16,8 @@ _BLANKS = {
     "upper": None,
     "entry": None,
     "weights": 1,
+    "exposure": None,
+    "trials": None,
     "by_codes": -1,
     "times": None,
 }

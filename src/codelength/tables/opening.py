@@ -100,6 +100,14 @@ def _files_of(path: Path) -> list[Path]:
     return [path / each for each in files if not any(part[0] in "._" for part in each.parts)]
 
 
+def protect(inputs: Iterable[Name], output: Path | None) -> None:
+    """Refuse to write over an input. A summary would be counted again by the next run."""
+    if output is not None and output.exists():
+        for name in expand(inputs):
+            if name != "-" and output.samefile(name):
+                raise DataError(f"{output} is also an input. Give the output another name.")
+
+
 def only_file(pattern: Name) -> str:
     names = expand([pattern])
     if len(names) > 1:

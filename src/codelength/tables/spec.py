@@ -51,6 +51,8 @@ class Request:
     upper: str | None = None
     below: str | None = None
     entry: str | None = None
+    exposure: str | None = None
+    trials: str | None = None
     unit: str | None = None
     """The unit to convert the values to, if they have one."""
     missing: Literal["skip", "keep"] = "skip"
@@ -81,6 +83,8 @@ class Columns:
     upper: Array | None = None
     entry: Array | None = None
     weights: NDArray[np.float64] | None = None
+    exposure: Array | None = None
+    trials: Array | None = None
     by_codes: NDArray[np.int64] | None = None
     by_labels: list[str] | None = None
     times: Array | None = None

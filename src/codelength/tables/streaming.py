@@ -57,6 +57,7 @@ def stream_columns(
     progress: Callable[[float], None] = ignore,
     piece: range | None = None,
     may_be_empty: bool = False,
+    opened: View | None = None,
 ) -> Iterator[Columns]:
     """The requested columns of files and patterns, in blocks of up to about a million rows.
 
@@ -66,7 +67,7 @@ def stream_columns(
     labels, count, first = Labels(source.exact_labels), 0, None
     for at, name in enumerate(names):
         try:
-            view = open_view(name, request, source)
+            view = opened or open_view(name, request, source)
             done = partial(lambda at, share: progress((at + share) / len(names)), at)
             for block in _converted(view, request, labels, done, piece):
                 request = replace(request, column=request.column or block.name)

@@ -5,6 +5,7 @@ from codelength.series.costs.cost import Cost, length
 from codelength.series.costs.gamma import GammaCost
 from codelength.series.costs.negative_binomial import NegativeBinomialCost
 from codelength.series.costs.normal import NormalCost, RegressionCost
+from codelength.series.costs.out_of import OutOfCost
 from codelength.series.costs.poisson import PoissonCost
 
 __all__ = [
@@ -13,6 +14,7 @@ __all__ = [
     "GammaCost",
     "NegativeBinomialCost",
     "NormalCost",
+    "OutOfCost",
     "PoissonCost",
     "RegressionCost",
     "length",

@@ -98,6 +98,7 @@ class RegressionCost(NamedTuple):
     log_range: float = LEAST_LOG_RANGE
     trend: float = 1.0
     ar1: float = 1.0
+    previous_rounding: float = 0.0
 
     @property
     def statistics(self) -> type[Products]:
@@ -111,7 +112,10 @@ class RegressionCost(NamedTuple):
         """yy, yp and pp about the trend. The previous value is rounded too."""
         each = 1.0 / (stats.tt + TINY)
         yt, tp = stats.yt * each, stats.tp * each
-        pp = np.maximum(stats.pp - tp * stats.tp, 1e-13 * stats.pp) + stats.n * self.rounding
+        pp = (
+            np.maximum(stats.pp - tp * stats.tp, 1e-13 * stats.pp)
+            + stats.n * self.previous_rounding
+        )
         return stats.yy - yt * stats.yt, stats.yp - yt * stats.tp, pp + TINY
 
     def residual(self, stats: Products) -> Floats:

@@ -47,6 +47,25 @@ class Total(NamedTuple):
 
 
 @inlined
+class Shares(NamedTuple):
+    """`saturated` is the cost of the counts, each at its own rate."""
+
+    n: Floats
+    total: Floats
+    out_of: Floats
+    saturated: Floats
+
+    def merged(self, other: "Shares") -> "Shares":
+        n, total, out_of, saturated = other
+        return Shares(
+            self.n + n, self.total + total, self.out_of + out_of, self.saturated + saturated
+        )
+
+    def negated(self) -> "Shares":
+        return Shares(0.0 - self.n, 0.0 - self.total, 0.0 - self.out_of, 0.0 - self.saturated)
+
+
+@inlined
 class Moments(NamedTuple):
     """`squares` is the sum of squared deviations from the mean."""
 

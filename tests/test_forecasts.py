@@ -1,0 +1,100 @@
+"""`predict` with times."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from running import codelength
+from scipy import signal, stats
+
+import codelength as cl
+
+DAYS = pd.date_range("2025-01-01", periods=400)
+Z = stats.norm.ppf([0.05, 0.5, 0.95])
+
+
+@pytest.fixture
+def noise():
+    return np.random.default_rng(5).normal(size=400)
+
+
+def limits(x, **options):
+    return cl.predict(x, times=DAYS, **options).ppf([0.05, 0.5, 0.95])
+
+
+def test_with_no_structure_the_answer_is_that_without_times(noise):
+    assert (limits(noise) == cl.predict(noise).ppf([0.05, 0.5, 0.95])).all()
+
+
+def test_only_the_current_segment_counts(noise):
+    x = noise + np.repeat([10, 30], [300, 100])
+    prediction = cl.predict(x, times=DAYS)
+    assert prediction.ppf(0.99) == cl.predict(x[300:]).ppf(0.99)
+    assert prediction.to_dict()["forecast"]["start"] == 300 and "2025-10-28" in str(prediction)
+
+
+@pytest.mark.parametrize("ahead", [1, 3, 60])
+def test_a_trend_and_a_cycle_carry_on(noise, ahead):
+    def level(day):
+        return 0.05 * day + 4 * (day % 7 > 4)
+
+    assert limits(level(np.arange(400)) + noise, ahead=ahead) == pytest.approx(
+        level(399 + ahead) + Z, abs=0.45
+    )
+
+
+@pytest.mark.parametrize("ahead", [1, 2, 30])
+def test_correlation_fades(noise, ahead):
+    x = signal.lfilter([1], [1, -0.7], noise)
+    sd = np.sqrt((1 - 0.49**ahead) / 0.51)
+    assert limits(x, ahead=ahead) == pytest.approx(0.7**ahead * x[-1] + sd * Z, abs=0.45)
+
+
+def test_limits_hold_along_a_random_walk():
+    walks = np.random.default_rng(0).normal(size=(300, 81)).cumsum(1)
+    by, times = np.repeat(np.arange(300), 80), np.tile(np.arange(80), 300)
+    low, high = cl.predict(walks[:, :80].ravel(), times=times, by=by).interval(0.9)
+    assert 0.85 <= np.mean((low < walks[:, -1]) & (walks[:, -1] < high)) <= 0.95
+
+
+def test_the_command_takes_a_files_own_times(noise, tmp_path):
+    x = (noise + np.repeat([10, 30], 200)).round(2)
+    x[7] = np.nan
+    frame = pd.DataFrame({"day": DAYS, "x": x})
+    for rows in (frame, frame[::-1]):
+        found = codelength("predict", "-", "--json", stdin=rows.to_csv(index=False)).json()
+        assert (found["quantiles"]["0.01"] > 25, found["omitted"]) == (True, 1)
+    pooled = codelength(
+        "predict", "-", "--pooled", "--json", stdin=frame.to_csv(index=False)
+    ).json()
+    assert pooled["quantiles"]["0.01"] < 10
+    shuffled = frame.sample(frac=1, random_state=0).to_csv(index=False)
+    assert "give --time" in codelength("predict", "-", stdin=shuffled).err
+    assert (
+        "since the last change" in codelength("predict", "-", "--time", "day", stdin=shuffled).out
+    )
+
+
+def test_values_that_depend_on_their_order_get_a_pointer(noise):
+    shifted = noise + np.repeat([0, 3], 200)
+    assert ["--time" in str(cl.predict(x)) for x in (shifted, np.sort(shifted), noise)] == [
+        True,
+        False,
+        False,
+    ]
+
+
+@pytest.mark.parametrize(
+    "options", [{"ahead": 2}, {"times": DAYS, "ahead": 0}, {"times": DAYS, "weights": np.ones(400)}]
+)
+def test_options_that_make_no_forecast(noise, options):
+    with pytest.raises(ValueError, match=r"ahead|weights"):
+        cl.predict(noise, **options)
+
+
+def test_the_shift_in_a_real_series(public_data):
+    frame = pd.read_csv(public_data / "nab_rds_cpu.csv", parse_dates=["timestamp"])
+    passed = [
+        frame.value[at] > cl.predict(frame.value[:at], times=frame.timestamp[:at]).ppf(0.99)
+        for at in range(3130, 4030, 60)
+    ]
+    assert sum(passed) <= 1
