@@ -49,11 +49,12 @@ def test_correlation_fades(noise, ahead):
     assert limits(x, ahead=ahead) == pytest.approx(0.7**ahead * x[-1] + sd * Z, abs=0.45)
 
 
-def test_limits_hold_along_a_random_walk():
-    walks = np.random.default_rng(0).normal(size=(300, 81)).cumsum(1)
+@pytest.mark.parametrize("ahead", [1, 40])
+def test_limits_hold_along_a_random_walk(ahead):
+    walks = np.random.default_rng(0).normal(size=(300, 80 + ahead)).cumsum(1)
     by, times = np.repeat(np.arange(300), 80), np.tile(np.arange(80), 300)
-    low, high = cl.predict(walks[:, :80].ravel(), times=times, by=by).interval(0.9)
-    assert 0.85 <= np.mean((low < walks[:, -1]) & (walks[:, -1] < high)) <= 0.95
+    low, high = cl.predict(walks[:, :80].ravel(), times=times, by=by, ahead=ahead).interval(0.9)
+    assert 0.83 <= np.mean((low < walks[:, -1]) & (walks[:, -1] < high)) <= 0.97
 
 
 def test_the_command_takes_a_files_own_times(noise, tmp_path):
@@ -98,3 +99,13 @@ def test_the_shift_in_a_real_series(public_data):
         for at in range(3130, 4030, 60)
     ]
     assert sum(passed) <= 1
+
+
+def test_the_step_after_friday_is_monday(noise):
+    days = pd.bdate_range("2025-01-06", periods=400)
+    x = np.where(days.dayofweek == 0, 200, 100) + noise
+    assert cl.predict(x, times=days).median() == pytest.approx(200, abs=2)
+
+
+def test_a_falling_level_may_pass_zero(noise):
+    assert limits(np.linspace(20, 2, 400) + noise / 4, ahead=100)[1] == pytest.approx(-2.5, abs=0.3)

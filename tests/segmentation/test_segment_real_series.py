@@ -65,6 +65,12 @@ def test_a_small_step_beside_a_huge_one(rng):
     )
 
 
+@pytest.mark.parametrize("hold", [3, 10, 30])
+def test_long_holds_are_no_changes_but_a_few_clean_steps_are(rng, hold):
+    assert cl.segment(np.repeat(rng.normal(20, 1, 60).round(2), hold)).changes == []
+    assert cl.segment(np.repeat([10, 20, 15], 10 * hold)).changes == [10 * hold, 20 * hold]
+
+
 def test_a_change_among_held_readings(rng):
     holds = rng.geometric(0.3, 120)
     result = cl.segment(np.repeat(rng.normal(np.repeat([0, 3], 60)), holds))

@@ -59,8 +59,8 @@ def predict(
     # An age makes these lifetimes, even if they were recorded as whole numbers.
     families = families_named(family) or (None if age is None else "continuous")
     question: Callable[..., AnyPredictive] = predicting.predict
-    if pooled and time:
-        raise ValueError("Give --time or --pooled, not both.")
+    if pooled and (time or ahead > 1):
+        raise ValueError("--pooled ignores the order, so it takes no --time or --ahead.")
     data.request = replace(data.request, time=time)
     # A unit's remaining life is no next value.
     if series := (not pooled and (time or age is None) and data.series()):

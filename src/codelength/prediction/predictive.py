@@ -130,6 +130,8 @@ class Predictive(Distribution, Result):
         if isinstance(self.age, float):
             title = f"Remaining life at age {number(self.age, 6)}"
         subject = Subject.of(self._coded, 0, {"prediction": self._parts[0].law}, label)
+        if self.forecast and not self.forecast.is_plain:
+            title = f"Forecast {counted(self.forecast.ahead, 'step')} ahead, over the data as moved to it"
         lines = [title, *(f"In doubt: {text}" for text in self.doubts)]
         age = self.age if isinstance(self.age, float) else None
         return plot_prediction(subject, ax, lines, age, self.data_range[1])
@@ -232,7 +234,7 @@ class Predictive(Distribution, Result):
         if plain and data.rows.events.weights is None and depends_on_order(data.rows.events.values):
             return [
                 "The values depend on their order, which these limits ignore. "
-                "For a forecast, give --time, or times= in Python."
+                "For a forecast, give --time and not --pooled, or times= in Python."
             ]
         return []
 

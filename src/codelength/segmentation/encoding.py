@@ -220,6 +220,17 @@ class GammaEncoding(Encoding[GammaCost, Total]):
     def _waits(self) -> Floats:
         return self.series.positive
 
+    @property
+    def _rounding(self) -> float:
+        """What rounding adds to log(mean) − mean(log)."""
+        return min(max((self.series.step / self.scale) ** 2 / 24, 1e-9), 0.1)
+
+    def base(self, cost: Cost[Total], values: Floats) -> Floats:
+        # Else a large shape would give ties a chance above 1.
+        if self.model.shared and isinstance(cost, GammaCost):
+            return cost.base(values) + cost.shape * self._rounding
+        return cost.base(values)
+
     def span(self, ends: tuple[float, float]) -> float:
         return ends[1]
 
@@ -230,8 +241,7 @@ class GammaEncoding(Encoding[GammaCost, Total]):
 
     def shared_estimate(self, cost: GammaCost, stats: Total, values: Floats, edges: Ints) -> float:
         gap = stats.n @ np.log(stats.total / stats.n) - np.log(values).sum()
-        rounding = min((self.series.step / self.scale) ** 2 / 24, 0.1)
-        gap = max(gap / max(len(values) - len(stats.n), 1), rounding, 1e-9)
+        gap = max(gap / max(len(values) - len(stats.n), 1), self._rounding)
         return float(matching_shape(np.array([gap]))[0])
 
     def params(self, cost: GammaCost, stats: Total) -> dict[str, Floats]:

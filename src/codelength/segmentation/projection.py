@@ -1,5 +1,8 @@
 """The current segment's values, each moved to where it would be if it came next."""
 
+from collections.abc import Sequence
+from codelength.series.clock import Clock
+from codelength.series.cycles import Cycle, calendar_periods, phases
 import math
 
 import numpy as np
@@ -11,6 +14,10 @@ from codelength.segmentation.models import with_terms
 from codelength.segmentation.problem import Problem, Settings
 from codelength.series import constants
 from codelength.series.cycles import fit_cycles, swing_at
+
+
+# The 5% points of n(1 − φ) for a random walk, about a level and about a trend.
+_DICKEY_FULLER = (14.1, 21.8)
 
 
 def current(levels: Levels) -> Levels:
@@ -49,8 +56,8 @@ def projected(whole: Levels, levels: Levels, ahead: int) -> Floats:
     if count := math.ceil(habit * len(own)):
         jumps = np.abs(values[whole.starts[1:]] - values[whole.starts[1:] - 1])[-count:]
         own = np.concatenate([own, np.median(own) + jumps, np.median(own) - jumps])
-    # Counts stay whole, and what has never been negative does not become so.
-    own = np.maximum(own, 0.0) if values.min() >= 0 else own
+    # Counts stay whole, and what was never negative stays so, unless it is plainly heading there.
+    own = np.maximum(own, 0.0) if min(values.min(), np.median(own)) >= 0 else own
     return np.rint(own) if whole.series.whole else own
 
 
@@ -60,33 +67,53 @@ def _own(levels: Levels, ahead: int) -> Floats:
     if model.coefficients == 1 and not model.cyclic:
         return series.values[start:]
     places, cycles = series.clock.places[start:], levels.problem.encoding.cycles
-    target, segment, size = places[-1:] + ahead, np.array([-1]), len(places)
-    errors = (
-        on_scale(series, model)[start:]
-        - swing_at(cycles, places)
-        - levels.on_scale(segment, places)
-    )
+    target, segment, size = _target(series.clock, cycles, ahead), np.array([-1]), len(places)
+    errors = on_scale(series, model)[start:] - swing_at(cycles, places) - levels.on_scale(segment, places)
     forecast = levels.on_scale(segment, target) + swing_at(cycles, target)
-    memory = float(np.clip(levels.fitted["ar1"][-1], -1, 1)) if model.ar1 else 0.0
+    memory = 0.0
     if model.ar1:
         # A spike is an error to allow for, but says nothing of the value after it.
         index = np.arange(size)
-        state = errors[
-            np.maximum.accumulate(index * ~np.isin(index + start, levels.problem.outliers))
-        ]
-        lag = min(ahead, max(size // 4, 1))
+        state = errors[np.maximum.accumulate(index * ~np.isin(index + start, levels.problem.outliers))]
+        memory, lag = _memory(state, model.trend, ahead), min(ahead, max(size // 20, 1))
         errors = errors[lag:] - memory**lag * state[:-lag]
-        errors *= np.sqrt(_piled_up(memory, ahead) / _piled_up(memory, lag))
         forecast += memory**ahead * state[-1]
+        # A drift adds up in step with time, and is kept only as far as it stands out of the noise.
+        drift, noise = errors.mean(), errors.var() * lag / size
+        forecast += drift * max(1 - 4 * noise / (drift**2 + 1e-300), 0) * (ahead / lag) * (memory == 1)
+        errors = (errors - drift) * np.sqrt(_piled_up(memory, ahead) / _piled_up(memory, lag))
     # The errors are too small by what the fit took up, and the forecast has the doubt of that fit.
     doubt = model.coefficients / max(len(errors) - model.coefficients, 1)
     doubt += sum(cycle.terms for cycle in cycles) * 2 / len(series)
-    if model.trend:
+    if memory == 1:
+        doubt += ahead / size
+    elif model.trend:
         spread = places - places.mean()
         reach = target[0] - places.mean() - memory**ahead * spread[-1]
-        pooled = _piled_up(np.sqrt(max(memory, 0)), size) ** 2 / _piled_up(memory, ahead)
-        doubt += reach**2 / (spread @ spread) * pooled
+        doubt += reach**2 / (spread @ spread) / (1 - memory) ** 2 / _piled_up(memory, ahead)
     return levels.from_scale(forecast + errors * np.sqrt(1 + doubt), beyond=True)
+
+
+def _target(clock: Clock, cycles: Sequence[Cycle], ahead: int) -> Floats:
+    """The place to forecast. Phases that never have a value, such as weekends, are no steps."""
+    places = clock.places
+    periods = [*calendar_periods(clock), *(cycle.period for cycle in cycles)]
+    span = min(places[-1] - places[0], 16 * len(places))
+    period = max((p for p in periods if p * constants.FEWEST_CYCLES <= span), default=1.0)
+    offsets = np.arange(1.0, round(period) + 1)
+    offsets = offsets[np.isin(phases(places[-1] + offsets, period), phases(places, period))]
+    turns, rest = divmod(ahead - 1, len(offsets))
+    target: Floats = places[-1:] + turns * round(period) + offsets[rest]
+    return target
+
+
+def _memory(deviations: Floats, has_trend: bool, ahead: int) -> float:
+    """The AR(1) term, less its bias. Further than a step, it is 1 unless a random walk is ruled out."""
+    size, before = len(deviations), deviations[:-1]
+    found = float(deviations[1:] @ before / (before @ before + 1e-300))
+    if ahead > 1 and found > 0.5 and size * (1 - found) < _DICKEY_FULLER[has_trend]:
+        return 1.0
+    return float(np.clip(found + (1 + 3 * found) / (size + 10), -0.999, 1))
 
 
 def _piled_up(memory: float, steps: int) -> float:

@@ -280,6 +280,9 @@ class Segmentation(Result):
         if self.outliers:
             listed = ", ".join(self.places(self.outliers[:8])) + ", ..." * (len(self.outliers) > 8)
             notes.append(f"Set aside {counted(len(self.outliers), 'outlier')}, at {listed}.")
+        if self.outliers and series.is_event_log:
+            mean = number(float(series.values.mean()))
+            notes.append(f"The rates leave those gaps out. With them, the mean gap is {mean}.")
         if model.ranked and self.changes:
             notes.append(
                 "The changes are those of the values' ranks, which suit noise of any shape."

@@ -40,7 +40,7 @@ def in_order(times: Column) -> bool:
 def written(times: list[Time]) -> list[str]:
     """Times with no more detail than some of them have."""
     if not all(isinstance(time, datetime.datetime) for time in times):
-        return [f"{time:.15g}" if isinstance(time, float) else str(time) for time in times]
+        return [f"{time:.12g}" if isinstance(time, float) else str(time) for time in times]
     if any(time.second or time.microsecond for time in times):
         return [time.isoformat(" ") for time in times]
     if any(time.hour or time.minute for time in times):
