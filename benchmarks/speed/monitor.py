@@ -42,6 +42,30 @@ def at_once(family, values):
     return cl.Monitor(family).update_many(values)
 
 
+def many_streams(monitors, labels, values):
+    update = monitors.update
+    for label, value in zip(labels, values, strict=True):
+        update(label, value)
+
+
+def without_a_family(rng, compiled_peer):
+    values = rng.normal(size=10**5)
+    few = values[:PEER_VALUES].tolist()
+    peer = partial(focus_cpt, "normal", few)
+    peers = [Peer("focus-cpt", peer, 1)] * compiled_peer
+    yield case("`update`, no family", f"{len(few):,}", one_by_one, None, few, peers=peers)
+    peers = [Peer("focus-cpt", peer, 3, len(values) / len(few))] * compiled_peer
+    yield case("`update_many`, no family", f"{len(values):,}", at_once, None, values, peers=peers)
+    monitors, labels = cl.Monitors(), np.arange(len(values)) % 10_000
+    for label in range(10_000):
+        monitors.stream(label).update_many(rng.normal(size=1100))
+    peers = [Peer("one stream", partial(one_by_one, None, values.tolist()), 0.5)]
+    arguments = monitors, labels.tolist(), values.tolist()
+    yield case(
+        "`update`, 10,000 streams", f"{len(values):,}", many_streams, *arguments, peers=peers
+    )
+
+
 def changepoint_online(family, values):
     import changepoint_online as peer
 
@@ -75,6 +99,7 @@ def cases():
     if not compiled_peer:
         print("Going on without focus-cpt, which needs libqhull-dev to build.", file=sys.stderr)
     rng = np.random.default_rng()
+    yield from without_a_family(rng, compiled_peer)
     for family in FAMILIES:
         values = next(each for each in STREAMS if each.family == family).sample(rng, 10**6)
         few = values[:PEER_VALUES].tolist()

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from codelength.complexity import parametric_complexity
     from codelength.errors import DataError
     from codelength.fitting import Fit, fit
-    from codelength.monitor import Monitor
+    from codelength.monitor import Monitor, Monitors
     from codelength.prediction import Predictive, predict
     from codelength.ranking import Ranking, rank
     from codelength.segmentation import Segmentation, segment
@@ -20,6 +20,7 @@ __all__ = [
     "DataError",
     "Fit",
     "Monitor",
+    "Monitors",
     "Predictive",
     "Ranking",
     "Segmentation",
@@ -42,6 +43,7 @@ _HOMES = {
     "DataError": "errors",
     "Fit": "fitting",
     "Monitor": "monitor",
+    "Monitors": "monitor",
     "Predictive": "prediction",
     "Ranking": "ranking",
     "Segmentation": "segmentation",

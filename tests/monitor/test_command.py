@@ -1,6 +1,7 @@
 """`codelength monitor`, in this process and as a real one."""
 
 import json
+import operator
 import os
 import select
 import signal
@@ -8,9 +9,11 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import pytest
+from filelock import FileLock
 from running import codelength
 
 import codelength as cl
@@ -73,19 +76,6 @@ def test_the_start_is_named_from_an_earlier_batch(write, monkeypatch):
     assert "began at row 152" in whole
 
 
-def test_training_picks_the_family_and_primes_the_model(write):
-    past = np.random.default_rng(0).negative_binomial(3, 0.1, 500)
-    arguments = ("-", "--train", write(text(past)))
-    name = f"negative_binomial(size={cl.fit(past, 'negative_binomial').params['size']:.3g})"
-    assert name in codelength("monitor", *arguments, stdin="90\n").err
-    assert tails(*arguments, stdin="90\n") == [pytest.approx(cl.predict(past, name).sf(89))]
-
-
-def test_a_file_picks_a_family_that_holds_all_its_values(write):
-    values = [*np.random.default_rng(0).lognormal(size=150).round(2), -1]
-    assert "Picked normal" in codelength("monitor", write(text(values))).err
-
-
 def test_an_event_log_is_sorted_and_its_silence_judged(write):
     gaps = np.diff(EVENTS) / np.timedelta64(1, "h")
     now = EVENTS[-1] + np.timedelta64(30, "h")
@@ -110,7 +100,7 @@ def test_a_run_resumes_where_it_stopped(values, write, state):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('"version":1', '"version":2', "newer"),
+        ('"version":2', '"version":3', "newer"),
         ('"starts"', "", "damaged"),
         ('"unit":null', '"unit":[]', "damaged"),
         ('"family":"normal"', '"family":"lognormal"', "saved with --family lognormal"),
@@ -131,29 +121,15 @@ def test_an_unusable_state_is_left_untouched(old, new, words, write, state):
         ("x\n1\n2\n-3\n4\n", ["-f", "exponential"], "-3 at row 4", 2),
         ("x\n1\n2\noops\n", ["-f", "exponential"], "row 4", 2),
         (text(EVENTS[[0, 1, 3, 2]]), [], "earlier than the one before it, at row 5", 2),
-        ("1\n2\n", [], "--family", -1),
         ("1\n2\n", ["-f", "normal", "--plot", "x.png"], "draws a file", -1),
         ("1\n2\n", ["-f", "normal", "--now", "2026-01-01"], "calls for times", 0),
     ],
-    ids=["negative", "text", "order", "no family", "plot", "now"],
+    ids=["negative", "text", "order", "plot", "now"],
 )
 def test_bad_input_exits_2_and_keeps_the_values_before_it(content, arguments, words, taken, state):
     status, _, err = codelength("monitor", "-", *arguments, "--state", state, stdin=content)
     assert (status, seen(state)) == (2, taken)
     assert words in err
-
-
-@pytest.mark.parametrize("size", [50, 300])
-def test_the_family_is_picked_from_the_last_segment(size, write):
-    rng = np.random.default_rng(1)
-    past = rng.gamma(400, np.repeat([0.25, 0.4], size)).round(2)
-    last, whole = write(text(past[size:]), "last.csv"), write(text(past), "whole.csv")
-    picked = codelength("monitor", last).err.split()[1]
-    if size == 50:
-        assert codelength("monitor", whole).err.split()[1] == picked
-    new = write(text(rng.gamma(400, np.repeat([0.4, 0.44], 100)).round(2)))
-    (alarm,) = lines(new, "--train", whole)
-    assert 102 <= alarm["row"] == lines(new, "--train", last)[0]["row"] < 115
 
 
 def test_wild_values_are_printed_but_in_json_only_on_request():
@@ -204,15 +180,6 @@ def test_dates_alone_bring_no_alarm_at_ties_and_no_silence_on_their_day(write):
 def test_a_lone_column_of_times_is_an_event_log(write):
     log = write(text(EVENTS, "opened"))
     assert tails(log, "--time", "opened") == tails(log)
-
-
-def test_whole_numbers_can_train_a_continuous_family(write, state):
-    past = write(text(np.random.default_rng(0).negative_binomial(3, 0.05, 300)))
-    status, _, err = codelength("monitor", "-", "--train", past, stdin="44.5\n")
-    assert (status, "--family continuous" in err) == (2, True)
-    for _ in range(2):
-        (tail,) = tails("-", "--train", past, "-f", "continuous", "--state", state, stdin="44.5\n")
-        assert 0.3 < tail < 0.8
 
 
 @pytest.mark.parametrize(
@@ -295,3 +262,89 @@ def test_a_quiet_pipe_is_reported_and_saved_and_a_closed_one_ends_quietly(state)
         process.stdin.write(b"2026-01-02T00:00:00\n2026-01-03T00:00:00\n")
         assert process.wait(60) == 0
         assert process.stderr.read() == b""
+
+
+FAULTS = Path(__file__).parents[1] / "fixtures" / "faults"
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"), [("latency_floor", []), ("fill_weights", [204]), ("quiet_start", [106])]
+)
+def test_files_that_no_family_suits(name, rows):
+    assert [line["row"] for line in lines(FAULTS / f"{name}.csv")] == pytest.approx(rows, abs=2)
+
+
+def test_interleaved_streams_are_parted_or_pointed_out():
+    arguments = FAULTS / "long_metrics.csv", "-c", "metric_value"
+    found = {line["group"]: line["start"] for line in lines(*arguments, "--by", "metric_name")}
+    assert found["http_req_duration"] == pytest.approx(30, abs=1)
+    assert "'metric_name' seems to tell" in codelength("monitor", *arguments).err
+
+
+def test_training_primes_the_monitor_whatever_its_values(write):
+    past = np.random.default_rng(0).integers(0, 2, 500)
+    (line,) = lines("-", "--train", write(text(past)), "--outliers", stdin="50\n")
+    assert line["outlier"] and line["index"] == 500
+
+
+def test_groups_resume_from_one_state(write, state):
+    rows = [f"{g},{x}" for x in VALUES for g in ("a", "B")]
+    options = ("--by", "g", "--all")
+    whole = lines(write(text(rows, "g,x")), *options)
+    parts = lines(write(text(rows[:301], "g,x")), *options, "--state", state)
+    parts += lines(write(text(rows, "g,x")), *options, "--state", state)
+    key = operator.itemgetter("group", "index", "tail", "alarm")
+    assert sorted(map(key, parts), key=str) == sorted(map(key, whole), key=str)
+    assert cl.Monitors.from_json(state.read_text())["a"].n == 300
+    assert "with --by" in codelength("monitor", write(text(VALUES)), "--state", state).err
+
+
+def test_options_for_operators(write):
+    path = write(text(VALUES))
+    options = ([], ["--direction", "down"], ["--min-change", "50%"])
+    assert [codelength("monitor", path, "--fail-on-alarm", *o).status for o in options] == [1, 0, 0]
+    times = np.datetime64("2026-01-01T00:00") + np.delete(np.arange(60), range(40, 50))
+    out = codelength("monitor", "-", stdin=text([f"{t},5" for t in times], "t,x")).out
+    assert out == "HOLE before row 42 (2026-01-01T00:50:00): values are missing.\n"
+
+
+def test_a_broken_family_is_said_to_be(write):
+    walk = write(text(np.random.default_rng(0).normal(size=2000).cumsum()))
+    assert (
+        "does not behave as independent normal" in codelength("monitor", walk, "-f", "normal").err
+    )
+
+
+def test_an_alarm_that_could_not_be_written_comes_again(write, state, monkeypatch):
+    def full(*_, **__):
+        raise OSError(28, "No space left on device")
+
+    path = write(text(VALUES))
+    with monkeypatch.context() as patch:
+        patch.setattr("codelength.cli.watching.session.print", full, raising=False)
+        assert codelength("monitor", path, "--state", state).status == 2
+    assert len(lines(path, "--state", state)) == 1
+    assert lines(path, "--state", state) == []
+
+
+def test_a_half_written_line_waits_for_its_end(write, state):
+    content = text(VALUES)
+    cut = len(text(VALUES[:200])) + 1
+    found = tails(write(content[:cut]), "--state", state) + tails(write(content), "--state", state)
+    assert found == tails(write(content))
+
+
+def test_a_mistyped_year_does_not_hide_later_files(write, state):
+    rows = [f"{np.datetime64('2026-01-01T00:00') + at},{x}" for at, x in enumerate(VALUES)]
+    rows[50] = rows[50].replace("2026", "2062")
+    lines(write(text(rows[:100], "t,x")), "--state", state)
+    assert len(lines(write(text(rows[100:], "t,x"), "next.csv"), "--state", state)) == 1
+    assert seen(state) == 300
+
+
+def test_a_state_has_one_writer_and_one_source(write, state):
+    path = write(text([f"{x},{x}" for x in VALUES], "x,y"))
+    with FileLock(f"{state}.lock"):
+        assert "Another monitor" in codelength("monitor", path, "-c", "x", "--state", state).err
+    lines(path, "-c", "x", "--state", state)
+    assert "built with --column 'x'" in codelength("monitor", path, "-c", "y", "--state", state).err

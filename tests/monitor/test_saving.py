@@ -87,7 +87,7 @@ def test_version_1_still_opens():
         (lambda text: "state.json", "not a path"),
         (lambda text: None, "not NoneType"),
         (lambda text: text + " " * MOST_BYTES, "longer than"),
-        (lambda text: text.replace('"version":1', '"version":2'), "newer release"),
+        (lambda text: text.replace('"version":1', '"version":3'), "newer release"),
         (lambda text: text.replace('"seen":71', '"seen":7'), "counts disagree"),
         (lambda text: text.replace('"previous":1000.0', '"previous":NaN'), "previous is nan"),
     ],

@@ -1,7 +1,7 @@
 """`codelength monitor`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -19,6 +19,17 @@ def monitor(
     source: Source,
     column: options.Column = None,
     time: options.Time = None,
+    by: options.By = None,
+    exposure: options.Exposure = None,
+    trials: options.Trials = None,
+    period: options.Period = None,
+    direction: Annotated[
+        Literal["both", "up", "down"] | None, typer.Option(help="Which way to look. Default both.")
+    ] = None,
+    min_change: options.MinChange = None,
+    fail_on_alarm: Annotated[
+        bool, typer.Option("--fail-on-alarm", help="Exit with status 1 after any alarm.")
+    ] = False,
     family: Annotated[
         str | None,
         typer.Option(
@@ -27,7 +38,7 @@ def monitor(
             metavar="NAME",
             help="exponential, normal, lognormal, poisson, geometric, bernoulli, gamma(shape=2), "
             "negative_binomial(size=3) or normal(sd=1). "
-            "Or continuous, to pick one that is not for counts.",
+            "By default none is assumed.",
         ),
     ] = None,
     false_alarm_every: Annotated[
@@ -36,7 +47,7 @@ def monitor(
     ] = None,
     train: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="Past values to start from, and to pick the family by."),
+        typer.Option(metavar="FILE", help="Past values to start from."),
     ] = None,
     state: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Resume from this file, and save to it.")
@@ -64,6 +75,37 @@ def monitor(
     """Is this value unusual? Watch a file or a pipe, and print alarms and wild values at once."""
     from codelength.cli.watching.session import watch
 
-    request = Request(column=column, time=time, unit=unit and unit_named(unit), missing="keep")
-    settings = (family, false_alarm_every, train, state, save_every, now, silence)
-    watch(Plan(file, request, source, *settings, every_reading, outliers, json, plot))
+    request = Request(
+        column,
+        by=by,
+        time=time,
+        exposure=exposure,
+        trials=trials,
+        unit=unit and unit_named(unit),
+        missing="keep",
+    )
+    given = {
+        "false_alarm_every": false_alarm_every,
+        "period": period,
+        "direction": direction,
+        "min_change": min_change,
+    }
+    settings = {name: value for name, value in given.items() if value is not None}
+    # Any continuous family is what a monitor with none allows.
+    family = None if family == "continuous" else family
+    printing = every_reading, outliers, json, plot, fail_on_alarm
+    watch(
+        Plan(
+            file,
+            request,
+            source,
+            family,
+            settings,
+            train,
+            state,
+            save_every,
+            now,
+            silence,
+            *printing,
+        )
+    )

@@ -11,6 +11,7 @@ from codelength.monitor.layout import (
     Memory,
     Record,
     add,
+    assign,
 )
 from codelength.monitor.predictives import judge
 from codelength.monitor.starts import absorb, open_start, restart, weigh
@@ -20,6 +21,10 @@ from codelength.numerics.compile import compiled, inlined
 OUTLIER, ALARM, REFUSED = 1, 2, 4
 # A wild value is held aside, and counts after all if another comes within this many values.
 PATIENCE = 4
+# So many wild values within so many are a change, however far apart.
+_BURST, _BURST_SPAN = 3, 100
+# After so many equal values, none that differs is just the next mark.
+_CONSTANT = 300
 # A value with a tail this small can move any start's evidence far, so all are worked out.
 _RARE = 0.005
 
@@ -50,6 +55,9 @@ def _is_wild(state: Record, x: float, below: float, above: float, step: float) -
     # A small value is weak evidence about a gamma of low shape, so it can do no harm.
     if state.kind == GAMMA and state.known < 5.0:
         below = 1.0
+    if state.kind == NORMAL and state.segment.n >= _CONSTANT and not state.segment.squares:
+        differs: bool = state.segment.mean != (math.log(max(x, 5e-324)) if state.logged else x)
+        return differs
     if not min(below, above) < state.wild_tail:
         return False
     # The next count or the next mark on a coarse scale is rare at times, but never wild.
@@ -86,11 +94,31 @@ def _learn(state: Record, value: float, wild: bool, rare: bool, blur: float) -> 
 
 
 @inlined
-def _step(state: Record, x: float) -> tuple[float, float, int]:
+def _is_burst(state: Record, value: float, wild: bool) -> bool:
+    """Wild values stay out of the model, so a stream of them would never change it."""
+    burst = state.burst
+    if state.seen - state.burst_began > _BURST_SPAN or state.burst_began <= state.began:
+        state.wilds = 0
+    if wild and not state.wilds:
+        state.burst_began = state.seen
+        assign(burst, 0.0, 0.0, 0.0)
+    state.wilds += wild
+    if state.wilds:
+        add(burst, value)
+    if state.wilds < _BURST:
+        return False
+    assign(state.ended, state.segment.n, state.segment.mean, state.segment.squares)
+    assign(state.segment, burst.n, burst.mean, burst.squares)
+    state.began, state.count, state.clock, state.holding = state.burst_began, 0, 0, 0
+    return True
+
+
+@inlined
+def _step(state: Record, x: float) -> tuple[float, float, float, int]:
     counting = state.kind >= POISSON
     inside = state.lowest <= x <= state.highest and not 0.0 < abs(x) < state.finest
     if not inside or (counting and x != math.floor(x)):
-        return math.nan, math.nan, REFUSED
+        return math.nan, math.nan, math.nan, REFUSED
     step = 1.0 if counting else _note_rounding(state, x)
     scaled = step > 0.0
     step = step if scaled else 1.0
@@ -98,7 +126,7 @@ def _step(state: Record, x: float) -> tuple[float, float, int]:
     if state.lifts_zero and x == 0.0:
         value = max(state.least_size / 2, 5e-324) if scaled else 0.5
     value = math.log(value) if state.logged else value
-    segment, tail, surprise, flags = state.segment, math.nan, math.nan, 0
+    segment, tail, below, surprise, flags = state.segment, math.nan, math.nan, math.nan, 0
     if segment.n < (2.0 if state.kind == NORMAL else 1.0):
         add(segment, value)
     else:
@@ -115,28 +143,31 @@ def _step(state: Record, x: float) -> tuple[float, float, int]:
         if scaled or state.kind == LEVEL:
             wild = _is_wild(state, x, below, above, step)
             rare = min(below, above) < _RARE
-            flags = OUTLIER * wild + ALARM * _learn(state, value, wild, rare, blur * scaled)
+            changed = _learn(state, value, wild, rare, blur * scaled)
+            if not changed and (wild or state.wilds > 0):
+                changed = _is_burst(state, value, wild)
+            flags = OUTLIER * wild + ALARM * changed
         else:
             add(segment, value)
     state.seen += 1
-    return tail, surprise, flags
+    return tail, below, surprise, flags
 
 
 @compiled
-def one(memory: Memory, x: float) -> tuple[float, float, int]:
-    """The tail, the surprise and the flags. A refused value changes nothing."""
+def one(memory: Memory, x: float) -> tuple[float, float, float, int]:
+    """The two tails, the surprise and the flags. A refused value changes nothing."""
     return _step(memory[0], x)
 
 
 @compiled
 def until_alarm(
-    memory: Memory, values: Floats, tail: Floats, surprise: Floats, outlier: Bools
+    memory: Memory, given: Floats, figures: Floats, outlier: Bools, start: int, stop: int
 ) -> tuple[int, int]:
-    """Fill in readings up to an alarm or a refused value. Returns its place and flags."""
+    """Judge the first row of `given` up to an alarm or a refusal. Returns its place and flags."""
     state = memory[0]
-    for place in range(len(values)):
-        tail[place], surprise[place], flags = _step(state, values[place])
-        outlier[place] = flags & OUTLIER
+    for at in range(start, stop):
+        figures[0, at], figures[1, at], figures[2, at], flags = _step(state, given[0, at])
+        outlier[at] = flags & OUTLIER
         if flags >= ALARM:
-            return place, flags
-    return len(values) - 1, 0
+            return at, flags
+    return stop - 1, 0

@@ -58,6 +58,9 @@ STATE = np.dtype(
         ("held_value", "f8"),
         ("held", START),
         ("ended", MOMENTS),  # the segment that the last alarm closed
+        ("wilds", "i8"),  # how many wild values have come close together, since `burst_began`
+        ("burst_began", "i8"),
+        ("burst", MOMENTS),
         ("clock", "i8"),
         ("count", "i8"),
         ("starts", START, (MOST_STARTS,)),  # oldest first

@@ -105,13 +105,13 @@ def judge(state: Record, x: float, step: float) -> Judgement:
         sd = known * math.sqrt(1.0 + 1.0 / n)
         z = min(max((x - mean) / sd, -1e150), 1e150)
         above = 0.5 * math.erfc(z / math.sqrt(2.0))
-        return 1.0 - above, above, (z * z + LOG_2PI) / 2 + math.log(sd)
+        return 0.5 * math.erfc(-z / math.sqrt(2.0)), above, (z * z + LOG_2PI) / 2 + math.log(sd)
     if kind == GAMMA:
         total = n * max(mean if mean else step / 2, 1e-200)
         if known == 1.0:
             hazard = n * math.log1p(x / total)
             above = math.exp(-hazard)
-            return 1.0 - above, above, hazard + math.log((total + x) / n)
+            return -math.expm1(-hazard), above, hazard + math.log((total + x) / n)
         a, b, odds, width = known, n * known, x / total, max(x, 1e-300)
     elif kind == POISSON:
         a, b, odds, width = x, n * mean + 0.5, 1.0 / n, x

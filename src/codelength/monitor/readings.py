@@ -14,7 +14,11 @@ from codelength.results.report import MAX_ROWS, Plain, Report, Result
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_FIGURES = ("tail", "surprise", "alarm", "outlier")
+_FIGURES = ("tail", "surprise", "alarm", "outlier", "lower_tail", "hole")
+
+
+def as_family(family: Family | None) -> str:
+    return f" as {family.name}" if family else ""
 
 
 @dataclass(frozen=True)
@@ -39,13 +43,17 @@ class Reading(NamedTuple):
     tail: float
     """The chance of a value at least this large."""
     surprise: float
-    """Minus the log of its density or probability, in nats."""
+    """Minus the log of its density or probability or, with no family, of its two-sided tail."""
     alarm: bool
     """Whether a lasting change has just been found."""
     outlier: bool
     """Whether the value is wild, and so left out of the model unless another soon follows."""
     change: Change | None
     """The details of an alarm."""
+    lower_tail: float
+    """The chance of a value at most this large."""
+    hole: bool
+    """Whether values that come at regular times were missing before this one."""
 
     def to_dict(self) -> Plain:
         return {**self._asdict(), "change": self.change and self.change.to_dict()}
@@ -55,7 +63,7 @@ class Reading(NamedTuple):
 class Readings(Result):
     """The fields of `Reading` as arrays, and the `changes` found. `first` is the first's index."""
 
-    family: Family
+    family: Family | None
     first: int
     values: Floats
     tail: Floats
@@ -63,6 +71,8 @@ class Readings(Result):
     alarm: Bools
     outlier: Bools
     changes: list[Change]
+    lower_tail: Floats
+    hole: Bools
     times: UserColumn = None
     """The index of the values, if they had one."""
 
@@ -76,7 +86,7 @@ class Readings(Result):
         shown = self.changes[:MAX_ROWS]
         hidden = len(self.changes) - len(shown)
         return Report(
-            f"{counted(len(self), 'value')} monitored as {self.family.name}: "
+            f"{counted(len(self), 'value')} monitored{as_family(self.family)}: "
             f"{counted(len(self.changes), 'alarm')}, {counted(int(self.outlier.sum()), 'outlier')}",
             ("alarm at", "began at", "before", "after"),
             "rrll",
@@ -89,7 +99,7 @@ class Readings(Result):
 
     def to_dict(self) -> Plain:
         return {
-            "family": self.family.name,
+            "family": self.family and self.family.name,
             "n": len(self),
             **{name: getattr(self, name).tolist() for name in _FIGURES},
             "changes": [change.to_dict() for change in self.changes],
@@ -124,7 +134,7 @@ class Readings(Result):
             ax,
             np.arange(self.first, self.first + len(self)) if at is None else np.asarray(at),
             self.values,
-            self.tail,
+            np.minimum(self.tail, self.lower_tail),
             self.outlier,
             [(max(c.start - self.first, 0), c.index - self.first) for c in self.changes],
             title=self.report().title,

@@ -2,13 +2,17 @@
 
 import math
 from numbers import Real
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from codelength.families import Family
 from codelength.families.base.series_form import SeriesForm
 from codelength.monitor import layout
+from codelength.monitor.free.layout import PHASES, new_state
 from codelength.monitor.layout import Memory
+from codelength.series.clock import CALENDAR, Length, Period
+from codelength.series.resolution import LeastChange
 
 LARGEST = 1e100
 LONGEST_RUN = 1e30
@@ -55,12 +59,78 @@ def _checked_form(family: Family) -> tuple[SeriesForm, int]:
     return form, kind
 
 
-def new_memory(family: Family, false_alarm_every: float) -> Memory:
-    if not isinstance(false_alarm_every, Real) or not 2 <= false_alarm_every <= LONGEST_RUN:
-        raise ValueError(
-            f"false_alarm_every is a number of values from 2 to {LONGEST_RUN:g}, such as 10000, "
-            f"not {false_alarm_every!r:.40}."
+_DIRECTIONS = {"both": 0, "up": 1, "down": -1}
+
+
+class Settings(NamedTuple):
+    """What the user chose, besides the family."""
+
+    false_alarm_every: float
+    period: Length | None = None
+    direction: str = "both"
+    min_change: LeastChange | None = None
+
+    @classmethod
+    def of(
+        cls, every: float, period: Period | None, direction: str, min_change: float | str | None
+    ) -> "Settings":
+        if not isinstance(every, Real) or not 2 <= every <= LONGEST_RUN:
+            raise ValueError(
+                f"false_alarm_every is a number of values from 2 to {LONGEST_RUN:g}, such as "
+                f"10000, not {every!r:.40}."
+            )
+        if direction not in _DIRECTIONS:
+            raise ValueError(f"direction is 'both', 'up' or 'down', not {direction!r:.40}.")
+        least = None if min_change is None else LeastChange.of(min_change)
+        return cls(float(every), None if period is None else Length.of(period), direction, least)
+
+    def to_dict(self) -> dict[str, Any]:
+        """As `Monitor` takes them."""
+        period = self.period and (
+            f"{self.period.size:.9f}s" if self.period.timed else self.period.size
         )
+        least = self.min_change and (
+            f"{self.min_change.size * 100:.15g}%"
+            if self.min_change.relative
+            else self.min_change.size
+        )
+        return {
+            "false_alarm_every": self.false_alarm_every,
+            "period": period,
+            "direction": self.direction,
+            "min_change": least,
+        }
+
+    def matters(self, old: float, new: float) -> bool:
+        least = 0.0 if self.min_change is None else float(self.min_change.at(np.array(old)))
+        return (new - old) * _DIRECTIONS[self.direction] >= 0 and abs(new - old) >= least
+
+
+def free_memory(settings: Settings) -> Memory:
+    memory, period = new_state(), settings.period
+    state = memory[0]
+    state["false_alarm_every"], state["direction"] = (
+        settings.false_alarm_every,
+        _DIRECTIONS[settings.direction],
+    )
+    state["least_change"], state["relative"] = settings.min_change or (0, 0)
+    state["named"], state["timed"] = period is not None, period is None or period.timed
+    if period is None:
+        # Five minutes of a day, and half an hour of a week.
+        state["cycles"]["period"], state["cycles"]["phases"] = (
+            (CALENDAR["day"], CALENDAR["week"]),
+            (288, PHASES),
+        )
+    else:
+        phases = PHASES if period.timed else min(round(period.size), PHASES)
+        state["cycles"]["period"][0], state["cycles"]["phases"][0] = period.size, phases
+    return memory
+
+
+def new_memory(family: Family, settings: Settings) -> Memory:
+    if settings.period is not None:
+        raise ValueError("A named family has no cycle. Leave out the family, or the period.")
+    false_alarm_every = settings.false_alarm_every
     memory = np.zeros(1, layout.STATE)
     state, support = memory[0], family.support
     form, kind = _checked_form(family)
@@ -90,3 +160,9 @@ def estimates(family: Family, moments: np.void) -> dict[str, float]:
     else:
         found = [mean, math.sqrt(squares / n)]
     return dict(zip(family.parameters, found, strict=False))
+
+
+def level_of(family: Family, moments: np.void) -> float:
+    """A segment's mean or, if of logs, its median."""
+    form, mean = family.series_form, float(moments["mean"])
+    return math.exp(mean) if form and form.logs else mean

@@ -51,6 +51,8 @@ def _is_lasting(state: Record, start: Record) -> bool:
     """One value is not yet a lasting change, and nor is one rare event."""
     after = start.after
     signs: float = after.n
+    if state.kind >= POISSON and after.mean == start.before.mean:
+        return False
     if state.kind >= POISSON and after.mean > start.before.mean:
         signs = min(signs, after.n * after.mean)
     elif state.kind == BERNOULLI:

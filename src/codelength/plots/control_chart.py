@@ -13,6 +13,8 @@ from codelength.plots.canvas import COLOURS, DATA_COLOUR, literal, new_figure
 
 LIMIT = 0.001
 _FLOOR = 1e-8
+# More lines than this would hide the values.
+_MOST_LINES = 12
 _BLUE, _RED, _, _, _AMBER = COLOURS
 
 
@@ -51,7 +53,7 @@ def control_chart(
         ax, last = new_figure(9, 5.5).subplots(2, sharex=True, height_ratios=(2, 1))
         _points(last, at, np.maximum(np.nan_to_num(tail, nan=1.0), _FLOOR), outlier)
         last.axhline(LIMIT, color=_RED, linestyle="--", linewidth=1, label=f"1 in {1 / LIMIT:,.0f}")
-        last.set(yscale="log", ylim=(2, _FLOOR / 3), ylabel="chance of one\nso large")
+        last.set(yscale="log", ylim=(2, _FLOOR / 3), ylabel="chance of one\nso far out")
     else:
         last = ax
     _points(ax, at, values, outlier)
@@ -59,8 +61,14 @@ def control_chart(
     _segments(ax, at, values, outlier, starts)
     if changes:
         across = ax.get_xaxis_transform()
-        ax.vlines(at[starts], 0, 1, _BLUE, ":", label="change began", transform=across, linewidth=1)
-        ax.vlines(at[alarms], 0, 1, _RED, label="alarm", transform=across, linewidth=1)
+        few = len(changes) <= _MOST_LINES
+        if few:
+            ax.vlines(
+                at[starts], 0, 1, _BLUE, ":", label="change began", transform=across, linewidth=1
+            )
+        ax.vlines(
+            at[alarms], 0 if few else 0.96, 1, _RED, label="alarm", transform=across, linewidth=1
+        )
     if len(values) and values.min() > 0 and values.max() > 20 * np.median(values):
         ax.set_yscale("log")
     ax.set_ylabel(literal(charts.short(label)))

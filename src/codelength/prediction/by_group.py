@@ -114,7 +114,7 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
                 f"In {counted(len(moving), 'group')} these are forecasts "
                 f"{counted(moving[0].ahead, 'step')} ahead, "
                 "from the values since the last change, with any trend, cycle and correlation. "
-"Their data is moved to the forecast."
+                "Their data is moved to the forecast."
             )
         sentences += self._doubt_sentences()
         title = "What comes next in" if self.age is None else "Remaining life in"

@@ -131,7 +131,7 @@ class Predictive(Distribution, Result):
             title = f"Remaining life at age {number(self.age, 6)}"
         subject = Subject.of(self._coded, 0, {"prediction": self._parts[0].law}, label)
         if self.forecast and not self.forecast.is_plain:
-            title = f"Forecast {counted(self.forecast.ahead, 'step')} ahead, over the data as moved to it"
+            title = f"Forecast {counted(self.forecast.ahead, 'step')} ahead (data moved to it)"
         lines = [title, *(f"In doubt: {text}" for text in self.doubts)]
         age = self.age if isinstance(self.age, float) else None
         return plot_prediction(subject, ax, lines, age, self.data_range[1])

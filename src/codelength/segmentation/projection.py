@@ -1,9 +1,7 @@
 """The current segment's values, each moved to where it would be if it came next."""
 
-from collections.abc import Sequence
-from codelength.series.clock import Clock
-from codelength.series.cycles import Cycle, calendar_periods, phases
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,8 +11,8 @@ from codelength.segmentation.levels import Levels
 from codelength.segmentation.models import with_terms
 from codelength.segmentation.problem import Problem, Settings
 from codelength.series import constants
-from codelength.series.cycles import fit_cycles, swing_at
-
+from codelength.series.clock import Clock
+from codelength.series.cycles import Cycle, calendar_periods, fit_cycles, phases, swing_at
 
 # The 5% points of n(1 − φ) for a random walk, about a level and about a trend.
 _DICKEY_FULLER = (14.1, 21.8)
@@ -68,19 +66,27 @@ def _own(levels: Levels, ahead: int) -> Floats:
         return series.values[start:]
     places, cycles = series.clock.places[start:], levels.problem.encoding.cycles
     target, segment, size = _target(series.clock, cycles, ahead), np.array([-1]), len(places)
-    errors = on_scale(series, model)[start:] - swing_at(cycles, places) - levels.on_scale(segment, places)
+    errors = (
+        on_scale(series, model)[start:]
+        - swing_at(cycles, places)
+        - levels.on_scale(segment, places)
+    )
     forecast = levels.on_scale(segment, target) + swing_at(cycles, target)
     memory = 0.0
     if model.ar1:
         # A spike is an error to allow for, but says nothing of the value after it.
         index = np.arange(size)
-        state = errors[np.maximum.accumulate(index * ~np.isin(index + start, levels.problem.outliers))]
+        state = errors[
+            np.maximum.accumulate(index * ~np.isin(index + start, levels.problem.outliers))
+        ]
         memory, lag = _memory(state, model.trend, ahead), min(ahead, max(size // 20, 1))
         errors = errors[lag:] - memory**lag * state[:-lag]
         forecast += memory**ahead * state[-1]
         # A drift adds up in step with time, and is kept only as far as it stands out of the noise.
         drift, noise = errors.mean(), errors.var() * lag / size
-        forecast += drift * max(1 - 4 * noise / (drift**2 + 1e-300), 0) * (ahead / lag) * (memory == 1)
+        forecast += (
+            drift * max(1 - 4 * noise / (drift**2 + 1e-300), 0) * (ahead / lag) * (memory == 1)
+        )
         errors = (errors - drift) * np.sqrt(_piled_up(memory, ahead) / _piled_up(memory, lag))
     # The errors are too small by what the fit took up, and the forecast has the doubt of that fit.
     doubt = model.coefficients / max(len(errors) - model.coefficients, 1)
@@ -108,7 +114,7 @@ def _target(clock: Clock, cycles: Sequence[Cycle], ahead: int) -> Floats:
 
 
 def _memory(deviations: Floats, has_trend: bool, ahead: int) -> float:
-    """The AR(1) term, less its bias. Further than a step, it is 1 unless a random walk is ruled out."""
+    """The AR(1) term, less its bias. Past one step, it is 1 unless that is ruled out."""
     size, before = len(deviations), deviations[:-1]
     found = float(deviations[1:] @ before / (before @ before + 1e-300))
     if ahead > 1 and found > 0.5 and size * (1 - found) < _DICKEY_FULLER[has_trend]:

@@ -10,6 +10,7 @@ from codelength.data.events import DEFAULT_UNIT
 from codelength.errors import DataError
 from codelength.tables.cells import Cell, moment, number, quoted
 from codelength.tables.choice import choose, looks_numeric, unused, values_kind
+from codelength.tables.hints import on_streams
 from codelength.tables.opening import Name, only_file
 from codelength.tables.spec import Columns, Request, Source
 from codelength.tables.streaming import open_view, read_view
@@ -27,6 +28,8 @@ def read_series(path: Name, request: Request, source: Source) -> Columns:
     if request.time and not (request.column or view.is_empty()):
         request = as_events(view, request)
     dated = [] if request.time else _dated(view, request)
+    if not view.is_empty():
+        view.table.notes += on_streams(view, choose(view, request))
     return _in_order(view, request, dated) if dated else read_view(view, request)
 
 

@@ -20,7 +20,7 @@ def ignore(share: float) -> None:
     """For a reading whose progress is not shown."""
 
 
-def whole_lines(stream: io.BufferedIOBase, encoding: str) -> Iterator[str]:
+def whole_lines(stream: io.BufferedIOBase, encoding: str, growing: bool = False) -> Iterator[str]:
     """As many as have arrived, each ending in a line feed."""
     try:
         "".encode(encoding)
@@ -42,15 +42,15 @@ def whole_lines(stream: io.BufferedIOBase, encoding: str) -> Iterator[str]:
         if end:
             yield text[:end]
         rest = text[end:]
-    if rest:
+    if rest and not growing:
         yield rest + "\n"
 
 
-def texts_of(path: Path, encoding: str) -> Texts:
+def texts_of(path: Path, encoding: str, growing: bool) -> Texts:
     def texts(done: Callable[[float], None]) -> Iterator[str]:
         size = path.stat().st_size
         with path.open("rb") as file:
-            for text in whole_lines(file, encoding):
+            for text in whole_lines(file, encoding, growing):
                 done(file.tell() / size)
                 yield text
 

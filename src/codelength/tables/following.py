@@ -8,7 +8,7 @@ import numpy as np
 
 from codelength.errors import DataError
 from codelength.tables.cells import Cell
-from codelength.tables.choice import choose, unused
+from codelength.tables.choice import choose, unused, values_kind
 from codelength.tables.conversion import Conversion
 from codelength.tables.dating import as_events, starts_newest_first
 from codelength.tables.decoding import ignore, whole_lines
@@ -46,7 +46,7 @@ class _Replay:
 def follow_columns(
     stream: io.BufferedIOBase, request: Request, source: Source
 ) -> Iterator[Columns]:
-    """The rows of text or JSON Lines, as soon as their lines are complete. Times stay as typed.
+    """The rows of text or JSON Lines, as soon as their lines are complete.
 
     Nothing is read ahead, so a cell that the earlier ones leave ambiguous is an error.
     """
@@ -59,11 +59,12 @@ def follow_columns(
     if request.time and not request.column:
         request = as_events(view, request)
     roles = choose(view, request)
+    dated = [at for at in unused(view, roles) if view.kind(at) == "date"]
+    if len(dated) == 1 and values_kind(view, roles, request) != "date":
+        roles.setdefault("time", dated[0])
     conversion = Conversion(view, roles, request, Labels(source.exact_labels))
-    conversion.readers["time"] = Reader()
     notes = view.table.notes + hints(view, roles, conversion.readers["column"], request)
     texts.keeps = False
-    dated = [at for at in unused(view, roles) if view.kind(at) == "date"]
     clock = [roles["time"]] if "time" in roles else dated[:1]
     first: list[Cell] = []
     for block in view.blocks([*roles.values(), *clock]):
@@ -82,6 +83,14 @@ def _until_fault(conversion: Conversion, block: Block) -> Iterator[Columns]:
     try:
         yield conversion.columns(block)
     except RowError as error:
+        if (
+            error.column == conversion.names.get("time")
+            and type(conversion.readers["time"]) is not Reader
+        ):
+            # Times that cannot be read without looking ahead still serve as labels.
+            conversion.readers["time"] = Reader()
+            yield from _until_fault(conversion, block)
+            return
         if len(before := np.flatnonzero(block.rows < error.row)):
             yield from _until_fault(conversion, block.take(before))
         raise

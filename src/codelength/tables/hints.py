@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from codelength.tables.cells import Cell, folded, is_stray_mark, quoted, usual_kind
+import numpy as np
+
+from codelength.tables.cells import Cell, amount, folded, is_stray_mark, quoted, text_of, usual_kind
 from codelength.tables.choice import listed, looks_numeric, unused
 from codelength.tables.dates import Dates, EpochTimes, epoch_unit
 from codelength.tables.flags import flags_for
@@ -96,3 +98,29 @@ def _could_play(role: str, cells: list[Cell]) -> bool:
     return usual_kind(cells) in (
         ("number",) if role == "weights" else ("number", "duration", "quantity")
     )
+
+
+def on_streams(view: View, roles: dict[str, int]) -> list[str]:
+    """A note if an unused column of labels takes turns, and has a different level for each."""
+    cells = view.sample(roles["column"])
+    values = np.array([found.value if (found := amount(c, ".")) else np.nan for c in cells])
+    known = np.flatnonzero(~np.isnan(values))
+    if "by" in roles or len(known) < 20:
+        return []
+    ranks = np.searchsorted(np.sort(values[known]), values[known]).astype(float)
+    ranks -= ranks.mean()
+    for at in unused(view, roles):
+        if view.kind(at) != "text" or len(labels := view.sample(at)) != len(cells):
+            continue
+        names, codes = np.unique([text_of(labels[row]) for row in known], return_inverse=True)
+        explained = (np.bincount(codes, ranks) ** 2 / np.bincount(codes)).sum() / (
+            ranks @ ranks + 1
+        )
+        by_chance = 3 * len(names) / len(known)
+        if explained > 0.2 + by_chance and np.mean(codes[1:] != codes[:-1]) > 0.3:
+            name = quoted(view.names[at])
+            return [
+                f"Column {name} seems to tell several streams apart, but they were pooled. "
+                "Give --by, or --where."
+            ]
+    return []

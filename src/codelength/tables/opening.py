@@ -135,7 +135,7 @@ def _table(path: Path, source: Source, asked: set[str]) -> Table:
         from codelength.tables.workbook import SheetTable
 
         return SheetTable(path, source, asked)
-    return text_table(texts_of(path, source.encoding), source, asked)
+    return text_table(texts_of(path, source.encoding, source.growing), source, asked)
 
 
 def text_table(texts: Texts, source: Source, asked: set[str], live: bool = False) -> Table:

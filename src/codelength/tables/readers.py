@@ -48,7 +48,7 @@ class BadCell(Exception):
     def at(self, block: Block, column: Cells, name: str) -> RowError:
         (cell,), row = cells_of(column[self.index : self.index + 1]), int(block.rows[self.index])
         shown = quoted(cell) if text_of(cell) else "The empty cell"
-        return RowError(f"{shown} in column {quoted(name)} at row {row} {self}", row)
+        return RowError(f"{shown} in column {quoted(name)} at row {row} {self}", row, name)
 
 
 class MarkedCell(BadCell):

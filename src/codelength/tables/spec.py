@@ -36,6 +36,8 @@ class Source:
     missing_words: tuple[str, ...] = ()
     where: tuple[str, ...] = ()
     exact_labels: bool = False
+    growing: bool = False
+    """Whether a last line with no line break is still being written, and so is left out."""
 
 
 @dataclass(frozen=True)

@@ -24,9 +24,9 @@ pa.enable_signal_handlers(False)
 class RowError(DataError):
     """A fault in one row. The rows before it can still be used."""
 
-    def __init__(self, message: str, row: int = 0) -> None:
+    def __init__(self, message: str, row: int = 0, column: str = "") -> None:
         super().__init__(message)
-        self.row = row
+        self.row, self.column = row, column
 
 
 class Block(NamedTuple):

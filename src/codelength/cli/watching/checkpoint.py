@@ -2,19 +2,25 @@
 
 import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
 from codelength.atomic import replacing
 from codelength.data.columns import Column
 from codelength.errors import DataError
-from codelength.monitor import Monitor, storage
+from codelength.monitor import Monitor, Monitors, monitors, storage
 
 # Microseconds from 1970 to beyond the year 9999.
 _LATEST = 2**58
+# A time that is about a year out is more likely mistyped than real.
+YEAR_DAYS = 300
 
 
 @dataclass
@@ -51,6 +57,8 @@ class InputPosition:
         if clock is None or self.last_time is None:
             return 0
         last = np.datetime64(self.last_time, "us")
+        if (last - clock > np.timedelta64(YEAR_DAYS, "D")).all():
+            return 0
         earlier = np.flatnonzero(clock < last)
         tied = min(np.count_nonzero(clock == last), self.at_last)
         return int(earlier[-1] + 1 + tied) if len(earlier) else 0
@@ -70,19 +78,62 @@ class InputPosition:
             self.count, self.digest = self.count + len(values), self._hash.hexdigest()
 
 
-def save(path: Path, monitor: Monitor, position: InputPosition) -> None:
-    kept = {name: value for name, value in vars(position).items() if not name.startswith("_")}
+class Saved(NamedTuple):
+    """`source` has the options that chose the values."""
+
+    monitors: Monitor | Monitors
+    positions: dict[str | None, InputPosition]
+    source: dict[str, object]
+
+
+@contextmanager
+def locked(path: Path | None) -> Iterator[None]:
+    if path is None or not path.parent.is_dir():
+        yield
+        return
+    try:
+        lock = FileLock(f"{os.path.realpath(path)}.lock").acquire(blocking=False)
+    except Timeout:
+        raise DataError(f"Another monitor is using {path}. Give each its own state file.") from None
+    with lock:
+        yield
+
+
+def save(path: Path, saved: Saved) -> None:
+    kept = [
+        {k: v for k, v in vars(each).items() if k[0] != "_"} for each in saved.positions.values()
+    ]
+    inputs = (
+        {"input": kept[0]}
+        if None in saved.positions
+        else {"inputs": dict(zip(saved.positions, kept, strict=True))}
+    )
     with replacing(path) as draft:
-        draft.write_text(storage.dumps(monitor.to_dict() | {"input": kept}), encoding="utf-8")
+        text = storage.dumps(saved.monitors.to_dict() | inputs | {"source": saved.source})
+        draft.write_text(text, encoding="utf-8")
 
 
-def load(path: Path) -> tuple[Monitor, InputPosition]:
+def load(path: Path) -> Saved:
     try:
         if not path.is_file():
             raise DataError("It is not an ordinary file.")
         with path.open("rb") as file:
-            text = file.read(storage.MOST_BYTES + 1)
-        return Monitor.from_json(text), _position(storage.loads(text).get("input"))
+            is_many = monitors.FORMAT.encode() + b'"' in file.read(100)
+            form, most = (
+                (monitors.FORMAT, monitors.MOST_BYTES)
+                if is_many
+                else (storage.FORMAT, storage.MOST_BYTES)
+            )
+            file.seek(0)
+            saved = storage.loads(file.read(min(most, path.stat().st_size) + 1), form, most)
+        source, inputs = saved.get("source", {}), saved.get("inputs", {})
+        if not (isinstance(source, dict) and isinstance(inputs, dict)):
+            raise storage.damaged("its source is unreadable")
+        if is_many:
+            return Saved(
+                Monitors.from_dict(saved), {k: _position(v) for k, v in inputs.items()}, source
+            )
+        return Saved(Monitor.from_dict(saved), {None: _position(saved.get("input"))}, source)
     except DataError as error:
         raise DataError(f"Cannot resume from {path}, which is left as it is. {error}") from None
 

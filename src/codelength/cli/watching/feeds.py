@@ -6,14 +6,18 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from codelength.cli.output import note
+from codelength.cli.watching.checkpoint import YEAR_DAYS
 from codelength.data.columns import Column, readable
+from codelength.data.groups import Groups
 from codelength.errors import DataError
+from codelength.monitor.monitors import rows_by_group
 from codelength.numerics.arrays import Bools, Ints
 from codelength.tables import Columns, Request, Source, follow_columns, read_series
 from codelength.tables.choice import NoColumn
@@ -24,6 +28,7 @@ BATCH_ROWS = 1 << 15
 # The longest that a quiet pipe delays a signal or a save, in seconds.
 _TICK = 0.1
 _MOST_WAITING = 8
+_JUST_NOW = 60
 
 
 class NumberedValues(NamedTuple):
@@ -33,23 +38,42 @@ class NumberedValues(NamedTuple):
     times: Column | None
     rows: Ints
     unit: str | None
+    name: str
+    out_of: Column | None
+    codes: Ints | None
+    labels: list[str] | None
 
     @classmethod
     def of(cls, data: Columns) -> "NumberedValues":
         for sentence in data.notes:
             note(sentence)
         times = None if data.times is None else readable(data.times)
-        return cls(readable(data.values), times, data.rows, data.unit)
+        out_of = data.trials if data.exposure is None else data.exposure
+        groups = data.by_codes, data.by_labels
+        return cls(readable(data.values), times, data.rows, data.unit, data.name, out_of, *groups)
 
     def take(self, which: slice | list[int] | Ints | Bools) -> "NumberedValues":
-        times = None if self.times is None else self.times[which]
-        return NumberedValues(self.values[which], times, self.rows[which], self.unit)
+        columns = {
+            name: getattr(self, name) for name in ("values", "times", "rows", "out_of", "codes")
+        }
+        return self._replace(
+            **{name: each[which] for name, each in columns.items() if each is not None}
+        )
+
+    def streams(self) -> Iterator[tuple[str | None, "NumberedValues"]]:
+        if self.codes is None or self.labels is None:
+            yield None, self
+        else:
+            groups = rows_by_group(Groups.sorting(self.labels, self.codes))
+            yield from ((str(label), self.take(rows)) for label, rows in groups)
 
     def where(self, index: int) -> str:
         return f"row {self.rows[index]}"
 
     def present(self) -> "NumberedValues":
         missing = np.isnan(self.values)
+        if self.out_of is not None:
+            missing |= np.isnan(self.out_of) | ((self.out_of == 0) & (self.values == 0))
         return self.take(~missing) if missing.any() else self
 
     @property
@@ -69,10 +93,38 @@ def is_pipe(name: str) -> bool:
     )
 
 
-def read_file(name: str, request: Request, source: Source) -> tuple[NumberedValues, str, int]:
-    """The rows that have a value, oldest first; the column's name; and how many had none."""
+def is_being_written(name: str) -> bool:
+    """Whether a file has just changed, and ends in the middle of a line of text."""
+    if not os.path.isfile(name) or time.time() - os.path.getmtime(name) > _JUST_NOW:
+        return False
+    with open(name, "rb") as file:
+        start = file.read(4096)
+        file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
+        return b"\n" in start and b"\0" not in start and file.read() not in b"\r\n"
+
+
+def _without_stray_times(rows: NumberedValues) -> NumberedValues:
+    """A mistyped year would put its row last, and make every later file seem old."""
+    clock = rows.clock
+    if clock is None or rows.are_events or len(clock) < 10 or np.isnat(clock).any():
+        return rows
+    few = max(len(clock) // 100, 1)
+    first, last = np.sort(clock)[[few, -1 - few]]
+    reach = max(np.timedelta64(YEAR_DAYS, "D"), 2 * (last - first))
+    if not (stray := (clock < first - reach) | (clock > last + reach)).any():
+        return rows
+    note(
+        f"The time at {rows.where(int(stray.argmax()))} is far from all the others, "
+        "so the row keeps its place."
+    )
+    before = np.maximum.accumulate(np.where(stray, stray.argmin(), np.arange(len(clock))))
+    return rows._replace(times=clock[np.where(stray, before, np.arange(len(clock)))])
+
+
+def read_file(name: str, request: Request, source: Source) -> tuple[NumberedValues, int]:
+    """The rows that have a value, oldest first, and how many had none."""
     data = read_series(name, request, source)
-    rows = NumberedValues.of(data).present()
+    rows = _without_stray_times(NumberedValues.of(data).present())
     clock = rows.values if rows.are_events else rows.times
     if clock is not None and clock.dtype.kind in "Mf" and (clock[1:] < clock[:-1]).any():
         if np.isnan(clock).any():
@@ -83,7 +135,7 @@ def read_file(name: str, request: Request, source: Source) -> tuple[NumberedValu
         rows = rows.take(
             slice(None, None, -1) if newest_first else np.argsort(clock, kind="stable")
         )
-    return rows, data.name, len(data.values) - len(rows.values)
+    return rows, len(data.values) - len(rows.values)
 
 
 class Pipe:
@@ -120,7 +172,11 @@ class Pipe:
             self._arrived.clear()
             last = self._ended or stopping()
             taken = [self._waiting.popleft() for _ in range(len(self._waiting))]
-            yield NumberedValues.of(joined(taken)) if taken else None
+            # Times may turn into labels on the way.
+            for _, alike in groupby(taken, lambda each: getattr(each.times, "dtype", None)):
+                yield NumberedValues.of(joined(list(alike)))
+            if not taken:
+                yield None
         if isinstance(self._error, NoColumn):
             raise DataError(
                 f"{self._error} If the pipe has no header, give the column's number, or send the "

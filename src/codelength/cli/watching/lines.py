@@ -35,15 +35,16 @@ def _text(line: Plain) -> str:
     place = _named(line["row"], line["time"])
     if math.isnan(line["tail"]):
         return f"{place}: {number(line['value'], 6)}, too early to judge"
+    side = "lower_tail" if line["lower_tail"] < line["tail"] else "tail"
     return (
-        f"{place}: {number(line['value'], 6)}, tail {line['tail']:.3g}, "
+        f"{place}: {number(line['value'], 6)}, {side.replace('_', ' ')} {line[side]:.3g}, "
         f"surprise {line['surprise']:.2f}{', outlier' * line['outlier']}"
     )
 
 
-def _described(family: Family, params: dict[str, float]) -> str:
+def _described(family: Family | None, params: dict[str, float]) -> str:
     """The parameters, led by a figure in the data's units if none of them is."""
-    form = family.series_form
+    form = family and family.series_form
     if form and form.logs:
         params = {"median": math.exp(params["meanlog"])} | params
     elif form and form.law == "gamma":
@@ -51,7 +52,7 @@ def _described(family: Family, params: dict[str, float]) -> str:
     return parameters(params)
 
 
-def _alarm_text(line: Plain, family: Family) -> str:
+def _alarm_text(line: Plain, family: Family | None) -> str:
     began = f"{line['index'] - line['start']:,} values earlier, before this input"
     if line["start_row"] is not None:
         began = f"at {_named(line['start_row'], line['start_time'])}"
@@ -63,7 +64,8 @@ def _alarm_text(line: Plain, family: Family) -> str:
 
 
 class Printer:
-    def __init__(self, every_reading: bool, outliers: bool, json: bool) -> None:
+    def __init__(self, every_reading: bool, outliers: bool, json: bool, label: str | None) -> None:
+        self.label = label
         self.outliers = outliers or not json
         self.every_reading, self.json = every_reading, json
         # The rows of past values that an alarm may yet name, by index.
@@ -74,34 +76,38 @@ class Printer:
         first = end - len(rows.values)
         self._remembered = {i: rows.take([i - first]) for i in possible_starts if i >= first}
 
-    def show(self, rows: NumberedValues, readings: Readings, possible_starts: list[int]) -> None:
-        first, lines = readings.first, []
+    def lines(
+        self, rows: NumberedValues, readings: Readings, possible_starts: list[int]
+    ) -> list[tuple[int, str]]:
+        """The lines to print, each after its row."""
+        first, lines = readings.first, list[tuple[int, str]]()
 
         def row_of(index: int) -> NumberedValues | None:
             return rows.take([index - first]) if index >= first else self._remembered.get(index)
 
         changes = {change.index - first: change for change in readings.changes}
         told = readings.outlier & self.outliers | self.every_reading
-        for at in np.flatnonzero(told | readings.alarm).tolist():
-            line: Plain = {"index": first + at}
+        for at in np.flatnonzero(told | readings.alarm | readings.hole & self.outliers).tolist():
+            line: Plain = {} if self.label is None else {"group": self.label}
+            line["index"] = first + at
             line["row"], line["time"] = _origin(rows, at)
             line["value"] = readings.values.item(at)
-            for name in ("tail", "surprise", "outlier", "alarm"):
+            for name in ("tail", "surprise", "outlier", "alarm", "lower_tail", "hole"):
                 line[name] = getattr(readings, name).item(at)
             if at in changes:
                 began = row_of(changes[at].start)
                 line |= changes[at].to_dict()
                 line["start_row"], line["start_time"] = _origin(began, 0) if began else (None, None)
-            if self.json:
-                lines.append(json_line(line))
-            else:
-                if told[at]:
-                    lines.append(printable(_text(line)))
-                if line["alarm"]:
-                    lines.append(printable(_alarm_text(line, readings.family)))
+            texts = [
+                f"HOLE before {_named(line['row'], line['time'])}: values are missing."
+            ] * line["hole"]
+            texts += [_text(line)] * bool(told[at])
+            texts += [_alarm_text(line, readings.family)] if line["alarm"] else []
+            prefix = "" if self.label is None else f"{self.label}: "
+            texts = [json_line(line)] if self.json else [printable(prefix + text) for text in texts]
+            lines += [(line["row"], text) for text in texts]
         self._remembered = {index: row for index in possible_starts if (row := row_of(index))}
-        if lines:
-            print("\n".join(lines), flush=True)
+        return lines
 
     def silence(self, since: np.datetime64, length: float, unit: str, tail: float) -> None:
         line = {"silence": length, "unit": unit, "since": time_text(since), "tail": tail}

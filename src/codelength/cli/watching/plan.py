@@ -1,7 +1,7 @@
 """What the command was asked to do."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from codelength.tables import Request, Source
 from codelength.tables.dates import Dates
@@ -15,7 +15,8 @@ class Plan(NamedTuple):
     request: Request
     source: Source
     family: str | None
-    false_alarm_every: float | None
+    settings: dict[str, Any]
+    """Those arguments of a `Monitor` that were given."""
     train: str | None
     state: Path | None
     save_every: float
@@ -25,10 +26,13 @@ class Plan(NamedTuple):
     outliers: bool
     json: bool
     plot: Path | None
+    fail_on_alarm: bool
 
     def check(self, piped: bool) -> None:
         if piped and self.plot:
             raise ValueError("--plot draws a file. Save the stream to one first.")
+        if self.request.by and (self.plot or self.now or self.silence):
+            raise ValueError("--plot, --now and --silence take one stream. Choose it with --where.")
         if self.silence and not (piped or self.now):
             raise ValueError("--silence times a live pipe. For a file, give the time with --now.")
         if self.plot:

@@ -14,249 +14,289 @@ import typer
 
 from codelength.cli.output import draw, note
 from codelength.cli.watching import checkpoint
-from codelength.cli.watching.feeds import BATCH_ROWS, NumberedValues, Pipe, is_pipe, read_file
+from codelength.cli.watching.checkpoint import InputPosition, Saved
+from codelength.cli.watching.feeds import (
+    BATCH_ROWS,
+    NumberedValues,
+    Pipe,
+    is_being_written,
+    is_pipe,
+    read_file,
+)
 from codelength.cli.watching.lines import Printer, time_text
 from codelength.cli.watching.plan import Plan
-from codelength.data.events import DEFAULT_UNIT, SECONDS, in_unit, unit_of_time
+from codelength.cli.watching.stream import Stream
+from codelength.data.events import SECONDS
 from codelength.errors import BadValue, DataError
-from codelength.families import Family, resolve
-from codelength.formatting import counted, omission
-from codelength.monitor import Monitor, Readings
-from codelength.monitor.choosing import choose_family
-from codelength.numerics.arrays import Floats
+from codelength.formatting import counted, number, omission
+from codelength.monitor import Monitor, Monitors, Readings
+from codelength.monitor.readings import as_family
 from codelength.tables import Request
+from codelength.tables.cells import folded
+from codelength.tables.choice import NoColumn
 
-# With no family and no training file, this many values at the top of a file pick the family.
-OPENING_VALUES = 100
+# A named family is plainly broken at so many alarms, if that is so many times those expected.
+_PLAINLY = 5
 
 
 def watch(plan: Plan) -> None:
     piped = is_pipe(plan.file)
     plan.check(piped)
-    session = Session(plan)
-    if piped:
-        session.follow()
-    else:
-        session.go_through(*read_file(plan.file, session.request, plan.source))
+    with checkpoint.locked(plan.state):
+        session = Session(plan)
+        if piped:
+            session.follow()
+        else:
+            session.go_through()
+    if plan.fail_on_alarm and session.alarms:
+        raise typer.Exit(1)
 
 
 class Session:
     def __init__(self, plan: Plan) -> None:
-        self.plan, self.printer = plan, Printer(plan.every_reading, plan.outliers, plan.json)
-        self.continuous = plan.family == "continuous"
-        self.monitor: Monitor | None = None
-        self.position = checkpoint.InputPosition()
-        self.now = plan.moment()
+        self.plan, self.now = plan, plan.moment()
         self.signal = self.values = self.alarms = self.outliers = self.skipped = 0
-        self.saved_at, self.unsaved = -math.inf, True
+        self.saved_at, self.unsaved, self.undelivered, self.warned = -math.inf, True, False, False
+        self.streams: dict[str | None, Stream] = {}
+        # The chance of a silence needs a law of waiting times, as a log may have few events.
+        resumes = plan.state and plan.state.exists()
+        family = plan.family or (
+            "exponential" if (plan.now or plan.silence) and not resumes else None
+        )
+        monitors = (Monitors if plan.request.by else Monitor)(family, **plan.settings)
+        self.state = Saved(monitors, {} if plan.request.by else {None: InputPosition()}, {})
         if plan.state and plan.state.exists():
             self._resume(plan.state)
-        elif plan.family and not self.continuous:
-            self.monitor = self._new(plan.family)
-        self.unit = unit_of_time(plan.request.unit or self.position.unit or "") or DEFAULT_UNIT
-        if plan.train and self.monitor and self.monitor.n:
+        self._spellings = {folded(label): label for label in self.state.positions if label}
+        if plan.train and (len(m) if isinstance(m := self.state.monitors, Monitors) else m.n):
             note("The saved monitor carries on, so --train is not needed.")
         elif plan.train:
             self._train(plan.train)
 
     @property
+    def model(self) -> Monitor:
+        """The monitor, or the one that each stream's starts as."""
+        monitors = self.state.monitors
+        return monitors.template if isinstance(monitors, Monitors) else monitors
+
+    @property
     def request(self) -> Request:
         """Later values are converted to the unit of those before."""
-        return replace(self.plan.request, unit=self.plan.request.unit or self.position.unit)
+        units = (position.unit for position in self.state.positions.values())
+        return replace(self.plan.request, unit=self.plan.request.unit or next(units, None))
 
-    def _new(self, family: Family | str) -> Monitor:
-        every = self.plan.false_alarm_every
-        return Monitor(family) if every is None else Monitor(family, false_alarm_every=every)
-
-    def _choose(self, past: Floats, to_come: Floats | None = None) -> Family:
-        continuous = self.continuous or self.position.unit in SECONDS
-        return choose_family(past, continuous=continuous, to_come=to_come)
+    def _stream(self, label: str | None) -> Stream:
+        plan, monitors = self.plan, self.state.monitors
+        if label is not None and not plan.source.exact_labels:
+            label = self._spellings.setdefault(folded(label), label)
+        if label not in self.streams:
+            monitor = monitors.stream(label) if isinstance(monitors, Monitors) else monitors
+            printer = Printer(plan.every_reading, plan.outliers, plan.json, label)
+            position = self.state.positions.setdefault(label, InputPosition())
+            self.streams[label] = Stream(plan, monitor, position, printer)
+        return self.streams[label]
 
     def _resume(self, path: Path) -> None:
-        plan = self.plan
-        self.monitor, self.position = checkpoint.load(path)
-        if self.continuous:
-            family = plan.family if self.monitor.family.support.discrete else None
-        else:
-            family = plan.family and resolve(plan.family).name
-        for option, given, saved in (
-            ("--family", family, self.monitor.family.name),
-            ("--false-alarm-every", plan.false_alarm_every, self.monitor.false_alarm_every),
-            ("--unit", plan.request.unit, self.position.unit),
-        ):
-            if None not in (given, saved) and given != saved:
+        plan, asked, self.state = self.plan, self.model, checkpoint.load(path)
+        if isinstance(self.state.monitors, Monitors) != bool(plan.request.by):
+            raise ValueError(f"{path} was saved {'without' if plan.request.by else 'with'} --by.")
+        family, own = self.model.family, self.model.settings.to_dict()
+        pairs = {name: (asked.settings.to_dict()[name], own[name]) for name in plan.settings}
+        pairs |= {"family": (asked.family.name, family and family.name)} if asked.family else {}
+        units = {position.unit for position in self.state.positions.values()} - {None}
+        pairs |= {"unit": (plan.request.unit, units.pop())} if plan.request.unit and units else {}
+        for name, (given, saved) in pairs.items():
+            if given != saved:
+                option = "--" + name.replace("_", "-")
                 raise ValueError(
-                    f"{path} was saved with {option} {saved}, not {given}. "
-                    "Leave the option out, or give another state file."
+                    f"{path} was saved with {f'{option} {saved}' if saved else f'no {option}'}, "
+                    f"not {given}. Leave the option out, or give another state file."
+                )
+
+    def _check_source(self, rows: NumberedValues) -> None:
+        request = self.plan.request
+        source = {"--where": ", ".join(sorted(self.plan.source.where))}
+        source |= {"--exposure": request.exposure or "", "--trials": request.trials or ""}
+        # A column that is known only by its place could be any.
+        source |= {} if rows.name.isdigit() else {"--column": rows.name}
+        for option, given in source.items():
+            saved = str(self.state.source.setdefault(option, given))
+            if folded(saved) != folded(given):
+                raise DataError(
+                    f"{self.plan.state} was built with {option} {saved!r}, not {given!r}. "
+                    "Give another state file."
                 )
 
     def _train(self, name: str) -> None:
+        request, count, latest = self.request, 0, None
         try:
-            rows, _, skipped = read_file(name, replace(self.request, time=None), self.plan.source)
-            rows, values = self._numbers(rows)
-            if self.monitor is None:
-                self.monitor = self._new(self._choose(values))
+            # The past's own dates serve, but it need not have the column that --time names.
             try:
-                changes = self.monitor.update_many(values).changes
-            except BadValue as error:
-                raise DataError(error.at(rows.where(error.index))) from None
+                rows, skipped = read_file(name, request, self.plan.source)
+            except NoColumn:
+                rows, skipped = read_file(name, replace(request, time=None), self.plan.source)
+            for label, some in rows.streams():
+                stream = self._stream(label)
+                judged, values = stream.numbers(some)
+                try:
+                    changes = stream.judge(judged, values).changes
+                except BadValue as error:
+                    raise DataError(error.at(judged.where(error.index))) from None
+                count += len(values)
+                latest = judged.where(changes[-1].start) if changes and label is None else None
         except DataError as error:
             raise DataError(f"In {name!r}: {error}") from None
-        sentences = [f"Trained on {counted(len(values), 'value')} as {self.monitor.family.name}."]
-        if changes:
-            sentences.append(
-                f"They changed, so the model starts at {rows.where(changes[-1].start)}."
-            )
+        sentences = [f"Trained on {counted(count, 'value')}{as_family(self.model.family)}."]
+        sentences += [f"They last changed at {latest}."] * bool(latest)
         note(" ".join(sentences + omission(skipped)))
 
-    def _numbers(self, rows: NumberedValues) -> tuple[NumberedValues, Floats]:
-        """What the monitor takes, and the row of each. An event stands for the gap before it."""
-        if not rows.are_events:
-            asked = self.position.last_event is not None or self.now or self.plan.silence
-            if asked or (self.plan.request.unit and rows.unit != self.plan.request.unit):
-                raise DataError(
-                    "The column has numbers, but --unit, --now, --silence or the saved state "
-                    "calls for times. Name the column of times with --column."
-                )
-            if self.position.unit and rows.unit and rows.unit != self.position.unit:
-                raise DataError(
-                    f"The values are in {rows.unit}, and those before in {self.position.unit}."
-                )
-            self.position.unit = rows.unit or self.position.unit
-            return rows, rows.values
-        self.position.unit = self.unit
-        if self.position.last_event is None:
-            return rows.take(slice(1, None)), in_unit(np.diff(rows.values), self.unit)
-        last = np.datetime64(self.position.last_event, "us")
-        return rows, in_unit(np.diff(rows.values, prepend=last), self.unit)
-
-    def _take(self, rows: NumberedValues) -> Readings:
-        """Judge and print. At a bad value, those before it count all the same."""
-        assert self.monitor
-        judged, values = self._numbers(rows)
+    def _take(self, rows: NumberedValues) -> Readings | None:
+        """Judge and print. At a bad value, those before it in its stream count all the same."""
+        lines: list[tuple[int, str]] = []
+        readings = None
+        # Until its lines are out, the state must not be saved, or a rerun would not repeat them.
+        self.undelivered = True
         try:
-            if rows.are_events and (values < 0).any():
-                cure = "Give the events in order, and each only once."
-                what = "An event is earlier than the one before it,"
-                raise BadValue(what, int((values < 0).argmax()), cure)
-            readings = self.monitor.update_many(values)
+            for label, some in rows.streams():
+                readings = self._judge(self._stream(label), some, lines)
+        except DataError:
+            self._deliver(lines)
+            raise
+        self._deliver(lines)
+        return readings
+
+    def _judge(
+        self, stream: Stream, rows: NumberedValues, lines: list[tuple[int, str]]
+    ) -> Readings:
+        judged, values = stream.numbers(rows)
+        try:
+            readings = stream.judge(judged, values)
         except BadValue as error:
-            self._take(rows.take(slice(error.index + len(rows.values) - len(values))))
-            message, value = error.at(judged.where(error.index)), values[error.index]
-            if self.monitor.family.support.discrete and np.isfinite(value) and value % 1:
-                message += " If the values are not counts, give --family continuous"
-                message += " and a new --state file." if self.plan.state else "."
-            raise DataError(message) from None
-        self.position.advance(rows.values, rows.clock, len(values))
-        self.unsaved = True
+            self._judge(
+                stream, rows.take(slice(error.index + len(rows.values) - len(values))), lines
+            )
+            raise DataError(error.at(judged.where(error.index))) from None
+        stream.position.advance(rows.values, rows.clock, len(values))
         self.values += len(readings)
         self.alarms += len(readings.changes)
         self.outliers += int(readings.outlier.sum())
-        self.printer.show(judged, readings, self.monitor.possible_starts)
+        lines += stream.printer.lines(judged, readings, stream.monitor.possible_starts)
         return readings
 
-    def go_through(self, rows: NumberedValues, name: str, skipped: int) -> None:
-        self.skipped = skipped
+    def _deliver(self, lines: list[tuple[int, str]]) -> None:
+        if lines:
+            ordered = sorted(lines, key=lambda line: line[0]) if self.plan.request.by else lines
+            print("\n".join(text for _, text in ordered), flush=True)
+        self.unsaved, self.undelivered = True, False
+
+    def _unseen(self, rows: NumberedValues) -> list[NumberedValues]:
+        parts = [self._stream(label).unseen(some) for label, some in rows.streams()]
+        if seen := sum(part[1] for part in parts):
+            note(f"Resuming after the first {counted(seen, 'value')} of this file, seen before.")
+        if old := sum(part[2] for part in parts):
+            note(f"Skipped {counted(old, 'row')} no later than the last that the state has seen.")
+        return [part[0] for part in parts]
+
+    def go_through(self) -> None:
+        plan = self.plan
+        if growing := bool(plan.state) and is_being_written(plan.file):
+            note("The last line has no line break yet, so it is left for the next run.")
+        rows, self.skipped = read_file(
+            plan.file, self.request, replace(plan.source, growing=growing)
+        )
         if not len(rows.values):
             raise DataError("There are no values: the column has only empty and NA cells.")
-        if self.monitor is None:
-            self._pick_from(rows)
-        if self.plan.state and (seen := self.position.open_file(self.plan.file, rows.values)):
-            note(f"Resuming after the first {counted(seen, 'value')} of this file, seen before.")
-            assert self.monitor
-            judged = rows.take(slice(seen - self.position.run, seen))
-            self.printer.recall(judged, self.monitor.n, self.monitor.possible_starts)
-            rows = rows.take(slice(seen, None))
-        elif seen := self.position.overlap(rows.clock):
-            note(f"Skipped {counted(seen, 'row')} no later than the last that the state has seen.")
-            self.position.pass_over(rows.values[:seen])
-            rows = rows.take(slice(seen, None))
-        size = max(len(rows.values), 1) if self.plan.plot else BATCH_ROWS
+        self._check_source(rows)
+        parts, readings = self._unseen(rows) if plan.state else [rows], None
         with self._running():
-            for first in range(0, max(len(rows.values), 1), size):
-                readings = self._take(rows.take(slice(first, first + size)))
-                self._save(self.plan.save_every)
-                if self.signal:
-                    raise typer.Exit(128 + self.signal)
-        if self.plan.plot:
-            times = rows.values if rows.are_events else rows.times
-            at, place = (
-                (times, "time")
-                if times is not None and times.dtype.kind in "Mf"
-                else (rows.rows, "row")
-            )
-            at = at[len(at) - len(readings) :]
-            label = f"{self.unit} between events" if rows.are_events else name
-            draw(lambda: readings.plot(label=label, at=at, place=place), self.plan.plot)
+            for rows in parts:
+                size = max(len(rows.values), 1) if plan.plot else BATCH_ROWS
+                for first in range(0, max(len(rows.values), 1), size):
+                    readings = self._take(rows.take(slice(first, first + size)))
+                    self._save(plan.save_every)
+                    if self.signal:
+                        raise typer.Exit(128 + self.signal)
+        if plan.plot and readings is not None:
+            self._plot(rows, readings, plan.plot)
         self._conclude()
 
-    def _pick_from(self, rows: NumberedValues) -> None:
-        _, values = self._numbers(rows)
-        if rows.are_events:
-            self.monitor = self._new("exponential")
-            return
-        opening, finite = values[:OPENING_VALUES], values[np.isfinite(values)]
-        try:
-            family = self._choose(opening, finite)
-        except BadValue as error:
-            raise DataError(error.at(rows.where(error.index))) from None
-        note(f"Picked {family.name} from the first {counted(len(opening), 'value')}.")
-        self.monitor = self._new(family)
+    def _plot(self, rows: NumberedValues, readings: Readings, path: Path) -> None:
+        times = rows.values if rows.are_events else rows.times
+        at, place = (
+            (times, "time")
+            if times is not None and times.dtype.kind in "Mf"
+            else (rows.rows, "row")
+        )
+        label = f"{self._stream(None).unit} between events" if rows.are_events else rows.name
+        draw(
+            lambda: readings.plot(label=label, at=at[len(at) - len(readings) :], place=place), path
+        )
 
     def follow(self) -> None:
         plan, heard_at = self.plan, None
         with self._running():
             for rows in Pipe(plan.file, self.request, plan.source).batches(lambda: self.signal > 0):
                 if rows is not None:
+                    self._check_source(rows)
                     present = rows.present()
                     self.skipped += len(rows.values) - len(present.values)
                     if len(present.values):
-                        self._hear(present)
+                        self._take(present)
+                        self._mind_the_family()
                         heard_at = time.monotonic()
                 elif plan.silence and heard_at and self._too_quiet(time.monotonic() - heard_at):
                     heard_at = None
                 self._save(plan.save_every)
         self._conclude()
 
-    def _hear(self, rows: NumberedValues) -> None:
-        if self.monitor is None:
-            if not rows.are_events:
-                raise ValueError(
-                    "Name one family with --family, or give past values to pick from with --train."
-                )
-            self.monitor = self._new("exponential")
-        self._take(rows)
-
     def _too_quiet(self, seconds: float, always: bool = False) -> bool:
         """Report a silence of this length if it is rarer than a false alarm, or `always`."""
-        if self.monitor is None or self.position.last_event is None:
+        stream = self._stream(None)
+        if stream.position.last_event is None:
             raise DataError("There is no event to time a silence from. Give a column of times.")
-        last, length = np.datetime64(self.position.last_event, "us"), seconds / SECONDS[self.unit]
+        last, length = (
+            np.datetime64(stream.position.last_event, "us"),
+            seconds / SECONDS[stream.unit],
+        )
         if length < 0:
             raise ValueError(f"--now is before the last event, {time_text(last)}. Check its zone.")
-        tail = self.monitor.peek(length).tail
-        if reported := always or tail * self.monitor.false_alarm_every < 1:
-            self.printer.silence(last, length, self.unit, tail)
+        tail = stream.monitor.peek(length).tail
+        if reported := always or tail * stream.monitor.false_alarm_every < 1:
+            stream.printer.silence(last, length, stream.unit, tail)
         return reported
+
+    def _mind_the_family(self) -> None:
+        family, expected = self.model.family, self.values / self.model.false_alarm_every
+        flags = self.alarms + self.outliers
+        if family and not self.warned and flags >= _PLAINLY * max(expected, len(self.streams)):
+            self.warned = True
+            note(
+                f"The stream does not behave as independent {family.name} values: "
+                f"{counted(self.alarms, 'alarm')} and {counted(self.outliers, 'outlier')}, where "
+                f"at most {number(expected, 2)} alarms are expected. "
+                "Unless it really changed so often, leave out --family."
+            )
 
     def _conclude(self) -> None:
         if self.now is not None:
-            last = (self.position.last_event or 0) / 1e6
+            last = (self._stream(None).position.last_event or 0) / 1e6
             silence, day = self.now / 1e6 - last, SECONDS["days"]
             if silence > 0 and last % day == 0:
                 # A date alone leaves the event free to have come at the end of its day.
                 silence = max(silence - day, 0.0)
             self._too_quiet(silence, always=True)
-        family = f" as {self.monitor.family.name}" if self.monitor else ""
-        family += f", in {self.position.unit}" if self.position.unit else ""
+        self._mind_the_family()
+        what = counted(self.values, "value") + f" in {counted(len(self.streams), 'stream')}" * bool(
+            self.plan.request.by
+        )
+        what += as_family(self.model.family) + f", in {self.request.unit}" * bool(self.request.unit)
         counts = f"{counted(self.alarms, 'alarm')}, {counted(self.outliers, 'outlier')}"
-        summary = f"Monitored {counted(self.values, 'value')}{family}: {counts}."
-        note(" ".join([summary, *omission(self.skipped)]))
+        note(" ".join([f"Monitored {what}: {counts}.", *omission(self.skipped)]))
 
     def _save(self, after_seconds: float = 0.0) -> None:
         due = self.unsaved and time.monotonic() - self.saved_at >= after_seconds
-        if self.plan.state and self.monitor and due:
-            checkpoint.save(self.plan.state, self.monitor, self.position)
+        if self.plan.state and due and not self.undelivered:
+            checkpoint.save(self.plan.state, self.state)
             self.saved_at, self.unsaved = time.monotonic(), False
 
     @contextmanager
@@ -278,5 +318,5 @@ class Session:
             try:
                 self._save()
             finally:
-                for number, handler in former.items():
-                    signal.signal(number, handler)
+                for each, handler in former.items():
+                    signal.signal(each, handler)

@@ -37,7 +37,9 @@ def encode(contents: Contents) -> dict[str, Any]:
         "version": VERSION,
         "families": contents.purpose.names,
         "listed": contents.purpose.listed,
-        "groups": None if contents.labels is None else [_label(each) for each in contents.labels],
+        "groups": None
+        if contents.labels is None
+        else [label_to_json(each) for each in contents.labels],
         "column": contents.column,
         "unit": contents.unit,
         "event_log": contents.event_log,
@@ -69,20 +71,20 @@ def _sketch(rows: Ragged | None) -> dict[str, Any] | None:
     return {"sizes": rows.sizes.tolist(), "values": values, "weights": weights}
 
 
-def _label(label: object) -> object:
+def label_to_json(label: object) -> object:
     label = label.item() if isinstance(label, np.generic) else label
     if isinstance(label, str | int | float):
         return label
     if isinstance(label, tuple):
-        return [_label(part) for part in label]
+        return [label_to_json(part) for part in label]
     if isinstance(label, datetime.date):
         return {"datetime" if isinstance(label, datetime.datetime) else "date": label.isoformat()}
     raise DataError(f"The group label {label!r} cannot be saved. Use text, numbers or dates.")
 
 
-def _read_label(label: object) -> Hashable:
+def label_from_json(label: object) -> Hashable:
     if isinstance(label, list):
-        return tuple(map(_read_label, label))
+        return tuple(map(label_from_json, label))
     if isinstance(label, dict):
         ((kind, text),) = label.items()
         return {"date": datetime.date, "datetime": datetime.datetime}[kind].fromisoformat(text)
@@ -146,7 +148,7 @@ def _contents(saved: dict[str, Any], purpose_of: PurposeOf) -> Contents:
     purpose = purpose_of(saved["families"], bool(saved["listed"]))
     labels = saved["groups"]
     if labels is not None:
-        labels = [_read_label(label) for label in labels]
+        labels = [label_from_json(label) for label in labels]
         _require(labels and len(Groups.of_labels(labels).labels) == len(labels), "group labels")
     omitted, column, unit = saved["omitted"], saved["column"], saved["unit"]
     _require(all(isinstance(text, str | None) for text in (column, unit)), "names")

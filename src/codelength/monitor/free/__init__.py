@@ -1,0 +1,1 @@
+"""The monitor with no family: a forecaster, ranks, and what the stream has done before."""
