@@ -109,3 +109,7 @@ def test_the_step_after_friday_is_monday(noise):
 
 def test_a_falling_level_may_pass_zero(noise):
     assert limits(np.linspace(20, 2, 400) + noise / 4, ahead=100)[1] == pytest.approx(-2.5, abs=0.3)
+
+
+def test_a_reading_that_has_stuck_is_forecast_to_stay_near(noise):
+    assert limits(np.append(20 + noise[:350], [70.0] * 50)) == pytest.approx([70] * 3, rel=0.15)

@@ -109,6 +109,10 @@ def test_a_named_period(rng):
         assert (result.period, result.changes) == (24, [])
 
 
+def test_zeros_and_ones_take_a_period(rng):
+    assert cl.segment(rng.random(140) < np.tile([0.1] * 5 + [0.9] * 2, 20), period=7).period == 7
+
+
 def test_a_year_of_months(rng):
     months = pd.date_range("2020-01-01", periods=72, freq="MS")
     result = cl.segment(rng.normal(5 * np.cos(months.month * np.pi / 6)), times=months)

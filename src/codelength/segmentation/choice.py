@@ -100,7 +100,10 @@ class Contest:
     def descend(self) -> None:
         """From the level models, change one term or the scale while that shortens the code."""
         levels = [self.cycles.required(model) for model in level_models(self.series)]
-        self.enter(model for model in levels if model.is_gaussian or not self.cycles.named)
+        if self.cycles.named:
+            levels = [model for model in levels if model.is_gaussian]
+            levels = levels or [self.cycles.required(model_named("normal_shared_sd"))]
+        self.enter(levels)
         if self.series.is_event_log:
             return
         scales, seen = [model for model in levels if model.is_gaussian], []

@@ -40,7 +40,9 @@ def current(levels: Levels) -> Levels:
 def projected(whole: Levels, levels: Levels, ahead: int) -> Floats:
     """From the `whole` series' fit and the `current` one. A short segment borrows errors."""
     own, start = _own(levels, ahead), int(whole.starts[-1])
-    index = np.arange(max(start - constants.FEWEST_ERRORS + len(own), 0), start)
+    # One repeated value shows no more of a tail than a single one does.
+    shown = len(own) if np.ptp(own) or not own[0] else 1
+    index = np.arange(max(start - constants.FEWEST_ERRORS + shown, 0), start)
     values = whole.series.values
     if len(index):
         fitted = whole.at(np.searchsorted(whole.starts, index, side="right") - 1, index, True)
