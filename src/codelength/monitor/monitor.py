@@ -11,6 +11,7 @@ from codelength.families.base.catalogue import FamilyLike, resolve
 from codelength.formatting import counted, number, parameters
 from codelength.monitor import given, storage
 from codelength.monitor.free import kernel as free
+from codelength.monitor.free.start import free_memory
 from codelength.monitor.holes import SPACING, find_holes
 from codelength.monitor.kernel import ALARM, OUTLIER, REFUSED, one, until_alarm
 from codelength.monitor.readings import Change, Reading, Readings
@@ -18,7 +19,6 @@ from codelength.monitor.settings import (
     LARGEST,
     Settings,
     estimates,
-    free_memory,
     level_of,
     new_memory,
 )

@@ -9,9 +9,8 @@ import numpy as np
 from codelength.families import Family
 from codelength.families.base.series_form import SeriesForm
 from codelength.monitor import layout
-from codelength.monitor.free.layout import PHASES, new_state
 from codelength.monitor.layout import Memory
-from codelength.series.clock import CALENDAR, Length, Period
+from codelength.series.clock import Length, Period
 from codelength.series.resolution import LeastChange
 
 LARGEST = 1e100
@@ -59,7 +58,7 @@ def _checked_form(family: Family) -> tuple[SeriesForm, int]:
     return form, kind
 
 
-_DIRECTIONS = {"both": 0, "up": 1, "down": -1}
+DIRECTIONS = {"both": 0, "up": 1, "down": -1}
 
 
 class Settings(NamedTuple):
@@ -79,7 +78,7 @@ class Settings(NamedTuple):
                 f"false_alarm_every is a number of values from 2 to {LONGEST_RUN:g}, such as "
                 f"10000, not {every!r:.40}."
             )
-        if direction not in _DIRECTIONS:
+        if direction not in DIRECTIONS:
             raise ValueError(f"direction is 'both', 'up' or 'down', not {direction!r:.40}.")
         least = None if min_change is None else LeastChange.of(min_change)
         return cls(float(every), None if period is None else Length.of(period), direction, least)
@@ -103,28 +102,7 @@ class Settings(NamedTuple):
 
     def matters(self, old: float, new: float) -> bool:
         least = 0.0 if self.min_change is None else float(self.min_change.at(np.array(old)))
-        return (new - old) * _DIRECTIONS[self.direction] >= 0 and abs(new - old) >= least
-
-
-def free_memory(settings: Settings) -> Memory:
-    memory, period = new_state(), settings.period
-    state = memory[0]
-    state["false_alarm_every"], state["direction"] = (
-        settings.false_alarm_every,
-        _DIRECTIONS[settings.direction],
-    )
-    state["least_change"], state["relative"] = settings.min_change or (0, 0)
-    state["named"], state["timed"] = period is not None, period is None or period.timed
-    if period is None:
-        # Five minutes of a day, and half an hour of a week.
-        state["cycles"]["period"], state["cycles"]["phases"] = (
-            (CALENDAR["day"], CALENDAR["week"]),
-            (288, PHASES),
-        )
-    else:
-        phases = PHASES if period.timed else min(round(period.size), PHASES)
-        state["cycles"]["period"][0], state["cycles"]["phases"][0] = period.size, phases
-    return memory
+        return (new - old) * DIRECTIONS[self.direction] >= 0 and abs(new - old) >= least
 
 
 def new_memory(family: Family, settings: Settings) -> Memory:
