@@ -334,10 +334,11 @@ def test_a_half_written_line_waits_for_its_end(write, state):
     assert found == tails(write(content))
 
 
-def test_a_mistyped_year_does_not_hide_later_files(write, state):
+@pytest.mark.parametrize("typed", ["2062-01-01", "2026-10-01", "2026-01-02"])
+def test_a_mistyped_date_does_not_hide_later_files(write, state, typed):
     rows = [f"{np.datetime64('2026-01-01T00:00') + at},{x}" for at, x in enumerate(VALUES)]
-    rows[50] = rows[50].replace("2026", "2062")
-    lines(write(text(rows[:100], "t,x")), "--state", state)
+    rows[50] = rows[50].replace("2026-01-01", typed)
+    lines(write(text(rows[:100], "t,x")), "--time", "t", "--state", state)
     assert len(lines(write(text(rows[100:], "t,x"), "next.csv"), "--state", state)) == 1
     assert seen(state) == 300
 

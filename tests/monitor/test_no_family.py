@@ -30,7 +30,7 @@ def test_real_data(public_data):
 
 @pytest.mark.parametrize("name", study.STREAMS)
 def test_false_alarms_are_rare(name):
-    assert study.false_alarms(study.STREAMS[name], 40) <= 1
+    assert study.false_alarms(study.STREAMS[name], 200) <= 1
 
 
 @pytest.mark.parametrize(
@@ -173,3 +173,21 @@ def test_a_named_family_sees_a_stream_of_wild_values_and_ignores_none_but_zeros(
     assert [(c.start, c.index) for c in readings.changes] == [(1000, 1040)]
     for family in ("poisson", "bernoulli", "geometric"):
         assert cl.Monitor(family).update_many(np.zeros(50_000)).changes == []
+
+
+def test_a_far_worse_value_shows_during_an_incident(rng):
+    values = rng.normal(np.repeat([100, 120, 620], [1000, 40, 500]), 5)
+    assert cl.Monitor().update_many(values).outlier[1040]
+
+
+def test_an_old_spike_stays_out_of_the_level_before(rng):
+    values = rng.normal(np.repeat([100, 3e4, 100, 150], [500, 3, 1497, 500]), 5)
+    change = cl.Monitor().update_many(values).changes[-1]
+    assert change.before["mean"] == pytest.approx(100, abs=1)
+    assert change.after["mean"] == pytest.approx(150, abs=15)
+
+
+def test_a_fall_is_not_dated_from_the_rise_before_it(rng):
+    values = rng.normal(np.repeat([100, 107, 0], [1000, 40, 500]), 5)
+    change = cl.Monitor(direction="down").update_many(values).changes[0]
+    assert change.start in (1040, 1041) and change.after["mean"] < 10

@@ -65,7 +65,10 @@ def run(arguments: list[str] | None = None) -> None:
         try:
             build(arguments)(arguments, prog_name="codelength")
         finally:
-            sys.stdout.flush()
+            try:
+                sys.stdout.flush()
+            except BrokenPipeError:
+                discard(sys.stdout)
     except BrokenPipeError:
         discard(sys.stdout)
         sys.exit(0)

@@ -103,15 +103,25 @@ def is_being_written(name: str) -> bool:
         return b"\n" in start and b"\0" not in start and file.read() not in b"\r\n"
 
 
+def _is_in_order(clock: NDArray[np.datetime64]) -> bool:
+    return bool((clock[1:] >= clock[:-1]).all() or (clock[1:] <= clock[:-1]).all())
+
+
 def _without_stray_times(rows: NumberedValues) -> NumberedValues:
-    """A mistyped year would put its row last, and make every later file seem old."""
+    """A mistyped date would put its row last, and make every later file seem old."""
     clock = rows.clock
     if clock is None or rows.are_events or len(clock) < 10 or np.isnat(clock).any():
         return rows
     few = max(len(clock) // 100, 1)
     first, last = np.sort(clock)[[few, -1 - few]]
     reach = max(np.timedelta64(YEAR_DAYS, "D"), 2 * (last - first))
-    if not (stray := (clock < first - reach) | (clock > last + reach)).any():
+    stray = (clock < first - reach) | (clock > last + reach)
+    # Less distance is needed where the rows around it show that it is out of place.
+    apart = (clock < first - (last - first) / 10) | (clock > last + (last - first) / 10)
+    if not _is_in_order(clock) and _is_in_order(clock[~apart]):
+        inner = np.flatnonzero(~apart)
+        stray[inner[0] : inner[-1]] |= apart[inner[0] : inner[-1]]
+    if not stray.any():
         return rows
     note(
         f"The time at {rows.where(int(stray.argmax()))} is far from all the others, "

@@ -5,7 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -44,10 +44,12 @@ def watch(plan: Plan) -> None:
     plan.check(piped)
     with checkpoint.locked(plan.state):
         session = Session(plan)
-        if piped:
-            session.follow()
-        else:
-            session.go_through()
+        # A closed output ends the run quietly, but an alarm still sets the status.
+        with suppress(BrokenPipeError):
+            if piped:
+                session.follow()
+            else:
+                session.go_through()
     if plan.fail_on_alarm and session.alarms:
         raise typer.Exit(1)
 
@@ -194,7 +196,11 @@ class Session:
         if seen := sum(part[1] for part in parts):
             note(f"Resuming after the first {counted(seen, 'value')} of this file, seen before.")
         if old := sum(part[2] for part in parts):
-            note(f"Skipped {counted(old, 'row')} no later than the last that the state has seen.")
+            last = max(position.last_time or 0 for position in self.state.positions.values())
+            note(
+                f"Skipped {counted(old, 'row')} no later than the last that the state has seen, "
+                f"at {time_text(np.datetime64(last, 'us'))}."
+            )
         return [part[0] for part in parts]
 
     def go_through(self) -> None:

@@ -71,10 +71,14 @@ def follow(
     found, side, span = 0, 0, FIRST_SPAN
     for at in range(TRACKS):
         track = channel.tracks[at]
+        was_away = track.mean - channel.centre
         track.mean += (x - track.mean) * (
             2.0 / (span + 1) if channel.n > span / 2 else 1.0 / channel.n
         )
         away = track.mean - channel.centre
+        if away * was_away < 0.0:
+            # It crossed the centre in one step, so a departure the other way begins here.
+            track.calm, track.total, track.swings = index, 0.0, 0.0
         if channel.n > span:
             widen(track.recent[0], track.mean, track.mean)
             track.squares[0] += away * away

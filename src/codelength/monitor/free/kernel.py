@@ -68,11 +68,12 @@ def _is_dependent(state: Record, n: int) -> bool:
 
 @inlined
 def _record_side(extremes: Record, x: float, era: int) -> int:
+    """±1 beyond the remembered range, and ±2 beyond it by as much as its width."""
     low, high = NOTHING, -NOTHING
     for each in range(ERAS):
         low, high = min(low, extremes[each].low), max(high, extremes[each].high)
     widen(extremes[era], x, x)
-    return side_beyond(low, high, x, WILD_MARGIN)
+    return side_beyond(low, high, x, WILD_MARGIN) + side_beyond(low, high, x, 1.0)
 
 
 @inlined
@@ -110,6 +111,14 @@ def _note(state: Record, channel: int, at: int, side: int) -> bool:
 
 
 @inlined
+def _is_return(state: Record, jump: float) -> bool:
+    """Whether a jump after an alarm is back towards the usual level, and so ends that incident."""
+    away = state.lately - state.channels[LEVEL].centre
+    is_return: bool = state.seen - state.alarmed < WINDOW and abs(away + jump) < abs(away)
+    return is_return
+
+
+@inlined
 def _step(state: Record, x: float, time: float, out_of: float) -> tuple[float, float, float, int]:
     if not abs(x) <= LARGEST:
         return math.nan, math.nan, math.nan, REFUSED
@@ -137,14 +146,15 @@ def _step(state: Record, x: float, time: float, out_of: float) -> tuple[float, f
     is_wild = side != 0
     if is_wild:
         expected = state.level + trust * swing
-        if index - state.flagged > QUIET and _matters(state, side, expected, shown - expected):
+        is_news = index - state.wild > PATIENCE if abs(side) > 1 else index - state.flagged > QUIET
+        if is_news and _matters(state, side, expected, shown - expected):
             flags, state.flagged = OUTLIER, index
         # One wild value is not yet a lasting change.
         usual, state.wild = (state.previous if index - state.wild > PATIENCE else x), index
 
     plain, size = usual - trust * swing, abs(usual - state.previous)
     state.lately += (plain - state.lately) / min(index + 1, LATELY)
-    rarity, briefest = math.log(state.false_alarm_every), TRACKS
+    rarity, briefest, returning = math.log(state.false_alarm_every), TRACKS, False
     # Where several agree, the last names the change.
     for channel, value, base, counts in (
         (SIZE, size, state.channels[SIZE].centre, True),
@@ -167,11 +177,13 @@ def _step(state: Record, x: float, time: float, out_of: float) -> tuple[float, f
             is_wild,
             at if side else -1,
         )
-        if side != 0 and counts and is_plain:
+        if side != 0 and channel == JUMP and _is_return(state, own.tracks[at].mean):
+            returning = returning or at < BRIEF
+        elif side != 0 and counts and is_plain:
             briefest = min(briefest, at if _note(state, channel, at, side) else TRACKS)
-    state.level += ((shown if out_of else plain) - state.level) / min(
-        index + 1 - state.began, 2.0 * WINDOW
-    )
+    # What was sudden may have passed, so the level is that of the values after it.
+    settled = min(index + 1 - state.began, index - state.sudden, 2.0 * WINDOW)
+    state.level += ((shown if out_of else plain) - state.level) / settled
     if briefest < TRACKS:
         # A slow mean is still showing the last incident long after it.
         is_sudden = briefest < BRIEF
@@ -188,6 +200,8 @@ def _step(state: Record, x: float, time: float, out_of: float) -> tuple[float, f
         if is_sudden or flags >= ALARM:
             state.sudden = state.flagged = index
         state.alarmed = index
+    if returning:
+        state.sudden = index
     # A cycle that was named makes everything new until it has been learnt.
     if state.named and state.last_time - state.first_time < 2 * state.cycles[0].period:
         flags = 0

@@ -85,7 +85,7 @@ STATE = np.dtype(
         ("after", "f8"),
         ("of_spread", "f8"),
         ("candidate", "f8", (4,)),  # the same four, for the latest departure
-        ("level", "f8"),  # the mean since `began`
+        ("level", "f8"),  # the mean since `began` and `sudden`
         ("lately", "f8"),
         ("previous", "f8"),
         ("previous_score", "f8"),
