@@ -55,6 +55,16 @@ def build(arguments: list[str]) -> typer.Typer:
     return app
 
 
+def _flush_output() -> None:
+    """A reader that has gone is no error, and leaves the command's own status as it is."""
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        discard(sys.stdout)
+        if not isinstance(error, BrokenPipeError):
+            raise
+
+
 def run(arguments: list[str] | None = None) -> None:
     """Run and exit. Bad data or usage exits 2 with one message."""
     arguments = sys.argv[1:] if arguments is None else arguments
@@ -65,10 +75,7 @@ def run(arguments: list[str] | None = None) -> None:
         try:
             build(arguments)(arguments, prog_name="codelength")
         finally:
-            try:
-                sys.stdout.flush()
-            except BrokenPipeError:
-                discard(sys.stdout)
+            _flush_output()
     except BrokenPipeError:
         discard(sys.stdout)
         sys.exit(0)
@@ -77,8 +84,4 @@ def run(arguments: list[str] | None = None) -> None:
         sys.exit(2)
     except (ValueError, OSError) as error:
         note(f"Error: {error}")
-        try:
-            sys.stdout.flush()
-        except OSError:
-            discard(sys.stdout)
         sys.exit(2)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,6 +55,13 @@ class Groups(NamedTuple):
         # NumPy sorts 16-bit keys by radix.
         keys = self.codes.astype(np.uint16) if len(self.labels) < 2**16 else self.codes
         return np.argsort(keys, kind="stable")
+
+    def rows(self) -> Iterator[tuple[Any, Ints]]:
+        """Each label with its rows, in their order. No label may be missing."""
+        order = self.order()
+        ends = np.cumsum(np.bincount(self.codes, minlength=len(self.labels)))
+        parts = np.split(np.arange(len(self.codes)) if order is None else order, ends[:-1])
+        return zip(self.labels, parts, strict=False)
 
 
 def _in_order(labels: Sequence[Any], places: list[int]) -> list[int]:

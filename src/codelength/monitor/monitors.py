@@ -3,10 +3,8 @@
 import copy
 from collections.abc import Hashable, Iterator, Mapping
 
-import numpy as np
-
 from codelength.data.columns import UserColumn, as_column, refuse
-from codelength.data.groups import Groups, as_groups
+from codelength.data.groups import as_groups
 from codelength.data.summary.storage import label_from_json, label_to_json
 from codelength.errors import BadValue, DataError
 from codelength.families.base.catalogue import FamilyLike
@@ -98,7 +96,7 @@ class Monitors(Result, Mapping[Hashable, Monitor]):
         }
         readings, before = {}, dict(self._streams)
         try:
-            for label, rows in rows_by_group(groups):
+            for label, rows in groups.rows():
                 self._streams[label] = monitor = copy.copy(self.stream(label))
                 try:
                     readings[label] = monitor.update_many(
@@ -158,9 +156,3 @@ class Monitors(Result, Mapping[Hashable, Monitor]):
             "lrrl",
             rows,
         )
-
-
-def rows_by_group(groups: Groups) -> Iterator[tuple[Hashable, UserColumn]]:
-    order = np.argsort(groups.codes, kind="stable")
-    ends = np.cumsum(np.bincount(groups.codes, minlength=len(groups.labels)))
-    return zip(groups.labels, np.split(order, ends[:-1]), strict=False)

@@ -17,7 +17,6 @@ from codelength.cli.watching.checkpoint import YEAR_DAYS
 from codelength.data.columns import Column, readable
 from codelength.data.groups import Groups
 from codelength.errors import DataError
-from codelength.monitor.monitors import rows_by_group
 from codelength.numerics.arrays import Bools, Ints
 from codelength.tables import Columns, Request, Source, follow_columns, read_series
 from codelength.tables.choice import NoColumn
@@ -64,7 +63,7 @@ class NumberedValues(NamedTuple):
         if self.codes is None or self.labels is None:
             yield None, self
         else:
-            groups = rows_by_group(Groups.sorting(self.labels, self.codes))
+            groups = Groups.sorting(self.labels, self.codes).rows()
             yield from ((str(label), self.take(rows)) for label, rows in groups)
 
     def where(self, index: int) -> str:
