@@ -5,7 +5,7 @@ nav:
   - index.md
   - tasks.md
   - The questions: [ranking.md, prediction.md, changes.md, monitoring.md]
-  - Real data: [lifetimes.md, mixtures.md, rounding.md, checking.md, intervals.md, files.md, scale.md]
+  - Real data: [reliability.md, lifetimes.md, mixtures.md, rounding.md, checking.md, intervals.md, files.md, scale.md]
   - Theory: [method.md, flexible.md, families.md, codes.md, theory.md, own-family.md]
   - Reference: [api.md, speed.md, comparison.md, architecture.md]
 plugins:

@@ -119,6 +119,19 @@ def on_a_grid(family, a, b):
     return stats.invgauss(np.exp(a - b), scale=np.exp(b)), (b - a) / 2, -a / 2
 
 
+def cutoff_prior(law, fitted, running, failures, added=None):
+    """The log of the factor that survivors bring to the prior. The laws are SciPy's."""
+    if not len(running):
+        return 0.0
+    met = -fitted.logsf(running)
+    age, share = np.average(running, weights=met), min(met.sum() / failures, 1.0)
+    with np.errstate(all="ignore"):
+        total = np.where(law.cdf(age) < 1e-9, law.logcdf(age), np.log(-law.logsf(age)))
+        slope = law.logpdf(age) - law.logsf(age) - total
+        factor = share * slope + (share / 2 if added is None else added) * total
+    return np.where(np.isfinite(factor), factor, -np.inf)
+
+
 class GridPosterior:
     """Brute force over both parameters, for data of order 1."""
 

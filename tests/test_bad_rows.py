@@ -80,9 +80,9 @@ def test_the_command_names_the_line(fault, n, grouping, tmp_path):
 
 
 UNBOUNDED = {
-    "censored": (lambda n: np.ones(n, bool), "every unit is still running"),
-    "upper": (lambda n: np.full(n, np.inf), "every unit is still running"),
-    "below": (lambda n: np.ones(n, bool), "every value is known only to be below a limit"),
+    "censored": (lambda n: np.ones(n, bool), "no unit has failed, so the shape"),
+    "upper": (lambda n: np.full(n, np.inf), "no unit has failed, so the shape"),
+    "below": (lambda n: np.ones(n, bool), "only to be below a limit, so no row bounds"),
 }
 
 
@@ -90,14 +90,14 @@ UNBOUNDED = {
 @pytest.mark.parametrize("option", UNBOUNDED)
 def test_rows_that_are_all_open_the_same_way_bound_no_fit(option, n):
     column, why = UNBOUNDED[option]
-    columns, message = {"x": np.linspace(1, 9, n), option: column(n)}, f"{why}, so no row bounds"
+    columns, message = {"x": np.linspace(1, 9, n), option: column(n)}, why
     for question in QUESTIONS:
         with pytest.raises(cl.DataError, match=message):
             ask(question, columns)
         assert message in ask(question, columns, by=np.arange(n) % 2).reasons[1]
 
 
-@pytest.mark.parametrize("cells", ["<5 <2 <5", ">5 7+ >9"])
+@pytest.mark.parametrize("cells", ["<5 <2 <5", ">0 0+ >0"])
 def test_the_command_says_that_no_row_bounds_the_fit(cells):
     outcome = codelength("predict", "-", stdin="\n".join(["x", *cells.split(), ""]))
     assert outcome.status and "so no row bounds the fit" in outcome.err

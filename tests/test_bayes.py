@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from oracles import CONTINUOUS, COUNTS, GridPosterior, bayes_length
+from oracles import CONTINUOUS, COUNTS, GridPosterior, bayes_length, cutoff_prior
 
 import codelength as cl
 
@@ -81,6 +81,9 @@ def test_length_and_predictive_match_a_grid_over_both_parameters(family, running
     length = cl.fit(x, family, censored=censored).length()
     # The grid cannot reach the gamma's smallest shapes, which hold 2e-4 of its prior.
     assert length == pytest.approx(grid.bayes_length(), abs=3e-4)
+    grid.prior = grid.prior + cutoff_prior(
+        grid.law, cl.fit(x, family, censored=censored).to_scipy(), x[6:], 6
+    )
     predictive = cl.predict(x, family, censored=censored)
     for value in (0.1, 1.0, 4.0):
         for method in ("pdf", "cdf", "sf"):

@@ -43,12 +43,6 @@ def test_one_failure_fits_only_the_exponential():
     assert all("two distinct failure" in ranking.skipped[name] for name in CONTINUOUS[1:])
 
 
-@pytest.mark.parametrize("question", [cl.rank, cl.predict])
-def test_no_failure_at_all(question):
-    with pytest.raises(cl.DataError, match="no failure was observed"):
-        question([5, 6, 7], censored=[True] * 3)
-
-
 def test_a_unit_running_at_zero_is_counted_and_changes_nothing():
     x = [2.5, 4, 9, 7]
     plain, padded = cl.rank(x, censored=[0, 0, 0, 1]), cl.rank([*x, 0], censored=[0, 0, 0, 1, 1])

@@ -64,7 +64,7 @@ def test_an_infinite_limit_is_null_in_json():
         (["rank", "-", "-c", "days"], PIPED, "hours"),
         (["rank", "-", "-f", "gamma"], "x\n1\nNA\n-2\n", "-2 at row 4"),
         (["rank", "-", "--weights", "w"], "x,w\n1,1\n2,0.5\n", "0.5 at row 3"),
-        (["rank", "-", "--event", "e"], "x,e\n1,0\n2,0\n", "no failure was observed"),
+        (["rank", "-", "--event", "e", "-f", "weibull"], "x,e\n1,0\n2,0\n", "fix it"),
         (["rank", "-", "--plot", "a.bmp"], PIPED, ".png"),
         (["rank", "-", "--unit", "hours"], PIPED, "applies to dates"),
         (["rank", "-"], '{"format": "codelength-summary"}', "damaged"),

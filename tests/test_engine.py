@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from oracles import cutoff_prior
 from pytest import approx
 from scipy import special, stats
 from theory.members import CLOSED_FORMS, MEMBERS, draws, each
@@ -113,6 +114,8 @@ def test_lengths_and_limits_by_brute_force(name, n):
     failures = np.isfinite(rows["upper"]).sum()
     before, after = (special.logsumexp(s / failures * heights, b=widths) for s in (2, failures + 2))
     assert cl.fit(family=name, **rows).length() == approx(before - after, abs=5e-3)
+    running, fitted = rows["x"][rows["upper"] == np.inf], cl.fit(family=name, **rows).to_scipy()
+    heights = heights + cutoff_prior(frozen, fitted, running, failures)[..., 0]
     weights = np.exp(heights - heights.max()) * widths * scale
     limit = cl.predict(families=name, **rows).ppf(0.99)
     tails = np.nan_to_num(frozen.sf(limit)[..., 0])

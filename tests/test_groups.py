@@ -55,7 +55,7 @@ def test_a_group_that_cannot_be_fitted_carries_its_reason():
     fits, predictives = cl.fit(x, "gamma", **options), cl.predict(x, "gamma", **options)
     assert fits[1].params == pytest.approx(cl.fit(x[:3], "gamma").params)
     assert "two distinct" in fits[2].reason
-    assert "no failure" in predictives.reasons[3]
+    assert "no unit has failed" in predictives.reasons[3]
     assert np.isnan(predictives.ppf(0.9)).tolist() == [False, True, True]
     assert fits.to_dict()["shape"][1:] == [None, None]
     assert "two distinct" in str(fits)

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from oracles import cutoff_prior
 from scipy import integrate, special, stats
 
 import codelength as cl
@@ -19,7 +20,9 @@ CONTINUOUS = ["exponential", "gamma", "weibull", "lognormal", "inverse_gaussian"
 @pytest.mark.parametrize("censored", [None, RUNNING])
 def test_exponential_limits_are_chi_square(censored):
     failures = len(X) - (0 if censored is None else censored.sum())
-    rate = stats.chi2.ppf(ENDS, 2 * failures) / (2 * X.sum())
+    rate = stats.chi2.ppf(ENDS, [2 * failures, 2 * failures + 2 * (censored is not None)]) / (
+        2 * X.sum()
+    )
     fit = cl.fit(X, "exponential", censored=censored)
     assert fit.interval("rate") == pytest.approx(rate)
     assert fit.interval("mean") == pytest.approx(1 / rate[::-1])
@@ -128,10 +131,12 @@ def test_censored_limits_match_a_brute_force_posterior(family, at):
         for value, running in zip(X, RUNNING, strict=True):
             logs = logs + (np.log(law.sf(value)) if running else law.logpdf(value))
         quantities = {"B10": law.ppf(0.1), "mean": law.mean()}
-    weights = special.softmax(logs + np.log(np.gradient(b)))
     fit = cl.fit(X, family, censored=RUNNING)
+    factors = (cutoff_prior(law, fit.to_scipy(), X[RUNNING], 6, added) for added in (0, 1))
+    both = [special.softmax(logs + np.log(np.gradient(b)) + factor) for factor in factors]
     for name, values in quantities.items():
-        below = [weights[values <= limit].sum() for limit in fit.interval(name)]
+        low, high = ([w[values <= limit].sum() for w in both] for limit in fit.interval(name))
+        below = [max(low), min(high)]
         assert below == pytest.approx(ENDS, abs=1.5e-3)
 
 
@@ -231,7 +236,7 @@ def test_negative_binomial_limits_near_the_large_sample_ones():
 def test_groups_weights_and_units_agree_with_a_plain_fit(family):
     plain = cl.fit(np.repeat(X, 2), family, censored=np.repeat(RUNNING, 2))
     fits = cl.fit(
-        np.r_[X, 1e9 * X, 1.0],
+        np.r_[X, 1e9 * X, 0.0],
         family,
         censored=np.r_[RUNNING, RUNNING, True],
         weights=np.full(17, 2),
@@ -268,7 +273,7 @@ def test_tables_hold_the_same_figures():
     assert list(exported["families"]["weibull"]) == ["shape", "scale", "mean", "B1", "B50"]
     assert "95% lower" in str(ranking[0])
 
-    rankings = cl.rank(np.r_[X, X**2, 1.0], censored=[0] * 16 + [1], by=[*"a" * 8, *"b" * 8, "c"])
+    rankings = cl.rank(np.r_[X, X**2, 0.0], censored=[0] * 16 + [1], by=[*"a" * 8, *"b" * 8, "c"])
     columns = rankings.intervals().to_dict()
     close = (rankings[label].intervals().families.values() for label in "ab")
     lowest = [min(each["B10"].lower for each in rivals) for rivals in close]

@@ -129,8 +129,8 @@ def test_labels_show_as_typed():
 
 
 def test_an_unfitted_group_shows_its_reason():
-    rankings = cl.rank(np.append(X, 1), censored=[0] * 60 + [1], by=[0] * 60 + [1])
-    assert "no failure" in rankings.plot()[1].texts[0].get_text()
+    rankings = cl.rank(np.append(X, 0), censored=[0] * 60 + [1], by=[0] * 60 + [1])
+    assert "every unit" in rankings.plot()[1].texts[0].get_text()
     with pytest.raises(ValueError, match="no group 7"):
         rankings.plot(groups=[7])
 

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import Unpack, overload
+from typing import TYPE_CHECKING, NamedTuple, Unpack, overload
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from codelength import codes
 from codelength.data.columns import UserColumn, Values
@@ -17,24 +18,30 @@ from codelength.families import resolve
 from codelength.families.base.catalogue import FamilyLike
 from codelength.families.base.composite import Component, Composite
 from codelength.families.base.quantity import Quantity, checked_level
-from codelength.formatting import parameters
+from codelength.formatting import number, parameters
 from codelength.inference.fit import BatchFit
 from codelength.intake.opening import intake
 from codelength.numerics.arrays import Floats
 from codelength.numerics.parallel import quiet
-from codelength.plots import Panels
+from codelength.plots import Chart, Panels
 from codelength.results.check import Check, check_family
 from codelength.results.data_notes import DataNotes
 from codelength.results.fitted_groups import FittedGroups
 from codelength.results.intervals import (
     Intervals,
     Quantiles,
+    derived,
     estimates_by_group,
+    figures,
+    finite_ages,
     intervals_by_group,
 )
 from codelength.results.report import Plain, Report, Result, columns_of
 from codelength.selection.lengths import BatchLengths, code_lengths
 from codelength.summary import Summary
+
+if TYPE_CHECKING:
+    from codelength.plots.reliability import Overlay
 
 
 def _for_code(coded: BatchLengths, fit: BatchFit, code: codes.Code) -> BatchFit:
@@ -57,7 +64,15 @@ def _complexities(coded: BatchLengths, fit: BatchFit, code: str | codes.Code) ->
     own = _for_code(coded, fit, code)
     code.require(own.family, own.batch)
     with quiet():
-        return code.complexity(own) + (fit.estimate.log_likelihood - own.estimate.log_likelihood)
+        return own.complexity(code) + (fit.estimate.log_likelihood - own.estimate.log_likelihood)
+
+
+class Reliability(NamedTuple):
+    """The chance of outlasting an age. Each is an array, for several ages or groups."""
+
+    estimate: Floats | float
+    lower: Floats | float
+    upper: Floats | float
 
 
 class Fit(Result):
@@ -148,9 +163,20 @@ class Fit(Result):
         ends = self.batch_fit.limits(Quantity.of(name, self.family), checked_level(level))
         return float(ends[0, 0]), float(ends[1, 0])
 
-    def intervals(self, quantiles: Quantiles = "B10", level: float = 0.95) -> Intervals:
-        """A table of the parameters, the mean and these quantiles, with their limits."""
-        return Intervals([self.batch_fit], self.reading, quantiles, level)
+    def survival(self, age: ArrayLike, level: float = 0.95) -> Reliability:
+        """The share of new units that outlast an age, with its limits. Ages give arrays."""
+        ages = finite_ages(age, self.reading.unit)
+        (found,) = figures(
+            self.batch_fit, [Quantity("survival", age=ages.ravel())], checked_level(level)
+        ).values()
+        return Reliability(*(found if ages.ndim else found[:, 0].tolist()))
+
+    def intervals(
+        self, quantiles: Quantiles = "B10", level: float = 0.95, *, at: ArrayLike = ()
+    ) -> Intervals:
+        """A table of the parameters, the mean, quantiles and survival `at` ages, with limits."""
+        asked = derived(quantiles, at, self.reading.unit)
+        return Intervals([self.batch_fit], self.reading, asked, level)
 
     @cached_property
     def _check(self) -> Check:
@@ -160,19 +186,36 @@ class Fit(Result):
         """Whether the data could have come from this family. Its simulation is seeded."""
         return self._check
 
-    def plot(self, ax: "Panels | None" = None, *, label: str | None = None) -> Panels:
+    def plot(
+        self, ax: "Panels | None" = None, *, label: str | None = None, chart: Chart | None = None
+    ) -> Panels:
         """Draw the data with the fit, and a probability plot. Returns the axes.
 
-        Given one `ax`, only the first panel is drawn. `label` names the values.
+        Given one `ax`, only the first panel is drawn. `label` names the values. A `chart` is drawn
+        in their place: `"survival"`, `"hazard"` or `"weibull"`.
         """
-        from codelength.plots.single import Subject, plot_fits
+        from codelength.plots.reliability import plot_overlaid
+        from codelength.plots.single import plot_fits
 
-        subject = Subject.of(self._coded, self._row, {self.family.name: self.law}, label)
-        return plot_fits(
-            subject.with_parts(self.components),
-            ax,
+        overlay, title = (
+            self.overlay("", label),
             f"{self.family.name} fitted to {self.reading.subject}",
         )
+        if chart:
+            return plot_overlaid([overlay], chart, ax, title)
+        return plot_fits(overlay.subject.with_best(self.batch_fit, self.components), ax, title)
+
+    def in_legend(self, share: str = "") -> str:
+        verdict = " (does not fit)" * (self.check().verdict == "fails")
+        return f"{self.family.name} {share}".strip() + verdict
+
+    def overlay(self, prefix: str, label: str | None) -> "Overlay":
+        from codelength.plots.reliability import Overlay
+        from codelength.plots.single import Subject
+
+        name = self.in_legend() + ", no failures" * (not self.reading.failures)
+        subject = Subject.of(self._coded, self._row, {name: self.law}, label)
+        return Overlay(prefix + name, self.batch_fit, subject)
 
     def to_dict(self) -> Plain:
         figures = {
@@ -187,6 +230,20 @@ class Fit(Result):
         figures = {"log_likelihood": self.log_likelihood, "length": self.length()}
         return columns_of([{"family": self.family.name, "n": self.n, **self.params, **figures}])
 
+    def _on_length(self) -> str:
+        length = f"{self.length():.2f} nats"
+        return f"The log-likelihood is {self.log_likelihood:.2f}, and the length {length}."
+
+    def without_failures(self) -> list[str]:
+        """The usual one-sided bound, if no unit has failed."""
+        if self.reading.failures:
+            return []
+        bound = f"{number(self.interval('mean', 0.8)[0])} {self.reading.unit or ''}".strip()
+        return [
+            f"No unit has failed. The mean life (MTBF) is above {bound} (90%, one-sided).",
+            f"That assumes the {self.family.name} family, which the data cannot check.",
+        ]
+
     def report(self) -> Report:
         support = self.family.support
         lifetimes = (support.low == 0 or self._coded.data.lifetimes) and not support.discrete
@@ -198,9 +255,7 @@ class Fit(Result):
             *["That assumes these parts. Rank with no family named to see if they are needed."]
             * self.family.two_part,
             *table.sentences,
-            f"The log-likelihood is {self.log_likelihood:.2f}, "
-            f"and the length {self.length():.2f} nats.",
-            *self.check().sentences(),
+            *(self.without_failures() or [*self.check().sentences(), self._on_length()]),
             *self.reading.sentences(),
         ]
         title = f"{self.family.name} fitted to {self.reading.subject}"
@@ -216,6 +271,9 @@ class Fits(FittedGroups[Fit]):
 
     def _one(self, coded: BatchLengths, row: int) -> Fit:
         return Fit(coded, self.family.name, row)
+
+    def _overlay(self, coded: BatchLengths, row: int, prefix: str, label: str | None) -> "Overlay":
+        return self._one(coded, row).overlay(prefix, label)
 
     def _gather(self, figure: Callable[[BatchLengths, BatchFit], Floats]) -> Floats:
         parts = [
@@ -251,6 +309,15 @@ class Fits(FittedGroups[Fit]):
         quantity, level = Quantity.of(name, self.family), checked_level(level)
         found = intervals_by_group(self.batches, len(self), [quantity], level, parameters=False)
         return found[quantity.name][1], found[quantity.name][2]
+
+    def survival(self, age: ArrayLike, level: float = 0.95) -> Reliability:
+        """At one age, with an entry for each group."""
+        ages = finite_ages(age, self.data.unit)
+        if ages.ndim:
+            raise ValueError("With groups, give one age, or several to intervals(at=...).")
+        asked = [Quantity.survival(float(ages))]
+        found = intervals_by_group(self.batches, len(self), asked, checked_level(level), False)
+        return Reliability(*found[asked[0].name])
 
     def to_dict(self) -> Plain:
         return self._columns(

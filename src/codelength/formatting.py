@@ -11,7 +11,7 @@ LEVELS = (0.01, 0.05, 0.5, 0.95, 0.99)
 
 def number(value: float, digits: int = 4) -> str:
     """Round for reading, without an exponent at everyday sizes."""
-    if math.isfinite(value) and 10**digits <= float(f"{abs(value):.{digits}g}") < 1e15:
+    if math.isfinite(value) and 10**digits <= float(f"{abs(value):.{digits}g}") < 1e9:
         return f"{value:.0f}"
     return f"{value:.{digits}g}"
 
@@ -21,6 +21,13 @@ def distinct_numbers(values: Sequence[float], digits: int = 4) -> list[str]:
     while digits < 17 and len({number(v, digits) for v in values}) < len(set(values)):
         digits += 1
     return [number(value, digits) for value in values]
+
+
+def distinct_percents(shares: Sequence[float]) -> list[str]:
+    """With three digits of each share or, near 1, two of what it leaves."""
+    left = min((1 - share for share in shares if 0.5 < share < 1), default=1.0)
+    digits = min(max(3, 1 + math.ceil(-math.log10(left))), 12)
+    return [f"{text}%" for text in distinct_numbers([100 * share for share in shares], digits)]
 
 
 def percent(share: float) -> str:

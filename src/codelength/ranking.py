@@ -2,33 +2,40 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import SupportsIndex, Unpack, overload
+from typing import TYPE_CHECKING, SupportsIndex, Unpack, overload
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from codelength import codes
 from codelength.data.columns import UserColumn, Values
 from codelength.data.sample import Options
 from codelength.families.base.catalogue import Families
 from codelength.fitting import Fit
-from codelength.formatting import chance, parameters
+from codelength.formatting import chance, number, parameters
 from codelength.intake.opening import intake
 from codelength.numerics.arrays import Floats, Ints
-from codelength.plots import Panels
+from codelength.plots import Chart, Panels
 from codelength.results.check import Check, check_leaders
 from codelength.results.data_notes import DataNotes
 from codelength.results.doubts import nats_left
 from codelength.results.fitted_groups import FittedGroups
-from codelength.results.intervals import Intervals, Quantiles
+from codelength.results.intervals import Intervals, Quantiles, derived
 from codelength.results.report import Plain, Report, Result, columns_of
 from codelength.results.verdicts import skipped_sentences, unexplained_sentences, verdict
 from codelength.selection.lengths import BatchLengths, close_to_best, code_lengths
 from codelength.selection.widening import widen
 from codelength.summary import Summary
 
+if TYPE_CHECKING:
+    from codelength.plots.reliability import Overlay
+
 FITS_DRAWN = 3
 # The printed table leaves out a richer family that is less probable than this.
 _WORTH_A_ROW = 0.001
+_HOW_TO_READ = (
+    "The probabilities compare only these families. They come from the lengths: shorter is better."
+)
 
 
 class Ranking(Result):
@@ -98,23 +105,39 @@ class Ranking(Result):
         """Whether the best family fits at all and, if not, whether one of the next does."""
         return self._check
 
-    def intervals(self, quantiles: Quantiles = "B10", level: float = 0.95) -> Intervals:
-        """The parameters, the mean and these quantiles, for each family that is not ruled out."""
+    def intervals(
+        self, quantiles: Quantiles = "B10", level: float = 0.95, *, at: ArrayLike = ()
+    ) -> Intervals:
+        """Parameters, mean, quantiles and survival `at` ages, for the best family and rivals."""
         sources = [self[name].batch_fit for name in close_to_best(self._standings)]
-        return Intervals(sources, self.reading, quantiles, level)
+        asked = derived(quantiles, at, self.reading.unit)
+        return Intervals(sources, self.reading, asked, level, self._on_intervals)
 
-    def plot(self, ax: "Panels | None" = None, *, label: str | None = None) -> Panels:
+    def _on_intervals(self) -> list[str]:
+        if self.check().nothing_fits:
+            return ["Each interval assumes a family that does not fit, so it may not hold."]
+        rivals = "Each interval assumes its family. Where they disagree, go by the widest."
+        return [rivals] * (len(close_to_best(self._standings)) > 1)
+
+    def plot(
+        self, ax: "Panels | None" = None, *, label: str | None = None, chart: Chart | None = None
+    ) -> Panels:
         """Draw the data with the leading fits, and a probability plot. Returns the axes.
 
-        Given one `ax`, only the first panel is drawn. `label` names the values.
+        Given one `ax`, only the first panel is drawn. `label` names the values. A `chart` is the
+        best fit's: `"survival"`, `"hazard"` or `"weibull"`.
         """
         from codelength.plots.single import Subject, plot_fits
 
+        if chart:
+            return self[0].plot(ax, label=label, chart=chart)
         leaders = list(self.probabilities.items())[:FITS_DRAWN]
-        laws = {f"{name} {chance(share)}": self[name].law for name, share in leaders}
+        laws = {self[name].in_legend(chance(share)): self[name].law for name, share in leaders}
         subject = Subject.of(self._coded, self._row, laws, label)
         return plot_fits(
-            subject.with_parts(self[0].components), ax, f"The best fits to {self.reading.subject}"
+            subject.with_best(self[0].batch_fit, self[0].components),
+            ax,
+            f"The best fits to {self.reading.subject}",
         )
 
     def to_table(self) -> Plain:
@@ -146,24 +169,35 @@ class Ranking(Result):
         }
 
     def report(self) -> Report:
+        if bounds := [sentence for fit in self for sentence in fit.without_failures()]:
+            notes = skipped_sentences(self.skipped, self._coded.candidates.listed)
+            title = f"What do {self.reading.subject} show?"
+            return Report(title, sentences=bounds + notes + self.reading.sentences())
         probabilities = self.probabilities
         rows = [
             [name, chance(share), f"{fit.length(self.code):.2f}", parameters(fit.params)]
             for fit, (name, share) in zip(self, probabilities.items(), strict=True)
             if share >= _WORTH_A_ROW or fit.family in self._coded.usual
         ]
+        several = len(self._coded.usual) > 1
         sentences = [
-            verdict(probabilities),
+            *[verdict(probabilities)] * (several and not self.check().nothing_fits),
             *self[0].in_words(),
             *self.check().sentences(),
-            "A shorter length (in nats) is a better fit, after paying for the parameters.",
+            *[_HOW_TO_READ] * (len(rows) > 1),
             *unexplained_sentences(self[0].family.name, self.unexplained),
             *self.reading.sentences(),
             *skipped_sentences(self.skipped, self._coded.candidates.listed),
         ]
-        header = ["family", "probability", "length", "parameters"]
+        if not several:
+            rows = [[name, *rest] for name, _, *rest in rows]
+        header = ["family", *["probability"] * several, "length", "parameters"]
         return Report(
-            f"Which distribution fits {self.reading.subject}?", header, "lrrl", rows, sentences
+            f"Which distribution fits {self.reading.subject}?",
+            header,
+            "l" + "r" * several + "rl",
+            rows,
+            sentences,
         )
 
 
@@ -172,6 +206,9 @@ class Rankings(FittedGroups[Ranking]):
 
     def _one(self, coded: BatchLengths, row: int) -> Ranking:
         return Ranking(coded, row)
+
+    def _overlay(self, coded: BatchLengths, row: int, prefix: str, label: str | None) -> "Overlay":
+        return self._one(coded, row)[0].overlay(prefix, label)
 
     @property
     def probabilities(self) -> dict[str, Floats]:
@@ -220,12 +257,21 @@ class Rankings(FittedGroups[Ranking]):
             ranking = self.at(at)
             best, *rivals = close_to_best(ranking.probabilities)
             top = chance(ranking.probabilities[best])
-            return [best, top, str(len(rivals)), parameters(ranking[0].params)]
+            fit = ranking[0]
+            if not ranking.reading.failures:
+                shown = f"mean above {number(fit.interval('mean', 0.8)[0])} (90%, one-sided)"
+                return [best, *["-", "-"] * several, shown]
+            return [best, *[top, str(len(rivals))] * several, parameters(fit.params)]
 
-        header = ["best family", "probability", "close rivals", "parameters"]
-        note = "The data cannot tell a close rival from the best family."
+        several = len(self.batches[0].usual) > 1
+        header = ["best family", "probability", "close rivals"] if several else ["family"]
+        notes = ["The data cannot tell a close rival from the best family."] * self.has_rivals
         return self._report(
-            "Which distribution fits", header, "lrrl", cells, [note, *self._doubt_sentences()]
+            "Which distribution fits",
+            [*header, "parameters"],
+            "l" + "rr" * several + "l",
+            cells,
+            notes + self._doubt_sentences(),
         )
 
 

@@ -58,6 +58,8 @@ class Input:
     """The column's name, once it has been read."""
     view: View | None = None
     """The only table, if it is open already. A pipe cannot be opened twice."""
+    seen: Callable[[Columns], None] | None = None
+    """Is shown each block as it is read."""
 
     def ask(self, question: Callable[..., Answer], families: Families, **more: object) -> Answer:
         """Call `question` on the data. A bad value is reported by its row."""
@@ -158,6 +160,8 @@ class Input:
                 if sentence not in said:
                     note(sentence)
             said.update(block.notes)
+            if self.seen:
+                self.seen(block)
             yield block
 
     def _arguments(self, blocks: list[Columns]) -> dict[str, object]:

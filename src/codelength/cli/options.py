@@ -33,7 +33,13 @@ Column = Annotated[
     str | None, _column("--column", "-c", help="The values. Needed if several could be meant.")
 ]
 Censored = Annotated[str | None, _column("--censored", help="1 or yes if still running.")]
-Event = Annotated[str | None, _column("--event", help="1 or yes if failed, 0 if still running.")]
+Event = Annotated[
+    str | None,
+    _column(
+        "--event",
+        help="1 or yes if failed, 0 if still running. Or NAME=MODE, for one way of failing.",
+    ),
+]
 Below = Annotated[
     str | None, _column("--below", help="1, yes, < or ND if known only to be below the value.")
 ]
@@ -45,6 +51,14 @@ Upper = Annotated[
 ]
 Entry = Annotated[
     str | None, _column("--entry", help="The age at which each unit came under observation.")
+]
+Start = Annotated[
+    str | None, _column("--start", help="The date on which each unit entered service.")
+]
+End = Annotated[str | None, _column("--end", help="The date on which it failed; empty if running.")]
+AsOf = Annotated[
+    str | None,
+    typer.Option(metavar="DATE", help="With --start and --end: the date of the records, or today."),
 ]
 Weights = Annotated[str | None, _column("--weights", help="How many units each row stands for.")]
 Exposure = Annotated[

@@ -8,6 +8,7 @@ import typer
 
 from codelength.cli import options
 from codelength.cli.data_options import Checks, Family, Output, Plot, families_named, with_input
+from codelength.cli.fleet import InService, show
 from codelength.cli.loading import Input
 from codelength.cli.options import Json
 from codelength.cli.output import draw, json_line
@@ -32,7 +33,10 @@ def predict(
         typer.Option("--pooled", help="Ignore the order of the rows, even if the file has dates."),
     ] = False,
     level: Annotated[
-        list[float] | None, typer.Option(help="Add the limit at this level, such as 0.999.")
+        list[float] | None,
+        typer.Option(
+            help="Add the limit at this level, such as 0.999. With --fleet, that of the range."
+        ),
     ] = None,
     age: Annotated[
         float | None, typer.Option(help="Predict the remaining life of a unit of this age.")
@@ -40,6 +44,12 @@ def predict(
     horizon: Annotated[
         float | None, typer.Option(help="Add the chance of failure within this much more time.")
     ] = None,
+    fleet: Annotated[
+        bool,
+        typer.Option(
+            "--fleet", help="Count the failures within --horizon of the units now running."
+        ),
+    ] = False,
     method: Annotated[
         str, typer.Option(metavar="NAME", help="universal; or plugin or snml, for comparison.")
     ] = "universal",
@@ -55,6 +65,8 @@ def predict(
             raise ValueError(f"--level lies between 0 and 1, such as 0.99, not {share:g}.")
     if horizon is not None and not horizon >= 0:
         raise ValueError(f"--horizon is a length of time of 0 or more, not {horizon:g}.")
+    if fleet and (horizon is None or age is not None or time or len(levels) > 1):
+        raise ValueError("--fleet needs --horizon, and takes no --age, --time or second --level.")
     protect(data.files, output)
     # An age makes these lifetimes, even if they were recorded as whole numbers.
     families = families_named(family) or (None if age is None else "continuous")
@@ -62,8 +74,9 @@ def predict(
     if pooled and (time or ahead > 1):
         raise ValueError("--pooled ignores the order, so it takes no --time or --ahead.")
     data.request = replace(data.request, time=time)
+    in_service = InService(data) if fleet else None
     # A unit's remaining life is no next value.
-    if series := (not pooled and (time or age is None) and data.series()):
+    if series := (not pooled and (time or not (fleet or age is not None)) and data.series()):
         result = data.forecast(series, question, families, method=method, ahead=ahead)
     elif ahead > 1:
         raise ValueError("--ahead needs the time of each value. Give --time.")
@@ -75,6 +88,9 @@ def predict(
         if output:
             write_table(output, result.to_table())
         print(json_line(result.to_dict()) if json else result)
+        return
+    if in_service and horizon is not None:
+        show(in_service.failures(result, horizon), (levels or [0.9])[0], json, output, plot)
         return
     if age is not None:
         result = result.after(age)

@@ -9,6 +9,7 @@ from codelength.cli.data_options import Checks, Family, Output, Plot, families_n
 from codelength.cli.loading import Input
 from codelength.cli.options import Json
 from codelength.cli.output import draw, json_line
+from codelength.plots import Chart
 from codelength.tables import write_table
 from codelength.tables.opening import protect
 
@@ -26,21 +27,34 @@ def rank(
     quantile: Annotated[
         list[str] | None, typer.Option(metavar="Q", help="Intervals for this quantile: B5 or 0.05.")
     ] = None,
-    level: Annotated[float, typer.Option(help="The confidence of the intervals.")] = 0.95,
+    at: Annotated[
+        list[float] | None,
+        typer.Option(metavar="AGE", help="Intervals for the share of new units that outlast this."),
+    ] = None,
+    level: Annotated[
+        float, typer.Option(help="Of the two-sided intervals. For one side at 90%, give 0.8.")
+    ] = 0.95,
     check: Checks = False,
     json: Json = False,
     output: Output = None,
     plot: Plot = None,
+    chart: Annotated[
+        Chart | None, typer.Option(help="What --plot draws. Groups then share one chart.")
+    ] = None,
 ) -> None:
     """Which distribution fits?"""
+    if chart and not plot:
+        raise ValueError("--chart says what --plot draws. Give --plot a file name too.")
     protect(data.files, output)
     result = data.ask(ranking.rank, families_named(family), code=code)
     grouped = not isinstance(result, ranking.Ranking)
     limits = None
-    if intervals or quantile:
-        limits = result.intervals([_quantile(text) for text in quantile or ["B10"]], level)
+    if intervals or quantile or at:
+        limits = result.intervals(
+            [_quantile(text) for text in quantile or ["B10"]], level, at=at or ()
+        )
     if plot:
-        draw(lambda: result.plot(label=data.name), plot)
+        draw(lambda: result.plot(label=data.name, chart=chart), plot)
     figures = result.to_dict() if json or output else {}
     if figures and limits is not None and grouped:
         table = limits.to_dict()
@@ -50,7 +64,9 @@ def rank(
     if figures and check and isinstance(result, ranking.Rankings):
         figures["check"] = result.checks()
     if output:
-        write_table(output, figures if grouped else result.to_table())
+        write_table(
+            output, figures if grouped else (limits if at and limits else result).to_table()
+        )
     print(json_line(figures) if json else result if limits is None else f"{result}\n\n{limits}")
 
 

@@ -1,8 +1,9 @@
 """Dates into the gaps between events, and durations into numbers."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from codelength.data.columns import Column
+from codelength.data.columns import Column, as_numbers
 from codelength.data.groups import Groups
 from codelength.errors import DataError
 from codelength.numerics.arrays import Floats
@@ -46,6 +47,16 @@ def in_unit(durations: Column, unit: str) -> Floats:
     if SECONDS[unit] < 1e-3:
         return durations / np.timedelta64(1, "us") * round(1e-6 / SECONDS[unit])
     return durations / np.timedelta64(round(SECONDS[unit] * 1000), "ms")
+
+
+def in_own_unit(argument: ArrayLike, unit: str | None) -> Floats:
+    """Numbers or durations of any shape, as numbers on the scale of a result."""
+    given = np.asarray(argument)
+    flat = as_numbers(given.ravel(), "The argument", times=unit in SECONDS)
+    if flat.dtype.kind == "M":
+        raise DataError("The result is about lengths of time, so give a duration and not a date.")
+    numbers = in_unit(flat, unit) if unit and flat.dtype.kind == "m" else flat
+    return numbers.astype(float, copy=False).reshape(given.shape)
 
 
 def gaps_between(times: Column, groups: Groups | None) -> tuple[Column, Groups | None]:

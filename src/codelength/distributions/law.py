@@ -123,6 +123,17 @@ class Law(ABC):
             return logs
         return np.where(inside, logs, np.log(1 - above if upper else above))
 
+    def log_hazard(self, x: Floats) -> Floats:
+        """The log of the rate of failure among those that reach `x`; for counts, of its chance."""
+        at = np.floor(x) if self.support.discrete else x
+        return self.logpdf(at) - self.log_beyond(at - self.support.discrete, True)
+
+    def log_cumulative_hazard(self, x: Floats) -> Floats:
+        """log(−log P(X > x)), which keeps its digits where hardly any have failed."""
+        logs = np.log(-self.log_beyond(x, True))
+        young = ~(logs > -15)
+        return np.where(young, self.log_beyond(x, False), logs) if young.any() else logs
+
     def log_mass(self, lower: Floats, upper: Floats, from_above: bool) -> Floats:
         """log P(lower < X ≤ upper), as a difference of upper tails or of lower ones."""
         near, far = (lower, upper) if from_above else (upper, lower)

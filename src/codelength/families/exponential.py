@@ -44,4 +44,4 @@ class Exponential(ScaleFamily):
         return Estimate({"rate": rate}, n * (np.log(rate) - 1), ExponentialLaw(rate), mean <= 0)
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
-        return LomaxLaw(batch.n, batch.n / estimate.params["rate"])
+        return LomaxLaw(batch.n + estimate.added_failures, batch.n / estimate.params["rate"])

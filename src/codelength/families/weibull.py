@@ -144,21 +144,28 @@ class Weibull(LogLocationScale, ClosedForms):
             log_total=log_total,
         )
 
-    def shape_rule(self, estimate: Estimate, size: Floats, grid: Grid, tilt: float = 0.0) -> Rule:
-        """Over log(shape/best), with the scale integrated out and a prior of shape^tilt."""
+    def shape_rule(
+        self, estimate: Estimate, size: Floats, grid: Grid, predictive: bool = False
+    ) -> Rule:
+        """Over log(shape/best), with the scale integrated out."""
         assert isinstance(estimate, _WeibullEstimate)
         profile, information, best_total = (
             estimate.profile,
             estimate.information,
             estimate.log_total,
         )
-        best = estimate.params["shape"]
+        best, cutoff = estimate.params["shape"], estimate.cutoff
 
         def log_integrand(t: Floats) -> Floats:
             shape = best * np.exp(t)
-            gain = t + (shape - best) * profile.event_mean + best_total - profile.log_total(shape)
-            log_height: Floats = size * gain + tilt * t
-            return log_height
+            log_total = profile.log_total(shape)
+            gain = t + (shape - best) * profile.event_mean + best_total - log_total
+            log_height: Floats = size * gain - predictive * t
+            if not (predictive and cutoff):
+                return log_height
+            at_cutoff = shape * (log_ratio(cutoff.age, profile.unit) - profile.top) - log_total
+            factor: Floats = cutoff.share * t + cutoff.added * at_cutoff
+            return log_height + factor
 
         return integrate(log_integrand, np.zeros(1), 1 / np.sqrt(size * information), grid)
 
@@ -172,18 +179,20 @@ class Weibull(LogLocationScale, ClosedForms):
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
         assert isinstance(estimate, _WeibullEstimate)
         profile = estimate.profile
-        rule = self.shape_rule(estimate, np.minimum(batch.n, GAUSSIAN_SIZE), POSTERIOR_GRID, -1.0)
+        rule = self.shape_rule(estimate, np.minimum(batch.n, GAUSSIAN_SIZE), POSTERIOR_GRID, True)
         weights, t = heaviest(rule.weights, rule.nodes)
         shapes = estimate.params["shape"] * np.exp(t)
         log_total = profile.log_total(shapes) + shapes * profile.top
-        return Mixture(BurrLaw(shapes, batch.n, profile.unit, log_total), weights, estimate.law)
+        n = batch.n + estimate.added_failures
+        return Mixture(BurrLaw(shapes, n, profile.unit, log_total), weights, estimate.law)
 
     def posterior_grid(self, batch: Batch, estimate: Estimate) -> Params:
         assert isinstance(estimate, _WeibullEstimate)
         n, profile = batch.n, estimate.profile
-        rule = self.shape_rule(estimate, np.minimum(n, GAUSSIAN_SIZE), SCORES_GRID, -1.0)
+        rule = self.shape_rule(estimate, np.minimum(n, GAUSSIAN_SIZE), SCORES_GRID, True)
         shape = estimate.params["shape"] * np.exp(posterior_quantiles(rule, n))
-        log_power = profile.log_total(shape) - np.log(n * gamma_quantiles(n))
+        failures = n + estimate.added_failures
+        log_power = profile.log_total(shape) - np.log(failures * gamma_quantiles(failures))
         return {"shape": shape, "scale": profile.unit * np.exp(profile.top + log_power / shape)}
 
 

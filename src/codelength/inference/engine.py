@@ -9,13 +9,13 @@ from codelength.data.ragged import LONG
 from codelength.distributions.compound import Mixture
 from codelength.distributions.law import Law
 from codelength.families.base.closed_forms import Estimate
+from codelength.families.base.cutoff import Cutoff
 from codelength.families.base.family import Family
 from codelength.families.base.parametrisation import Params
 from codelength.inference import posterior
 from codelength.inference.likelihood import Likelihood
 from codelength.inference.posterior import Anchor, Density, Nodes
 from codelength.numerics.arrays import Floats, Ints, anywhere
-from codelength.numerics.deferred import special
 from codelength.numerics.importance import sampled
 from codelength.numerics.maximising import Mode, by_compass, by_newton
 from codelength.numerics.quadrature import GAUSSIAN_SIZE, heaviest
@@ -24,6 +24,11 @@ from codelength.numerics.special import log_sum_exp
 # A rule for the posterior of n values serves down to this many times fewer.
 _SHARED = 1.6
 _EPSILON = np.finfo(float).eps
+
+
+def cutoff_for(family: Family, batch: Batch, fitted: Law) -> Cutoff | None:
+    """A proper prior is left as it is: it may say that the survivors will never fail."""
+    return None if family.proper_prior or not batch.running else Cutoff.of(batch, fitted)
 
 
 class Engine:
@@ -38,6 +43,10 @@ class Engine:
         start = np.zeros((family.dimension, len(batch.n)))
         self.mode = self._maximum(self.likelihood, start, None)
         self._nodes: Nodes | None = None
+        self._find_cutoff()
+
+    def _find_cutoff(self) -> None:
+        self.cutoff = cutoff_for(self.family, self.batch, self.coordinates.law(*self.mode.at))
 
     def _read(self, batch: Batch) -> None:
         self.batch, self.data = batch, batch.representative(self.family.support)
@@ -60,6 +69,7 @@ class Engine:
         part = copy.copy(self)
         part._read(batch)
         part.mode, part._nodes = self.mode.take(groups), self._nodes and self._nodes.take(groups)
+        part._find_cutoff()
         if self._rough:
             likelihood, mode = self._rough
             part._rough = (
@@ -92,6 +102,7 @@ class Engine:
             batch.n * height,
             self.coordinates.law(*mode.at),
             unbounded & (height > -np.inf),
+            self.cutoff,
         )
 
     def _condensed(self) -> Likelihood:
@@ -113,7 +124,7 @@ class Engine:
                         self._rough = few, own
         return self._rough
 
-    def _density(self, size: Floats, predictive: bool) -> Density:
+    def _density(self, size: Floats, predictive: bool, cutoff: Cutoff | None = None) -> Density:
         family, batch, rest = self.family, self.batch, self.batch.rest
         anchor, anchored = None, np.zeros_like(size)
         if not (
@@ -129,7 +140,8 @@ class Engine:
                 anchor = Anchor.of(self.coordinates.law(*self.mode.at))
         # For a code, they take the place of as many of the usual artificial values.
         size = size if predictive else size - anchored
-        return Density(*self._surface(), size, predictive, anchor, anchored)
+        cutoff = (cutoff or self.cutoff) if predictive else None
+        return Density(*self._surface(), size, predictive, anchor, anchored, cutoff)
 
     def _nodes_at(self, size: Floats, predictive: bool, refine: bool = False) -> Nodes:
         density = self._density(size, predictive)
@@ -192,10 +204,14 @@ class Engine:
         precision: Floats = np.log(self.batch.n / widths**2 + 0.5).sum(0) / 2
         return precision - self.coordinates.log_prior(*self.mode.at, predictive=False)
 
-    def weighted_params(self) -> tuple[Floats, Params]:
+    def weighted_params(self, cutoff: Cutoff | None) -> tuple[Floats, Params]:
         """The posterior, as weights and the parameters that have them."""
-        nodes = self._posterior()
-        return nodes.weights, self.coordinates.params(*self._true_coordinates(nodes.at))
+        at, weights, _, _ = self._posterior()
+        if cutoff and self.cutoff:
+            log_total = self.coordinates.law(*at).log_cumulative_hazard(cutoff.age)
+            gain = np.exp((cutoff.added - self.cutoff.added) * log_total)
+            weights = np.nan_to_num(weights * gain, posinf=0.0)
+        return weights / weights.sum(0), self.coordinates.params(*self._true_coordinates(at))
 
     def predictive(self) -> Law:
         nodes = self._posterior()
@@ -211,14 +227,14 @@ class Engine:
         heaviest_node = self.coordinates.law(*(each[-1] for each in self._true_coordinates(at)))
         return Mixture(components, weights, heaviest_node, mean)
 
-    def parameter_limits(self, tail: float) -> Params:
-        """The only parameter, at both limits."""
-        density, scores = self._density(self.size, True), special.ndtri([[tail], [1 - tail]])
-        ends = posterior.at_scores(density, *density.bulk(self.nudge), scores)
-        return self.coordinates.params(*self._true_coordinates([ends]))
+    def at_scores(self, scores: Floats, cutoff: Cutoff | None) -> Params:
+        """The only parameter, at a column of normal scores of its posterior."""
+        density = self._density(self.size, True, cutoff)
+        found = posterior.at_scores(density, *density.bulk(self.nudge), scores)
+        return self.coordinates.params(*self._true_coordinates([found]))
 
-    def posterior_grid(self) -> Params:
+    def posterior_grid(self, cutoff: Cutoff | None) -> Params:
         """As for `ClosedForms`."""
-        density = self._density(self.size, True)
+        density = self._density(self.size, True, cutoff)
         grid = posterior.on_grid(density, *density.bulk(self.nudge))
         return self.coordinates.params(*self._true_coordinates(grid))

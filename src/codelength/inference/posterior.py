@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from codelength.distributions.law import Law
+from codelength.families.base.cutoff import Cutoff
 from codelength.inference.likelihood import Likelihood
 from codelength.numerics.arrays import Floats, Ints, anywhere
 from codelength.numerics.hermite import hermite_integral
@@ -72,6 +73,7 @@ class Density:
     predictive: bool
     anchor: Anchor | None
     anchored: Floats
+    cutoff: Cutoff | None
 
     def __call__(self, *at: Floats) -> Floats:
         return self.given(self.likelihood(*at), *at)
@@ -81,6 +83,8 @@ class Density:
         # At a size of 0, even a likelihood of 0 must count for nothing.
         tempered = self.size * np.maximum(heights - self.mode.height, -1e300)
         total = tempered + coordinates.log_prior(*at, predictive=self.predictive)
+        if self.cutoff:
+            total = total + self.cutoff.log_factor(coordinates.law(*at))
         if self.anchor is None:
             return total
         divergence = self.anchor.divergence(coordinates.law(*(each[..., None, :] for each in at)))

@@ -33,14 +33,15 @@ def _cubic(size: int, times: int) -> Floats:
     return matrix
 
 
-def _refined(values: Floats, times: int) -> Floats:
+def refined(values: Floats, times: int) -> Floats:
     return np.tensordot(_cubic(len(values), times), values, 1)
 
 
-def _weights(times: int) -> Floats:
-    density = np.exp(-(_refined(SCORES, times) ** 2) / 2)
-    weights: Floats = density / density.sum()
-    return weights
+def finer(times: int) -> tuple[Floats, Floats]:
+    """So many times the scores, and their weights."""
+    scores = refined(SCORES, times)
+    density = np.exp(-(scores**2) / 2)
+    return scores, density / density.sum()
 
 
 def _interpolate(x: Floats, knots: Floats, values: Floats) -> Floats:
@@ -64,13 +65,13 @@ def _interpolate(x: Floats, knots: Floats, values: Floats) -> Floats:
 def quantiles(rule: Rule, scores: Floats) -> Floats:
     """Where a rule's density has these normal scores, which run along a new axis 0."""
     logs = np.log(rule.weights + 1e-40)
-    density = np.exp(_refined(logs, 8))
+    density = np.exp(refined(logs, 8))
     left, right = density[:-1], density[1:]
     # The geometric and arithmetic means together are exact to third order in a tail.
     masses = left + right + 4 * np.sqrt(left * right)
     below = np.concatenate([0 * masses[:1], np.cumsum(masses, 0)])
     reached = np.clip(special.ndtri(below / below[-1]), -9.0, 9.0)
-    return _interpolate(scores, reached, _refined(np.broadcast_to(rule.nodes, logs.shape), 8))
+    return _interpolate(scores, reached, refined(np.broadcast_to(rule.nodes, logs.shape), 8))
 
 
 def posterior_quantiles(rule: Rule, n: Floats) -> Floats:
@@ -98,7 +99,7 @@ def weighted_limits(values: Floats, weights: Floats, tail: float) -> Floats:
 def stepped_limits(values: Floats, tail: float) -> Floats:
     """Both tail quantiles among the grid's own values, as for a whole-numbered function."""
     flat = np.broadcast_to(values, (len(SCORES), len(SCORES), values.shape[-1]))
-    weights = np.outer(_weights(1), _weights(1)).reshape(-1, 1)
+    weights = np.outer(finer(1)[1], finer(1)[1]).reshape(-1, 1)
     return weighted_limits(flat.reshape(-1, values.shape[-1]), weights, tail)
 
 
@@ -131,8 +132,8 @@ def limits(values: Floats, tail: float) -> tuple[Floats, Floats]:
     lines = np.where(np.where(along_inner, inner, outer) < 0, lines[::-1], lines)
     # This scale is nearly linear in the scores even where the tails are very heavy.
     lines = 4 * np.arcsinh((lines - centre) / (4 * scale))
-    lines = _refined(np.fmax(_rising(lines), -1e3).swapaxes(0, 1), 2).swapaxes(0, 1)
-    lines, scores, weights = _rising(_refined(lines, 3)), _refined(SCORES, 3), _weights(2)
+    lines = refined(np.fmax(_rising(lines), -1e3).swapaxes(0, 1), 2).swapaxes(0, 1)
+    lines, scores, weights = _rising(refined(lines, 3)), refined(SCORES, 3), finer(2)[1]
     goal = special.ndtri(np.array([[tail], [1 - tail]])) + np.zeros(groups)
 
     def excess(limit: Floats) -> Floats:

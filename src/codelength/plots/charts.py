@@ -61,6 +61,11 @@ def curves(ax: Axes, lines: Sequence[Curve], dotted: bool = False) -> None:
         )
 
 
+def band(ax: Axes, x: Floats, limits: Floats, colour: str, name: str | None = None) -> None:
+    low, high = np.clip(limits, -1e100, 1e100)
+    ax.fill_between(x, low, high, color=colour, alpha=0.15, lw=0, label=name, zorder=1)
+
+
 def parts(ax: Axes, areas: Sequence[Curve]) -> None:
     """The populations of a mixture, under its curve."""
     for at, (name, x, y) in enumerate(areas, 3):
@@ -99,7 +104,7 @@ def running_marks(ax: Axes, running: Curve) -> None:
 
 
 def survival_axis(ax: Axes, lowest: float, name: str) -> None:
-    margin = (1 - lowest) / 25
+    margin = (1 - lowest) / 25 or 0.01
     ax.set_ylim(max(lowest - margin, 0.0), 1 + margin)
     ax.yaxis.set_major_formatter(PercentFormatter(1.0))
     ax.set_ylabel(name)
@@ -116,7 +121,10 @@ def probability_paper(ax: Axes, points: Curve, ticks: Mapping[float, float]) -> 
     """`ticks` has the height of each share that could be marked, most wanted first."""
     ax.plot(points.x, points.y, "o", color=DATA_COLOUR, markersize=3.5, label=points.name, zorder=4)
     margin = max(np.ptp(points.y), 1e-3 * np.ptp(list(ticks.values()))) / 8
-    low, high = points.y.min() - margin, points.y.max() + margin
+    paper(ax, points.y.min() - margin, points.y.max() + margin, ticks, "share at or below")
+
+
+def paper(ax: Axes, low: float, high: float, ticks: Mapping[float, float], name: str) -> None:
     kept: dict[float, float] = {}
     for share, height in ticks.items():
         if low <= height <= high and all(
@@ -125,7 +133,7 @@ def probability_paper(ax: Axes, points: Curve, ticks: Mapping[float, float]) -> 
             kept[share] = height
     ax.set_yticks(list(kept.values()), list(map(percent, kept)))
     ax.set_ylim(low, high)
-    ax.set_ylabel("share at or below")
+    ax.set_ylabel(name)
     ax.grid(color="#EEEEEE")
 
 

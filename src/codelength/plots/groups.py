@@ -12,6 +12,15 @@ from codelength.plots import Panels, canvas, charts
 from codelength.plots.single import axis_label
 
 
+def picked(everyone: list[Hashable], groups: Iterable[Hashable] | None) -> list[Hashable]:
+    labels, known = everyone if groups is None else list(groups), set(everyone)
+    if missing := [each for each in labels if each not in known]:
+        raise ValueError(f"There is no group {missing[0]!r}.")
+    if not labels:
+        raise ValueError("Name at least one group to draw.")
+    return labels
+
+
 def plot_groups(
     everyone: list[Hashable],
     groups: Iterable[Hashable] | None,
@@ -23,12 +32,7 @@ def plot_groups(
     doubted: Container[Hashable],
 ) -> Panels:
     """`panel` draws one group, or says why not. `limits` gives quantiles at a column of levels."""
-    labels = everyone if groups is None else list(groups)
-    places = {each: at for at, each in enumerate(everyone)}
-    if missing := [each for each in labels if each not in places]:
-        raise ValueError(f"There is no group {missing[0]!r}.")
-    if not labels:
-        raise ValueError("Name at least one group to draw.")
+    labels, places = picked(everyone, groups), {each: at for at, each in enumerate(everyone)}
     names = [charts.short(each) + " (in doubt)" * (each in doubted) for each in labels]
     if len(labels) <= (charts.MOST_PANELS if ax is None else len(canvas.each_panel(ax))):
         return _panels(dict(zip(labels, names, strict=True)), ax, panel)

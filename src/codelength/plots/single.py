@@ -9,7 +9,9 @@ from matplotlib.axes import Axes
 from codelength.data.empirical import Empirical, Frequencies
 from codelength.distributions.law import Law
 from codelength.families.base.composite import Component
+from codelength.families.base.quantity import Quantity
 from codelength.formatting import LEVELS, number, rough_percent
+from codelength.inference.fit import BatchFit
 from codelength.numerics.arrays import Floats
 from codelength.numerics.deferred import special
 from codelength.numerics.parallel import quiet
@@ -42,6 +44,8 @@ class Subject(NamedTuple):
     label: str
     parts: Sequence[Component] = ()
     """The populations of the best law, if it has several."""
+    fit: BatchFit | None = None
+    """That of the best law, which gives its band."""
 
     @classmethod
     def of(cls, coded: BatchLengths, row: int, laws: Mapping[str, Law], label: object) -> "Subject":
@@ -53,8 +57,22 @@ class Subject(NamedTuple):
         zero = float(np.nan_to_num(cell)) / 2
         return cls(laws, data, step, coded.batch.n[row], zero, axis_label(label, coded.data.unit))
 
-    def with_parts(self, components: Sequence[Component]) -> "Subject":
-        return self._replace(parts=components if len(components) > 1 else ())
+    def with_best(self, fit: BatchFit, components: Sequence[Component]) -> "Subject":
+        return self._replace(fit=fit, parts=components if len(components) > 1 else ())
+
+    @property
+    def has_failures(self) -> bool:
+        return bool(self.data and self.data.failures)
+
+    def span(self) -> tuple[float, float, float]:
+        """The least age, a middle one among the failures, and the greatest."""
+        if self.data is None:
+            low, middle, high = _limits(self.best, [0.002, 0.5, 0.998]).tolist()
+            return low, middle, high
+        data = self.without_zeros()
+        ends = np.sort(np.append(data.events.values, data.spans.upper))
+        ages = np.concatenate([ends, data.running.values])
+        return ages.min(), ends[len(ends) // 2] if len(ends) else ages.max(), ages.max()
 
     @property
     def best(self) -> Law:
@@ -76,6 +94,12 @@ class Subject(NamedTuple):
 
 def _limits(law: Law, shares: Sequence[float] | Floats) -> Floats:
     return law.inverse(np.array(shares)[:, None], False)[:, 0]
+
+
+def band_of(fit: BatchFit, quantity: Quantity) -> Floats:
+    """Its 95% limits at each age. Where the support starts or ends, they are the estimate."""
+    limits = fit.limits(quantity, 0.95)
+    return np.where(np.isnan(limits), fit.value(quantity), limits)
 
 
 def _law_scale(law: Law, tail: float) -> Scale:
@@ -139,7 +163,12 @@ def _survival_panel(ax: Axes, subject: Subject, scale: Scale) -> None:
         Curve(name, x, law.beyond(x[:, None], True)[:, 0]) for name, law in subject.laws.items()
     ]
     lowest = lines[0].y[-1]
-    if subject.data:
+    if subject.fit:
+        ages = scale.spaced(40)
+        limits = band_of(subject.fit, Quantity("survival", age=ages))
+        charts.band(ax, ages, limits, canvas.COLOURS[0], "95% band")
+        lowest = min(lowest, (lowest + limits[0, -1]) / 2)
+    if subject.has_failures:
         estimate = Estimate.of(subject.without_zeros(), subject.best)
         draw = charts.survival_ramps if estimate.data.spans.total else charts.survival_steps
         draw(ax, estimate.curve(scale.low))
@@ -160,21 +189,23 @@ def _finish(ax: Axes, subject: Subject, scale: Scale) -> None:
     canvas.axis_for_values(ax, subject.label, scale.logarithmic)
 
 
+def _lifetime_scale(subject: Subject, reach: float) -> Scale:
+    """From the first age that was watched, to so many times the last."""
+    assert subject.data is not None
+    low, middle, high = subject.span()
+    scale = Scale.showing(low, middle, high)
+    low = low if scale.logarithmic else min(low, max(subject.data.first_entry, 0))
+    return Scale(
+        low, max(scale.high * (low == high), low + reach * (high - low)), scale.logarithmic
+    )
+
+
 def _data_panel(ax: Axes, subject: Subject) -> None:
     """A histogram with the densities or, under censoring, steps with the survival curves."""
     if subject.data is None:
         _density_panel(ax, subject, _law_scale(subject.best, 0.002), None)
     elif not subject.data.complete:
-        data = subject.without_zeros()
-        ends = np.sort(np.append(data.events.values, data.spans.upper))
-        ages = np.concatenate([ends, data.running.values])
-        low = ages.min()
-        scale = Scale.showing(low, ends[len(ends) // 2], ages.max())
-        _survival_panel(
-            ax,
-            subject,
-            scale if scale.logarithmic else scale._replace(low=min(low, max(data.first_entry, 0))),
-        )
+        _survival_panel(ax, subject, _lifetime_scale(subject, 1.0))
     else:
         bulk = scales.bulk_of(subject.without_zeros().events)
         bulk = bulk if bulk.logarithmic else scales.bulk_of(subject.data.events)
@@ -218,13 +249,13 @@ def _probability_panel(ax: Axes, subject: Subject) -> None:
 def plot_fits(subject: Subject, ax: "Panels | None", title: str) -> Panels:
     """Both panels, or as many as there are axes. Without the values there is only the first."""
     if ax is None:
-        panels = 1 if subject.data is None else 2
+        panels = 1 + subject.has_failures
         ax = canvas.new_figure(1 + 4.6 * panels, 4).subplots(1, panels)
     first, *others = canvas.each_panel(ax)
     with quiet():
         _data_panel(first, subject)
         charts.title(first, title)
-        if others and subject.data:
+        if others and subject.has_failures:
             _probability_panel(others[0], subject)
     return ax
 
@@ -234,9 +265,11 @@ def _prediction_panel(
 ) -> None:
     limits = dict(zip(LEVELS, _limits(subject.best, LEVELS).tolist(), strict=True))
     scale = _law_scale(subject.best, 0.007)
-    if limits[LEVELS[-1]] == np.inf:
-        high = min(scale.high, 5 * data_end)
-        scale = scale._replace(low=min(scale.low, high / 100), high=high)
+    reach = 3 * max(data_end, age)
+    if (as_survival or limits[LEVELS[-1]] == np.inf) and 0 < reach < scale.high:
+        # Far past the data a curve shows only the model, and would squeeze the data out of sight.
+        has_ages = subject.data is not None and subject.span()[0] >= 0
+        scale = _lifetime_scale(subject, 3.0) if has_ages else Scale(0.0, reach, False)
     if as_survival:
         _survival_panel(ax, subject, scale)
     else:

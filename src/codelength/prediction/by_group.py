@@ -3,13 +3,17 @@
 from collections.abc import Hashable, Iterable, Mapping
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from codelength.data.columns import UserColumn
 from codelength.formatting import counted, number, percent
 from codelength.numerics.arrays import Bools, Floats
 from codelength.numerics.parallel import in_parallel, quiet
 from codelength.plots import Panels
 from codelength.prediction import mixing
 from codelength.prediction.distribution import Distribution
+from codelength.prediction.failures import FailuresByGroup
+from codelength.prediction.fleet import Fleet, checked_horizon
 from codelength.prediction.forecast import Basis
 from codelength.prediction.predictive import (
     Predictive,
@@ -60,7 +64,24 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
             )
         if self.age is None:
             return one
-        return one.after(np.broadcast_to(self.age, len(self))[coded.groups[row]])
+        return one.after(self._against_groups(np.asarray(self.age))[..., coded.groups[row]])
+
+    def failures(
+        self,
+        horizon: ArrayLike,
+        ages: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        by: UserColumn = None,
+    ) -> FailuresByGroup:
+        """As for a `Predictive`, by group and in total.
+
+        Any `ages` are given to every group, unless `by` has a label for each.
+        """
+        fleet = Fleet.of(self.batches, self.method, ages, weights, by)
+        notes = self._doubt_sentences() + self._notes()
+        return FailuresByGroup(
+            fleet, checked_horizon(horizon, self.unit), self.reasons, self.doubts, notes
+        )
 
     def plot(
         self,
@@ -90,6 +111,8 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
 
     def report(self, levels: Iterable[float] = (), horizon: float | None = None) -> Report:
         levels, winners = all_levels(levels), self.winners()
+        if len(self._ages) > 1:
+            return Report("Remaining life at several ages. Ask for one group to see its table.")
         within = [] if horizon is None else [f"within {number(horizon, 6)}"]
 
         def cells(at: int) -> list[str]:
@@ -102,12 +125,18 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
             return [basis, end, *shown_limits(one._limits(levels).tolist()), *chances]
 
         header = ["best family", "data ends", *map(percent, levels), *within]
-        subject = "future values" if self.age is None else "remaining lives"
+        of_units = bool(self.data.rows.running or self.data.rows.entries)
+        subject, event, title = "future values", "a value", "What comes next in"
+        if self.age is not None:
+            subject, event, title = "remaining lives", "failure", "Remaining life in"
+            if isinstance(self.age, float):
+                title = f"Remaining life of a unit in service at age {number(self.age, 6)}, in"
+        elif of_units:
+            subject, event, title = "lives", "failure", "The life of a new unit in"
         sentences = [
             f"Each column gives the limit that this share of a group's {subject} should not pass.",
             "A limit past the end of a group's data rests on a model of the tail.",
         ]
-        event = "a value" if self.age is None else "failure"
         sentences += [f"The last column is the chance of {event} {text}." for text in within]
         if moving := [basis for basis in self.forecasts.values() if not basis.is_plain]:
             sentences.append(
@@ -117,5 +146,4 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
                 "Their data is moved to the forecast."
             )
         sentences += self._doubt_sentences()
-        title = "What comes next in" if self.age is None else "Remaining life in"
         return self._report(title, header, "l" + "r" * (len(header) - 1), cells, sentences)

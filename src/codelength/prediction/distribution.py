@@ -7,8 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from codelength.data.columns import as_numbers
-from codelength.data.events import SECONDS, in_unit
+from codelength.data.events import in_own_unit
 from codelength.distributions.compound import Remaining, Rounded
 from codelength.distributions.law import Law, Seed
 from codelength.errors import DataError
@@ -20,6 +19,13 @@ Figures = Floats | np.float64
 """An array, or a number where one number was given."""
 
 
+def checked_ages(given: ArrayLike, unit: str | None, name: str = "An age") -> Floats:
+    ages = in_own_unit(given, unit).copy()
+    if len(wrong := ages[~((ages >= 0) & (ages < np.inf))]):
+        raise ValueError(f"{name} is a finite number of 0 or more, not {wrong[0]:g}.")
+    return ages
+
+
 class Distribution:
     """With groups, an argument broadcasts against an array that has one entry for each group."""
 
@@ -28,18 +34,13 @@ class Distribution:
     ) -> None:
         self._of_counts = of_counts
         self._parts, self._groups, self.unit = parts, groups, unit
+        self._ages: tuple[int, ...] = ()
         self.age: float | list[float] | None = None
         """The age that `after` has conditioned on, if any."""
 
-    def _numbers(self, argument: ArrayLike) -> Floats:
-        given = np.asarray(argument)
-        flat = as_numbers(given.ravel(), "The argument", times=self.unit in SECONDS)
-        if flat.dtype.kind == "M":
-            raise DataError("The prediction is of a wait, so give a duration and not a date.")
-        numbers = in_unit(flat, self.unit) if self.unit and flat.dtype.kind == "m" else flat
-        return numbers.astype(float, copy=False).reshape(given.shape)
-
     def _against_groups(self, x: Floats) -> Floats:
+        if self._ages:
+            x = x + np.zeros(self._ages)
         if self._groups is None:
             return x[..., None]
         if x.ndim and x.shape[-1] not in (1, self._groups):
@@ -50,7 +51,7 @@ class Distribution:
         return np.broadcast_to(x, (*x.shape[:-1], self._groups))
 
     def _each(self, formula: Callable[[Law, Floats], Floats], argument: ArrayLike) -> Figures:
-        x = self._against_groups(self._numbers(argument))
+        x = self._against_groups(in_own_unit(argument, self.unit))
         result = np.full(x.shape, np.nan)
 
         def fill(part: Part) -> None:
@@ -62,7 +63,7 @@ class Distribution:
         return result if self._groups is not None else result[..., 0][()]
 
     def _levels(self, q: ArrayLike) -> Floats:
-        levels = self._numbers(q)
+        levels = in_own_unit(q, self.unit)
         outside = ~((levels >= 0) & (levels <= 1))
         if outside.any():
             raise ValueError(
@@ -126,6 +127,7 @@ class Distribution:
         """Independent draws of the next value. With groups, they are on an extra last axis."""
         rng = np.random.default_rng(random_state)
         shape = () if size is None else tuple(np.atleast_1d(size).tolist())
+        shape += self._against_groups(np.zeros(())).shape[:-1]
         draws = np.full((*shape, self._groups or 1), np.nan)
         with quiet():
             for groups, law in self._parts:
@@ -136,22 +138,24 @@ class Distribution:
     def after(self, age: ArrayLike) -> Self:
         """The remaining life of a unit that has survived to `age`.
 
-        `after(age).cdf(horizon)` is its chance of failing within the horizon.
+        `after(age).cdf(horizon)` is its chance of failing within the horizon. With an array of
+        ages, every argument broadcasts against them.
         """
-        ages = self._numbers(age).copy()
-        if ages.ndim > (self._groups is not None) or not ((ages >= 0) & (ages < np.inf)).all():
-            raise ValueError(f"An age is one finite number of 0 or more, not {age!r}.")
+        ages = checked_ages(age, self.unit)
         each, aged = self._against_groups(ages), copy.copy(self)
-        aged.age, aged._parts = (ages + (0 if self.age is None else self.age)).tolist(), []
+        total = ages + (0 if self.age is None else self.age)
+        aged.age, aged._ages, aged._parts = total.tolist(), total.shape, []
         for groups, law in self._parts:
-            at = each[groups] if self._groups is not None else each
+            at = each[..., groups] if self._groups is not None else each
             if law.support.discrete and (at != np.floor(at)).any():
                 raise ValueError(
                     "This prediction is of counts. For ages, use families='continuous'."
                 )
             with quiet():
                 remaining = Remaining(law, at)
-            if self._groups is None and not remaining.survived[0] > 1e-290:
-                raise DataError(f"The data gives no unit any chance of reaching the age {at[0]:g}.")
+            if self._groups is None and len(lost := at[~(remaining.survived > 1e-290)]):
+                raise DataError(
+                    f"The data gives no unit any chance of reaching the age {lost[0]:g}."
+                )
             aged._parts.append(Part(groups, remaining))
         return aged

@@ -64,13 +64,15 @@ def mixing_weights(coded: BatchLengths, plugin: bool) -> Floats:
     return shares / totals
 
 
-def parts(coded: BatchLengths, method: str, constants: Constants = LEARNED) -> list[Part]:
+def parts(
+    coded: BatchLengths, method: str, constants: Constants = LEARNED, families_only: bool = False
+) -> list[Part]:
     """Counts, lifetimes and signed values each get a part, since their supports differ."""
     weights = mixing_weights(coded, method == "plugin")
     counts = np.array([family.support.discrete for family in coded.families]) @ weights > 0
     signed = coded.batch.extent.lowest < 0
     kinds = np.where(weights.any(0), 2 * counts + signed, -1)
-    free = flexible.flexible_weights(coded, method, constants)
+    free = flexible.flexible_weights(coded, method, constants) * (not families_only)
     if coded.batch.complete:
         weights = np.where(weights * (1 - free) > NEGLIGIBLE, weights * (1 - free), 0.0)
     found = []

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from codelength.data.events import SECONDS
 from codelength.data.sample import Sample
@@ -24,12 +25,14 @@ from codelength.numerics.parallel import quiet
 from codelength.plots import Panels
 from codelength.prediction import mixing
 from codelength.prediction.distribution import Distribution
+from codelength.prediction.failures import Failures
+from codelength.prediction.fleet import Fleet, checked_horizon
 from codelength.prediction.flexible import applies, flexible_weights
 from codelength.prediction.forecast import Basis, depends_on_order
 from codelength.results import doubts
 from codelength.results.check import Check, check_leaders
 from codelength.results.data_notes import DataNotes
-from codelength.results.report import Plain, Report, Result
+from codelength.results.report import MAX_ROWS, Plain, Report, Result
 from codelength.results.verdicts import skipped_sentences, unexplained_sentences, verdict
 from codelength.selection.lengths import BatchLengths
 
@@ -56,7 +59,7 @@ def doubts_about(coded: BatchLengths, method: str) -> dict[str, Bools]:
     """A misfit is no doubt where the flexible code takes over."""
     return doubts.of_fit(coded) | {
         doubts.MISFIT: doubts.misfits(coded) & (not applies(coded, method)),
-        doubts.FEW_VALUES: coded.batch.n < doubts.FEW,
+        doubts.FEW_VALUES: (coded.batch.n < doubts.FEW) & coded.has_failures,
         doubts.PLUGGED_IN: np.full(len(coded.groups), method == "plugin"),
     }
 
@@ -122,11 +125,25 @@ class Predictive(Distribution, Result):
         """Whether the heaviest family fits at all and, if not, whether one of the next does."""
         return self._check
 
+    def failures(
+        self, horizon: ArrayLike, ages: ArrayLike | None = None, weights: ArrayLike | None = None
+    ) -> Failures:
+        """How many of the units still running in the data fail within `horizon`.
+
+        Or give the `ages` of another fleet, and as `weights` how many units have each.
+        """
+        fleet = Fleet.of([self._coded], self.method, ages, weights)
+        length = checked_horizon(horizon, self.unit)
+        basis = [f"It is learned from {self.reading.subject}.", *self._basis("forecast")]
+        return Failures(fleet, length, fleet.overall(length), basis, self.doubts)
+
     def plot(self, ax: "Panels | None" = None, *, label: str | None = None) -> Panels:
         """Draw the prediction with its limits, over the data. `label` names the values."""
         from codelength.plots.single import Subject, plot_prediction
 
-        title = f"What comes after {self.reading.subject}?"
+        title = self._title()
+        if isinstance(self.age, list):
+            raise ValueError("A picture is of one age. Draw each on its own.")
         if isinstance(self.age, float):
             title = f"Remaining life at age {number(self.age, 6)}"
         subject = Subject.of(self._coded, 0, {"prediction": self._parts[0].law}, label)
@@ -138,13 +155,18 @@ class Predictive(Distribution, Result):
 
     def to_table(self, levels: Iterable[float] = ()) -> Plain:
         levels = all_levels(levels)
-        limits = self._limits(levels)
+        limits = self._for_each_age(levels)
+        ages = {"age": np.tile(np.ravel(self.age or 0), len(levels)).tolist()} if self._ages else {}
         return {
-            "level": levels,
-            "limit": limits.tolist(),
-            "past_the_data": self._past_the_data(limits).tolist(),
-            "doubt": ["; ".join(self.doubts) or None] * len(levels),
+            **ages,
+            "level": np.repeat(levels, limits[0].size).tolist(),
+            "limit": limits.ravel().tolist(),
+            "past_the_data": self._past_the_data(limits).ravel().tolist(),
+            "doubt": ["; ".join(self.doubts) or None] * limits.size,
         }
+
+    def _for_each_age(self, levels: list[float]) -> Floats:
+        return self._limits(np.reshape(levels, (-1,) + (1,) * len(self._ages)))
 
     def _past_the_data(self, limits: Floats) -> Bools:
         (least, greatest), ages = self.data_range, limits + (self.age or 0.0)
@@ -155,7 +177,9 @@ class Predictive(Distribution, Result):
         levels = all_levels(levels)
         figures: Plain = {
             "method": self.method,
-            "quantiles": dict(zip(map(str, levels), self._limits(levels).tolist(), strict=True)),
+            "quantiles": dict(
+                zip(map(str, levels), self._for_each_age(levels).tolist(), strict=True)
+            ),
             "probabilities": self.probabilities,
             "flexible": self.flexible,
             "data_range": list(self.data_range),
@@ -168,7 +192,7 @@ class Predictive(Distribution, Result):
         if self.age is not None:
             figures["age"] = self.age
         if horizon is not None:
-            figures |= {"horizon": horizon, "chance_within_horizon": float(self.cdf(horizon))}
+            figures |= {"horizon": horizon, "chance_within_horizon": self.cdf(horizon).tolist()}
         return self.reading.to_dict() | figures
 
     def percent_within(self, horizon: float) -> str:
@@ -187,42 +211,73 @@ class Predictive(Distribution, Result):
         )
         return f"{shown} {self.unit}{also}"
 
+    @property
+    def _of_units(self) -> bool:
+        return bool(self.reading.censored or self.reading.late_entries)
+
+    def _title(self) -> str:
+        if self._of_units:
+            return f"The life of a new unit, from {self.reading.subject}"
+        return f"What comes after {self.reading.subject}?"
+
+    def _report_on_ages(self, levels: list[float]) -> Report:
+        ages, limits = np.ravel(self.age or 0), self._for_each_age(levels).reshape(len(levels), -1)
+        rows = [
+            [number(age, 6), *shown_limits(column.tolist())]
+            for age, column in zip(ages[:MAX_ROWS], limits.T, strict=False)
+        ]
+        sentences = [
+            "Each column gives the further time within which this share of such units should fail.",
+            *[f"These are the first {MAX_ROWS} of {len(ages):,} ages."] * (len(ages) > MAX_ROWS),
+        ]
+        title = f"Remaining life of units in service, from {self.reading.subject}"
+        header = ["age", *map(percent, levels)]
+        return Report(title, header, "r" * len(header), rows, sentences + self._basis())
+
     def report(self, levels: Iterable[float] = (), horizon: float | None = None) -> Report:
         asked = list(levels)
         levels = all_levels(asked)
+        if self._ages:
+            return self._report_on_ages(levels)
         limits = self._limits(levels).tolist()
         shown = shown_limits(limits)
         amounts = dict(zip(levels, map(self._amount, limits, shown), strict=True))
         below = "at or below" if self.discrete or self._parts[0].law.support.has_spike else "below"
-        if not isinstance(self.age, float):
-            title, who = f"What comes after {self.reading.subject}?", "future values"
-            claims = [f"should fall {below} {amounts[level]}" for level in asked or [0.99]]
-        else:
+        # Of lifetimes, it is the early failures that matter, and that the data has seen.
+        told = asked or [0.05 if self._of_units else 0.99]
+        title, who, claim = self._title(), "future values", f"should fall {below}"
+        if isinstance(self.age, float):
             title = f"Remaining life at age {number(self.age, 6)}, from {self.reading.subject}"
-            who, end = (
-                ("waits this long", "end")
-                if self.unit in SECONDS and not self.reading.censored
-                else ("units of this age", "fail")
-            )
-            claims = [
-                f"should {end} within a further {amounts[level]}" for level in asked or [0.99]
-            ]
+            who, claim = "units in service at this age", "should fail within a further"
+            if self.unit in SECONDS and not self.reading.censored:
+                who, claim = "waits this long", "should end within a further"
+        elif self._of_units:
+            who, claim = "new units", "should fail by the age of"
         sentences = [
-            f"{percent(level)} of {who} {claim}."
+            f"{percent(level)} of {who} {claim} {amounts[level]}."
             if limits[levels.index(level)] < math.inf
             else f"No limit holds {percent(level)} of {who}: too many may never end."
-            for level, claim in zip(asked or [0.99], claims, strict=True)
+            for level in told
         ]
         if horizon is not None:
             event = f"a value of at most {number(horizon, 6)}"
-            if self.age is not None or self.reading.censored:
-                event = (
-                    f"failure within {'a further ' * (self.age is not None)}{number(horizon, 6)}"
-                )
+            if self.age is not None:
+                event = f"failure within a further {number(horizon, 6)}"
+            elif self._of_units:
+                event = f"a new unit failing within {number(horizon, 6)}"
             sentences.append(f"The chance of {event} is {self.percent_within(horizon)}.")
         rows = [[percent(level), limit] for level, limit in zip(levels, shown, strict=True)]
-        header = ["chance", f"of a value {below}" if self.age is None else "of failing within"]
-        return Report(title, header, "rr", rows, sentences + self._on_order() + self._basis())
+        header = ["chance", "of failing by" if self._of_units else f"of a value {below}"]
+        if self.age is not None:
+            header[1] = "of failing within"
+        if self._of_units and (past := np.add(limits, self.age or 0) > self.data_range[1]).any():
+            header.append("")
+            rows = [
+                [*row, "past the data" * bool(is_past)]
+                for row, is_past in zip(rows, past, strict=True)
+            ]
+        sentences += self._on_order() + self._basis()
+        return Report(title, header, "rrl"[: len(header)], rows, sentences)
 
     def _on_order(self) -> list[str]:
         if self.forecast:
@@ -242,7 +297,7 @@ class Predictive(Distribution, Result):
     def follows_the_data(self) -> bool:
         return self.flexible > 0.99 and bool(doubts.misfits(self._coded)[0])
 
-    def _basis(self) -> list[str]:
+    def _basis(self, what: str = "limits") -> list[str]:
         weights = self.probabilities
         main = [f"{name} {chance(share)}" for name, share in weights.items() if share >= 0.01]
         least, greatest = distinct_numbers(self.data_range)
@@ -250,21 +305,23 @@ class Predictive(Distribution, Result):
         basis = [
             f"{moved} data runs from {least} to {greatest}, and past that the tails are a model's."
         ]
-        best, flexible = next(iter(weights)), self.flexible
+        if what != "limits":
+            basis = []
+        best, flexible, s = next(iter(weights)), self.flexible, "s" * (what != "limits")
         if self.follows_the_data:
             basis.append(
-                "No usual family describes the data, so the limits follow the data itself."
+                f"No usual family describes the data, so the {what} follow{s} the data itself."
             )
         elif flexible > 0:
             families = listing(main) if len(main) > 1 else f"the {best} family"
             basis.append(
-                f"The limits rest {min(flexible, 0.99):.0%} on the data's own shape, and "
+                f"The {what} rest{s} {min(flexible, 0.99):.0%} on the data's own shape, and "
                 f"otherwise on {families}."
             )
         elif len(main) == 1:
             basis.append(f"This rests on the {best} family.")
         else:
-            basis += [verdict(weights), f"The limits weigh {listing(main)}."]
+            basis += [verdict(weights), f"The {what} weigh{s} {listing(main)}."]
         basis += Fit(self._coded, best, 0).in_words() if flexible < 0.5 else []
         doubted = self.doubts
         if doubts.MISFIT in doubted:
@@ -273,10 +330,12 @@ class Predictive(Distribution, Result):
                 if self.check().nothing_fits
                 else unexplained_sentences(best, float(doubts.nats_left(self._coded)[0]))
             )
-            basis += [*why, "These limits may not hold at their stated levels."]
+            basis += [*why, f"So the {what} may not hold at the stated level{'s' * (not s)}."]
         basis += [f"{doubts.UNCHECKED.capitalize()}."] * (doubts.UNCHECKED in doubted)
         basis += [PLUGIN_CAUTION] * (self.method == "plugin")
-        if (events := self.n - self.reading.censored) < doubts.FEW:
+        if not (events := self.reading.failures):
+            basis.append("No unit has failed, so the data cannot check that.")
+        elif events < doubts.FEW:
             few = counted(events, "failure" if self.reading.censored else "value")
             basis.append(f"With only {few}, the outer limits are very wide.")
         rounded = any(not self._coded.fits[name].family.support.discrete for name in weights)

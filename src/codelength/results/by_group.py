@@ -18,7 +18,7 @@ from codelength.results import doubts
 from codelength.results.check import check_leaders
 from codelength.results.data_notes import spreading
 from codelength.results.report import MAX_ROWS, Plain, Report, Result
-from codelength.selection.lengths import BatchLengths, by_reason
+from codelength.selection.lengths import CLOSE, BatchLengths, by_reason
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -180,6 +180,12 @@ class ComparedGroups(ByGroup[One]):
 
         return self.column(names, dtype=object)
 
+    @property
+    def has_rivals(self) -> bool:
+        """Whether in some group the data cannot tell another family from the best."""
+        shares = (coded.probabilities() for coded in self.batches)
+        return any(((each > CLOSE * each.max(0)).sum(0) > 1).any() for each in shares)
+
     def checks(self) -> list[str | None]:
         """Each group's verdict from the check of fit; `fails` only if its rivals fail too."""
 
@@ -246,7 +252,18 @@ class ComparedGroups(ByGroup[One]):
             ]
             for at, label in enumerate(self.labels[:MAX_ROWS])
         ]
-        notes = list(sentences)
+        unit = f" (in {self.data.unit})" if self.data.unit else ""
+        title = f"{title} each of {counted(len(self), 'group')}{unit}"
+        return Report(
+            title,
+            ["group", *counts, *header],
+            "l" + "r" * len(counts) + align,
+            rows,
+            [*sentences, *self._notes()],
+        )
+
+    def _notes(self) -> list[str]:
+        notes = []
         if len(self) > MAX_ROWS:
             notes.append(
                 f"These are the first {MAX_ROWS}. The full table is in --output or to_dict()."
@@ -259,15 +276,7 @@ class ComparedGroups(ByGroup[One]):
                 f"Continuous families allow for the rounding of the values in "
                 f"{counted(rounded, 'group')}."
             )
-        unit = f" (in {self.data.unit})" if self.data.unit else ""
-        title = f"{title} each of {counted(len(self), 'group')}{unit}"
-        return Report(
-            title,
-            ["group", *counts, *header],
-            "l" + "r" * len(counts) + align,
-            rows,
-            notes + spreading(self.data.spread_ties().sum()) + omission(self.data.omitted),
-        )
+        return notes + spreading(self.data.spread_ties().sum()) + omission(self.data.omitted)
 
     def _plot(
         self,

@@ -121,6 +121,8 @@ def _observations(coded: BatchLengths, row: int) -> Empirical | str:
     """The data, or the reason why it cannot serve."""
     if not coded.single_numbers:
         return "the check is for single numbers, not labels or vectors"
+    if not coded.has_failures:
+        return "no unit has failed"
     data = Empirical.of(coded.batch, row, coded.data.step)
     if data is None:
         return "this summary holds only statistics of the values"

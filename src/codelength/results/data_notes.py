@@ -58,6 +58,10 @@ class DataNotes(NamedTuple):
         )
 
     @property
+    def failures(self) -> int:
+        return self.n - self.censored
+
+    @property
     def complete(self) -> bool:
         return not (self.censored or self.below or self.intervals or self.late_entries)
 

@@ -9,6 +9,7 @@ from codelength.selection.unexplained import DOUBTFUL
 
 MISFIT = "the family does not fit, so its limits may not hold"
 UNCHECKED = "the fit was not checked, since the summary holds only statistics"
+NO_FAILURE = "no unit has failed, so the figures rest on an assumed family"
 FEW_VALUES = "there are too few values for the outer limits to mean much"
 PLUGGED_IN = "plug-in limits are exceeded more often than stated"
 FEW = 4
@@ -22,7 +23,10 @@ def misfits(coded: BatchLengths) -> Bools:
 def of_fit(coded: BatchLengths) -> dict[str, Bools]:
     return {
         MISFIT: misfits(coded),
-        UNCHECKED: np.full(len(coded.groups), coded.single_numbers and not coded.measurable),
+        UNCHECKED: np.full(
+            len(coded.groups), coded.single_numbers and coded.has_failures and not coded.measurable
+        ),
+        NO_FAILURE: np.full(len(coded.groups), not coded.has_failures),
     }
 
 
@@ -49,4 +53,4 @@ def data_ends(coded: BatchLengths) -> Floats:
     for rows in (batch.rest.below, batch.rest.between):
         if rows:
             greatest = np.maximum(greatest, rows.values.reshape(-1, len(lowest)).max(0))
-    return np.where(batch.n > 0, [lowest, greatest], np.nan)
+    return np.where(batch.n + batch.extent.running > 0, [lowest, greatest], np.nan)

@@ -1,13 +1,15 @@
 """Estimates with their intervals, to print or to export."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from codelength.data.events import in_own_unit
 from codelength.families.base.quantity import Quantity, checked_level
-from codelength.formatting import distinct_numbers, percent
+from codelength.formatting import distinct_numbers, distinct_percents, number, percent
 from codelength.inference.fit import BatchFit
 from codelength.numerics.arrays import Floats, Ints
 from codelength.numerics.parallel import in_parallel, quiet
@@ -26,21 +28,32 @@ class Interval(NamedTuple):
     lower: float
     upper: float
 
-    def shown(self) -> list[str]:
-        return distinct_numbers(self)
+    def shown(self, quantity: Quantity) -> list[str]:
+        if quantity.is_survival:
+            return distinct_percents(self)
+        return [{"inf": "no limit", "nan": "-"}.get(text, text) for text in distinct_numbers(self)]
 
 
-def derived(quantiles: Quantiles) -> list[Quantity]:
+def finite_ages(ages: ArrayLike, unit: str | None) -> Floats:
+    numbers = in_own_unit(ages, unit)
+    if numbers.ndim > 1 or not np.isfinite(numbers).all():
+        raise ValueError(f"An age is a finite number, or a list of them, not {ages!r}.")
+    return numbers
+
+
+def derived(quantiles: Quantiles, at: ArrayLike = (), unit: str | None = None) -> list[Quantity]:
     if isinstance(quantiles, str) or not isinstance(quantiles, Iterable):
         quantiles = [quantiles]
-    return [Quantity("mean"), *map(Quantity.of, quantiles)]
+    ages = finite_ages(at, unit).ravel().tolist()
+    asked = [Quantity("mean"), *map(Quantity.of, quantiles), *map(Quantity.survival, ages)]
+    return list(dict.fromkeys(asked))
 
 
 def figures(source: BatchFit, quantities: Iterable[Quantity], level: float) -> dict[str, Floats]:
     """For each quantity, its estimate and both limits, of shape (3, groups)."""
     return {
         quantity.name: np.vstack([source.value(quantity), source.limits(quantity, level)])
-        for quantity in dict.fromkeys(quantities)
+        for quantity in {each.name: each for each in quantities}.values()
     }
 
 
@@ -48,18 +61,36 @@ def _everything(source: BatchFit, extra: Iterable[Quantity]) -> list[Quantity]:
     return [*map(Quantity, source.family.parameters), *extra]
 
 
-def _glossary(quantities: Iterable[Quantity]) -> list[str]:
+def _heading(quantity: Quantity) -> str:
+    return (
+        f"survival at {number(float(quantity.age or 0), 6)}"
+        if quantity.is_survival
+        else quantity.name
+    )
+
+
+def _glossary(quantities: list[Quantity]) -> list[str]:
     lives = [each for each in quantities if each.name.startswith("B")][:1]
-    return [f"{name} is the value that {percent(share or 0)} fall below." for name, share in lives]
+    sentences = [
+        f"{each.name} is the value that {percent(each.share or 0)} fall below." for each in lives
+    ]
+    survival = "Survival is the share of new units that outlast that age: their reliability."
+    return sentences + [survival] * any(each.is_survival for each in quantities)
 
 
 class Intervals(Result):
     """The parameters, mean and quantiles of one or more fits: `intervals["weibull"]["B10"]`."""
 
     def __init__(
-        self, sources: Iterable[BatchFit], reading: DataNotes, quantiles: Quantiles, level: float
+        self,
+        sources: Iterable[BatchFit],
+        reading: DataNotes,
+        asked: list[Quantity],
+        level: float,
+        caution: Callable[[], list[str]] = list,
     ) -> None:
-        self.level, self.reading, self._derived = checked_level(level), reading, derived(quantiles)
+        self.level, self.reading, self._derived = checked_level(level), reading, asked
+        self._caution = caution
         self.families: dict[str, dict[str, Interval]] = {}
         self.skipped: dict[str, str] = {}
         for source in sources:
@@ -91,16 +122,21 @@ class Intervals(Result):
 
     def report(self) -> Report:
         several = len(self.families) > 1
+        asked = {each.name: each for each in self._derived}
+
+        def cells(name: str, interval: Interval) -> list[str]:
+            quantity = asked.get(name, Quantity(name))
+            return [_heading(quantity), *interval.shown(quantity)]
+
         rows = [
-            [family * (at == 0), name, *interval.shown()][not several :]
+            [family * (at == 0), *cells(name, interval)][not several :]
             for family, intervals in self.families.items()
             for at, (name, interval) in enumerate(intervals.items())
         ]
         level = percent(self.level)
         header = ["family", "", "estimate", f"{level} lower", f"{level} upper"][not several :]
         sentences = _glossary(self._derived) * bool(rows) + list(self.skipped.values())
-        if several:
-            sentences.append("Each interval assumes its family, and the data allows all of these.")
+        sentences += self._caution()
         subject = "Intervals from" if len(self.families) != 1 else f"{min(self.families)} fitted to"
         title = f"{subject} {self.reading.subject}"
         return Report(title, header, "llrrr"[not several :], rows, sentences)
@@ -169,16 +205,15 @@ def intervals_by_group(
 class IntervalsByGroup(ComparedGroups[Intervals]):
     """Each group's intervals under its best family. Columns are `B10`, `B10_lower`, and so on."""
 
-    def __init__(self, batches: list[BatchLengths], quantiles: Quantiles, level: float) -> None:
+    def __init__(self, batches: list[BatchLengths], asked: list[Quantity], level: float) -> None:
         super().__init__(batches)
-        self.level, self._derived = checked_level(level), derived(quantiles)
+        self.level, self._derived = checked_level(level), asked
 
     def _one(self, coded: BatchLengths, row: int) -> Intervals:
-        names = [quantity.name for quantity in self._derived]
         fits = [coded.fits[name] for name in close_to_best(coded.standings(row))]
         with quiet():
             sources = [each.take(each.rows.searchsorted([row])) for each in fits]
-        return Intervals(sources, DataNotes.of(coded, row), names, self.level)
+        return Intervals(sources, DataNotes.of(coded, row), self._derived, self.level)
 
     def to_dict(self) -> Plain:
         found = intervals_by_group(self.batches, len(self), self._derived, self.level, True)
@@ -190,24 +225,22 @@ class IntervalsByGroup(ComparedGroups[Intervals]):
         return self._columns(family=self.winners(), **columns, doubt=self._doubt_column)
 
     def report(self) -> Report:
-        winners, names = (
-            self.winners(),
-            [quantity.name for quantity in dict.fromkeys(self._derived)],
-        )
+        winners, names = self.winners(), list(map(_heading, self._derived))
 
         def cells(at: int) -> list[str]:
             close = self.at(at).families
             if winners[at] not in close:
                 return [winners[at], *"-" * len(names)]
             shown = []
-            for name in names:
+            for quantity in self._derived:
+                name = quantity.name
                 _, lowers, uppers = zip(*(each[name] for each in close.values()), strict=True)
                 spanning = Interval(close[winners[at]][name].estimate, min(lowers), max(uppers))
-                shown.append("{} ({} to {})".format(*spanning.shown()))
+                shown.append("{} ({} to {})".format(*spanning.shown(quantity)))
             return [winners[at], *shown]
 
         sentences = _glossary(self._derived)
-        if len(self.batches[0].families) > 1:
+        if self.has_rivals:
             sentences.append("Each interval spans those of the best family and its close rivals.")
         title = f"Estimates with {percent(self.level)} intervals for"
         align = "l" * (1 + len(names))

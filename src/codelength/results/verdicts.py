@@ -29,11 +29,9 @@ def skipped_sentences(skipped: Mapping[str, str], everything: bool) -> list[str]
 
 
 def unexplained_sentences(name: str, nats: float | None) -> list[str]:
-    if nats is None:
+    if nats is None or nats <= DOUBTFUL:
         return []
-    if nats > DOUBTFUL:
-        return [
-            f"{name} leaves {nats:,.1f} nats unexplained: a code "
-            "that needs no family is that much shorter."
-        ]
-    return [f"{name} leaves {nats:.1f} nats unexplained."]
+    return [
+        f"The data has a shape that {name} misses: a description that needs no family is "
+        f"{nats:,.1f} shorter."
+    ]

@@ -36,8 +36,8 @@ class Eligibility:
         self.recorded, self.continuous = recorded, continuous
         extent = recorded.extent
         self.everywhere = groups >= 0
-        self.unbounded = extent.n == 0
-        """Where no row has an upper end, or none a lower one, or no unit was watched."""
+        self.unbounded = extent.n + extent.running == 0
+        """Where there is no row, or none has a lower end, or no unit was watched."""
         if recorded.rest.below:
             self.unbounded |= recorded.greatest_lower() == -np.inf
         self._never_watched = self.everywhere & _never_watched(recorded)
@@ -82,6 +82,8 @@ class Eligibility:
         found.append((self._outside[support], partial(self._why_outside, support)))
         if not self.candidates.chosen and support.high > 1:
             found.append((self._binary, "every value is 0 or 1"))
+        if family.dimension > 1 and anywhere(unfailed := batch.n == 0):
+            found.append((unfailed, _why_not_without_failures(family, self.candidates.listed)))
         if family.needs_spread:
             if batch not in self._constant:
                 self._constant[batch] = _constant(batch)
@@ -101,13 +103,20 @@ class Eligibility:
         return f"it needs {support}, and the greatest is {self.recorded.greatest_lower()[row]:.6g}"
 
     def why_unbounded(self, row: int) -> str:
-        if self.recorded.n[row] and self._never_watched[row]:
+        if self.recorded.rest.entries and self._never_watched[row]:
             return "every unit left at the age at which it entered, so no row bounds the fit"
         if self.recorded.n[row]:
             return "every value is known only to be below a limit, so no row bounds the fit"
-        if self.recorded.extent.running[row] or self.data.unstarted[self.groups[row]]:
-            return "no failure was observed: every unit is still running, so no row bounds the fit"
+        if self.data.unstarted[self.groups[row]]:
+            return "every unit is still running at the age of 0, so no row bounds the fit"
         return "there is no gap between events" if self.data.event_log else "there are no values"
+
+
+def _why_not_without_failures(family: Family, listed: bool) -> str:
+    shape = next((name for name in ("shape", "sdlog", "sd") if name in family.parameters), None)
+    own = listed and shape and family.dimension == 2
+    example = f"{family.title}({shape}=2)" if own else "weibull(shape=2)"
+    return f"no unit has failed, so the shape is unknown. For a bound, fix it, as in {example}"
 
 
 def _never_watched(batch: Batch) -> Bools | bool:

@@ -13,6 +13,7 @@ from codelength.distributions.law import Law
 from codelength.errors import DataError
 from codelength.families.base.family import Family
 from codelength.inference.fit import BatchFit
+from codelength.inference.no_failures import FitWithoutFailures
 from codelength.numerics.arrays import Bools, Floats, Ints, anywhere
 from codelength.numerics.parallel import in_parallel, quiet
 from codelength.selection.candidates import Candidates
@@ -72,6 +73,8 @@ class BatchLengths:
         self.complexities: dict[str, Floats] = {}
         self._reasons: dict[str, list[tuple[Bools, Reason]]] = {}
         self._rows = np.arange(len(groups))
+        self.has_failures = anywhere(batch.n > 0)
+        """Whether any row has an upper end. The groups of a batch are alike in that."""
         self.continuous = batch.with_cells(*rounding, data.event_log) if rounding else batch
         """The batch as the continuous families see it."""
         self._rules = Eligibility(data, groups, batch, self.continuous, candidates)
@@ -116,7 +119,8 @@ class BatchLengths:
     @property
     def measurable(self) -> bool:
         """Whether there are values on one axis, for the flexible code to describe."""
-        return (self.batch.has_values or not self.batch.has_exact) and self.single_numbers
+        at_hand = self.batch.has_values or not self.batch.has_exact
+        return at_hand and self.single_numbers and self.has_failures
 
     def unexplained(self) -> Unexplained:
         if self._unexplained is None:
@@ -143,7 +147,8 @@ class BatchLengths:
         if not len(rows):
             return None
         batch = batch.take(rows) if len(rows) < len(self._rows) else batch
-        whole = BatchFit(family, rows, batch, self.data.lifetimes, self.predicting)
+        kind = BatchFit if self.has_failures else FitWithoutFailures
+        whole = kind(family, rows, batch, self.data.lifetimes, self.predicting)
         fit: BatchFit | None = whole
         tolerated = self.predicting and self.code is None and family.predicts_unbounded
         if whole.estimate.unbounded is not None and not tolerated:
@@ -152,7 +157,7 @@ class BatchLengths:
         return fit and self._without(fit, ~np.isfinite(fit.estimate.log_likelihood), overflow)
 
     def _enter(self, fit: BatchFit, lengths: Floats) -> None:
-        complexity = self.code.complexity(fit) if self.code else np.zeros(len(fit.rows))
+        complexity = fit.complexity(self.code) if self.code else np.zeros(len(fit.rows))
         failed, name = ~np.isfinite(complexity), fit.family.name
         why = f"its {self.code and self.code.name} length is not finite for these values"
         if kept := self._without(fit, failed, why):

@@ -25,6 +25,8 @@ SINGLE = (
 )
 BESIDE_A_SPIKE = ("lognormal", "gamma", "normal", "poisson", "negative_binomial")
 DEFECTIVE = ("weibull", "lognormal")
+# Early failures, wear, and fast wear-out, for data that cannot show a shape of its own.
+ASSUMED_SHAPES = ("weibull(shape=0.5)", "weibull(shape=2)", "weibull(shape=4)")
 MOST_POPULATIONS = 4
 _NEAR = 5
 

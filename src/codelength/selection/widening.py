@@ -4,6 +4,7 @@ import numpy as np
 
 from codelength.data.clusters import Clustering
 from codelength.data.support import REAL
+from codelength.families.base.catalogue import resolve
 from codelength.numerics.arrays import Bools, anywhere
 from codelength.selection import richer
 from codelength.selection.lengths import BatchLengths
@@ -37,6 +38,17 @@ def widen_if_incomplete(coded: BatchLengths) -> None:
     """For prediction. From exact values, the flexible code follows what a richer family would."""
     if not coded.batch.complete:
         widen(coded)
+    if coded.batch.running:
+        _assume_shapes(coded)
+
+
+def _assume_shapes(coded: BatchLengths) -> None:
+    """Too few failures to fit a shape are no evidence that the rate is constant."""
+    has_shape = [family.dimension > 1 for family in coded.families]
+    rows = np.flatnonzero(coded.has_fit & np.isinf(coded.lengths[has_shape]).all(0))
+    for family in map(resolve, richer.ASSUMED_SHAPES) if len(rows) else ():
+        if coded.candidates.admits(family) and (fit := coded.fitted(family, rows)):
+            coded.add(fit)
 
 
 def _room(coded: BatchLengths) -> Bools:

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from codelength.errors import DataError
 from codelength.tables.cells import ABOVE, BELOW, Cell, Kind, folded, is_missing, quoted, text_of
 from codelength.tables.dates import epoch_unit
-from codelength.tables.flags import flags_for
+from codelength.tables.flags import ModeFlags, flags_for
 from codelength.tables.readers import Labels, Reader
+from codelength.tables.service import date_readers
 from codelength.tables.spec import Request
 from codelength.tables.view import View
 
@@ -22,7 +23,7 @@ ROLES: tuple[str, ...] = (
     "by",
     "time",
 )
-ROLES += ("exposure", "trials")
+ROLES += ("exposure", "trials", "start", "end")
 # These are measured on one scale.
 _MEASURES = ("column", "upper", "entry")
 _AMOUNTS = ("number", "duration", "quantity")
@@ -52,6 +53,23 @@ def find_column(name: str, names: list[str], role: str) -> int:
         choices = listed(names, everything)
         raise NoColumn(f"There is no column {quoted(name)} for --{role}. Choose from {choices}.")
     return found[0]
+
+
+def failure_mode(names: list[str], request: Request) -> tuple[str, str] | None:
+    """The column and the mode, if the event is written COLUMN=MODE and no column is so named."""
+    text = request.event or ""
+    if "=" not in text or folded(text) in map(folded, names):
+        return None
+    column, _, mode = text.rpartition("=")
+    return column.strip(), mode
+
+
+def _check_service(request: Request) -> None:
+    if (request.start is None) != (request.end is None) or (request.as_of and not request.start):
+        raise DataError("For ages from dates, give both --start and --end, and then --as-of.")
+    for role in ("column", "upper", "below", "entry", "time") if request.start else ():
+        if getattr(request, role) is not None:
+            raise DataError(f"--start and --end give the ages, so leave out --{role}.")
 
 
 def _is_index(name: str, cells: list[Cell]) -> bool:
@@ -110,9 +128,14 @@ def choose(view: View, request: Request) -> dict[str, int]:
     """The index of the column for each role in the request, the values first."""
     if request.censored is not None and request.event is not None:
         raise DataError("Give --censored or --event, not both: each is the other's opposite.")
+    _check_service(request)
     given = {role: getattr(request, role) for role in ROLES}
+    if mode := failure_mode(view.names, request):
+        given["event"] = mode[0]
     roles = {role: find_column(n, view.names, role) for role, n in given.items() if n is not None}
-    roles |= {role: view.whole(roles[role]) for role in ("column", "time") if role in roles}
+    if "start" in roles:
+        roles = {"column": roles.pop("start"), **roles}
+    roles |= {role: view.whole(roles[role]) for role in ("column", "time", "end") if role in roles}
     if "column" not in roles:
         roles = {"column": _only_candidate(view, roles), **roles}
     return roles
@@ -151,7 +174,13 @@ def readers_for(
 ) -> dict[str, Reader]:
     kind, measures = values_kind(view, roles, request), [roles[r] for r in _MEASURES if r in roles]
     readers: dict[str, Reader] = {}
+    if "end" in roles:
+        readers["column"], readers["end"] = date_readers(view, roles["column"], roles["end"])
+    if mode := failure_mode(view.names, request):
+        readers["event"] = ModeFlags(mode[1])
     for role, index in roles.items():
+        if role in readers:
+            continue
         if role in _MEASURES:
             readers[role] = view.reader(index, kind, request.unit, measures)
         elif role == "time":

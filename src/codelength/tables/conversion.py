@@ -7,8 +7,9 @@ import numpy as np
 from codelength.numerics.arrays import Bools
 from codelength.tables.cells import ABOVE, BELOW, quoted
 from codelength.tables.choice import readers_for
-from codelength.tables.flags import Flags
+from codelength.tables.flags import REMOVED, Flags, ModeFlags
 from codelength.tables.readers import BadCell, Labels, Meaning, Sides
+from codelength.tables.service import Service
 from codelength.tables.spec import Array, Columns, Request
 from codelength.tables.table import Block, distinct
 from codelength.tables.view import View
@@ -21,6 +22,7 @@ class Conversion:
         self.names = {role: view.names[at] for role, at in roles.items()}
         self.request, self.labels = request, labels
         self.readers = readers_for(view, roles, request, labels)
+        self.service = Service(view, request, self.readers["column"]) if "end" in roles else None
 
     def _read(self, role: str, block: Block, marks: bool = False) -> tuple[Array, Sides | None]:
         column = block.columns[list(self.names).index(role)]
@@ -46,7 +48,7 @@ class Conversion:
             # A mark speaks for itself, so the flag beside it may be left out.
             needed = ~missing if sides is None else ~missing & (sides == 0)
             self._refuse(role, block, np.isnan(flags) & needed, reader.unreadable)
-            flagged: Bools = flags == 1
+            flagged: Bools = flags >= 1
             if marked is not None:
                 name = quoted(self.names[role])
                 problem = f"contradicts its flag in column {name}. Correct one of them."
@@ -67,8 +69,31 @@ class Conversion:
         weights = np.array(read, float)
         return int(np.where((weights >= 0) & (weights < 2**40), weights, 1)[codes].sum())
 
+    def _ages(
+        self, service: Service, block: Block, read: dict[str, Array]
+    ) -> tuple[Array, Bools, Bools]:
+        """A flag beside an end says whether that was a failure, or a removal."""
+        starts, ends = read["column"], read["end"]
+        self._refuse("end", block, ends < starts, "is before the start. Correct one of them.")
+        if service.as_of is None:
+            cure = "has no end. If the unit is still running, give --as-of DATE, or --as-of today."
+            self._refuse("end", block, np.isnat(ends), cure)
+        ages, running = service.ages(starts, ends)
+        censored = running
+        for role in read.keys() & {"event", "censored"}:
+            reader, flags = self.readers[role], read[role]
+            self._refuse(
+                role, block, np.isnat(ends) & (flags == 0), "says failed, but has no end date."
+            )
+            if not isinstance(reader, ModeFlags):
+                self._refuse(role, block, np.isnan(flags) & ~running, reader.unreadable)
+            censored = running | (flags >= 1)
+        return ages, censored, censored & ~running
+
     def columns(self, block: Block) -> Columns:
-        values, sides = self._read("column", block, self.request.marks)
+        values, sides = self._read("column", block, self.request.marks and not self.service)
+        if self.service and not (started := self.service.started(values)).all():
+            block, values = block.take(np.flatnonzero(started)), values[started]
         read, missing, skipped = {"column": values}, np.isnan(values), 0
         if "upper" in self.names:
             read["upper"], _ = self._read("upper", block)
@@ -93,12 +118,26 @@ class Conversion:
         if weights is not None:
             problem = "is not a weight. Give a frequency of 0 or more."
             self._refuse("weights", block, ~(weights >= 0) & ~missing, problem)
+        unit: str | None
+        running: Bools | None
+        removed: Bools | None
+        if self.service:
+            name, unit, (values, running, removed) = (
+                "age",
+                self.service.unit,
+                self._ages(self.service, block, read),
+            )
+        else:
+            name, unit, values = self.names["column"], self.readers["column"].unit, read["column"]
+            running = self._beyond(ABOVE, block, read, sides, missing)
+            removed = read["event"] == REMOVED if "event" in read else None
         return Columns(
-            name=self.names["column"],
-            values=read["column"],
+            name=name,
+            values=values,
             rows=block.rows,
-            unit=self.readers["column"].unit,
-            censored=self._beyond(ABOVE, block, read, sides, missing),
+            unit=unit,
+            censored=running,
+            removed=removed,
             below=self._beyond(BELOW, block, read, sides, missing),
             upper=read.get("upper"),
             entry=read.get("entry"),

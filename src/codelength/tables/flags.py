@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from codelength.tables.cells import ABOVE, BELOW, Cell, number, text_of
+from codelength.tables.cells import ABOVE, BELOW, Cell, folded, is_missing, number, text_of
 from codelength.tables.readers import Conventional
 
 _YES, _NO = {"true", "t", "yes", "y"}, {"false", "no", "n"}
@@ -11,6 +11,8 @@ _FAILED = {"f", "failed", "failure", "fail", "event", "dead", "died", "broken", 
 _RUNNING = {"s", "c", "suspended", "suspension", "censored", "right censored", "right-censored"}
 _RUNNING |= {"running", "still running", "alive", "survived", "working", "in service"}
 
+_NO_MODE = _RUNNING | _NO | {"0", "0.0", "none", "ok"}
+REMOVED = 2.0
 _DETECTED = {"=", "d", "detect", "detected"}
 _UNDETECTED = {"<", "<=", "≤", "nd", "n.d.", "bdl", "<lod", "<loq", "below", "undetected"}
 _UNDETECTED |= {"non-detect", "nondetect", "non detect", "not detected"}
@@ -55,6 +57,25 @@ class RunningFlags(Flags):
         if word in _FAILED | _RUNNING and (way == "status" or len(word) > 1):
             return float(word in _RUNNING)
         return super().parse(cell, way)
+
+
+class ModeFlags(Flags):
+    """A unit that failed in another way, or not at all, had not yet failed in these.
+
+    It is read as 1 if it is still running, and as `REMOVED` if it names another mode.
+    """
+
+    side, blank = ABOVE, 1.0
+
+    def __init__(self, modes: str) -> None:
+        super().__init__(["mode"])
+        self.modes = {folded(modes), *map(folded, modes.split(","))}
+
+    def parse(self, cell: Cell, way: str) -> float:
+        word = folded(cell)
+        if {word, word.removesuffix(".0")} & self.modes:
+            return 0.0
+        return 1.0 if is_missing(cell) or word in _NO_MODE else REMOVED
 
 
 class BelowFlags(Flags):

@@ -41,6 +41,17 @@ def _on_values(view: View, index: int, reader: Reader) -> Iterator[str]:
         )
 
 
+def _on_service(view: View, roles: dict[str, int], reader: Reader) -> Iterator[str]:
+    if "end" in roles or not isinstance(reader, Dates | EpochTimes):
+        return
+    if others := [at for at in unused(view, roles) if view.kind(at) == "date"]:
+        yield (
+            f"These are the gaps between the dates in {quoted(view.names[roles['column']])}. If "
+            f"each row is a unit, with its other date in {listed(view.names, others)}, give "
+            "--start, --end and --as-of for its age."
+        )
+
+
 def _on_guess(view: View, roles: dict[str, int], request: Request, reader: Reader) -> Iterator[str]:
     """Whatever else could have been meant is named."""
     name, others = quoted(view.names[roles["column"]]), unused(view, roles)
@@ -65,8 +76,10 @@ def _on_guess(view: View, roles: dict[str, int], request: Request, reader: Reade
 
 def hints(view: View, roles: dict[str, int], reader: Reader, request: Request) -> list[str]:
     """`reader` is that of the values' column."""
-    names, notes = view.names, list(_on_values(view, roles["column"], reader))
-    notes += _on_guess(view, roles, request, reader) if request.column is None else ()
+    names, notes = view.names, list(_on_service(view, roles, reader))
+    if not request.start:
+        notes += _on_values(view, roles["column"], reader)
+        notes += _on_guess(view, roles, request, reader) if request.column is None else ()
     for date, clock in (view.parts[at] for at in roles.values() if at in view.parts):
         notes.append(
             f"Joined the dates in {quoted(names[date])} and the times in {quoted(names[clock])}. "

@@ -13,6 +13,7 @@ _BLANKS = {
     "rows": -1,
     "censored": False,
     "below": False,
+    "removed": False,
     "upper": None,
     "entry": None,
     "weights": 1,

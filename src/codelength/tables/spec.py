@@ -47,6 +47,7 @@ class Request:
     column: str | None = None
     censored: str | None = None
     event: str | None = None
+    """A column of flags, or COLUMN=MODE."""
     weights: str | None = None
     by: str | None = None
     time: str | None = None
@@ -55,6 +56,11 @@ class Request:
     entry: str | None = None
     exposure: str | None = None
     trials: str | None = None
+    start: str | None = None
+    """With `end`, dates that give each unit's age, in place of a `column` of values."""
+    end: str | None = None
+    as_of: str | None = None
+    """The date at which a unit with no end was still running."""
     unit: str | None = None
     """The unit to convert the values to, if they have one."""
     missing: Literal["skip", "keep"] = "skip"
@@ -82,6 +88,8 @@ class Columns:
     """The file's name, if it is one of several."""
     censored: NDArray[np.bool_] | None = None
     below: NDArray[np.bool_] | None = None
+    removed: NDArray[np.bool_] | None = None
+    """Censored, and yet out of service: it failed in another way, or ended without failing."""
     upper: Array | None = None
     entry: Array | None = None
     weights: NDArray[np.float64] | None = None

@@ -7,7 +7,7 @@ from functools import partial
 from codelength.errors import DataError
 from codelength.formatting import counted
 from codelength.tables.cells import folded, quoted, text_of
-from codelength.tables.choice import ROLES, choose
+from codelength.tables.choice import ROLES, choose, failure_mode
 from codelength.tables.conversion import Conversion
 from codelength.tables.dates import with_repeated_hours, zone_of
 from codelength.tables.decoding import ignore
@@ -28,7 +28,7 @@ _NO_VALUES = "There are no values: the column has no rows, or only empty and NA 
 def asked_names(request: Request, source: Source) -> set[str]:
     """The names that the header must hold. A number may be a column's position instead."""
     names = [getattr(request, role) for role in ROLES] + [c[0] for c in conditions_of(source)]
-    return {folded(name) for name in names if name and not name.isdigit()}
+    return {folded(name) for name in names if name and not (name.isdigit() or "=" in name)}
 
 
 def open_view(name: str, request: Request, source: Source) -> View:
@@ -64,13 +64,15 @@ def stream_columns(
     `progress` is told the share done, from 0 to 1. A block may be empty, but not all of them.
     """
     names = expand(paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths])
-    labels, count, first = Labels(source.exact_labels), 0, None
+    labels, count, first, any_failed = Labels(source.exact_labels), 0, None, False
     for at, name in enumerate(names):
         try:
             view = opened or open_view(name, request, source)
             done = partial(lambda at, share: progress((at + share) / len(names)), at)
             for block in _converted(view, request, labels, done, piece):
-                request = replace(request, column=request.column or block.name)
+                if not request.start:
+                    request = replace(request, column=request.column or block.name)
+                any_failed |= block.censored is None or not block.censored.all()
                 if len(block.values):
                     first = first or (name, _measure(block))
                     request = replace(request, unit=request.unit or block.unit)
@@ -86,6 +88,14 @@ def stream_columns(
             raise DataError(f"In {name!r}: {error}") from None
     if not (count or may_be_empty):
         raise _no_values(view)
+    if not (any_failed or may_be_empty) and (mode := failure_mode(view.names, request)):
+        cells = dict.fromkeys(
+            filter(None, map(text_of, view.first_values(choose(view, request)["event"])))
+        )
+        raise DataError(
+            f"No unit failed by {quoted(mode[1])}. Column {quoted(mode[0])} has "
+            f"{', '.join(map(quoted, list(cells)[:8])) or 'no mode'}."
+        )
     progress(1.0)
 
 
@@ -127,8 +137,9 @@ def _converted(
         if is_last:
             kept = f"--where kept {view.rows_kept:,} of {counted(view.rows_read, 'row')}."
             notes = view.table.notes + notes + labels.notes + [kept] * bool(view.filters)
+            notes += conversion.service.notes() if conversion.service else []
             columns = replace(columns, notes=tuple(notes))
-        guard.see(columns, is_last and view.table.may_end_in_total)
+        guard.see(columns, is_last and view.table.may_end_in_total and not conversion.service)
         if view.source.time_zone and (columns.values.dtype.kind == "M" or "time" in roles):
             dated.append(columns)
         else:

@@ -10,6 +10,7 @@ from codelength.data.batch import Batch
 from codelength.data.points import Points
 from codelength.data.statistics import Statistics
 from codelength.distributions.law import Law
+from codelength.families.base.cutoff import Cutoff
 from codelength.families.base.family import GivenByLaw
 from codelength.families.base.parametrisation import Params
 from codelength.families.base.quantity import Quantity
@@ -25,6 +26,12 @@ class Estimate:
     law: Law
     unbounded: Bools | None = None
     """Where the likelihood keeps rising towards the edge of the parameter space."""
+    cutoff: Cutoff | None = None
+    """What a closed form that serves running units must add to its prior."""
+
+    @property
+    def added_failures(self) -> Floats | float:
+        return self.cutoff.added if self.cutoff else 0.0
 
 
 class ClosedForms(GivenByLaw):

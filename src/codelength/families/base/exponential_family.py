@@ -252,7 +252,10 @@ class ExponentialFamily(ClosedForms):
         if not self.scalar:
             return None
         ((name, best),) = estimate.params.items()
-        return np.sort(quantity.at(self, {name: self.parameter_limits(batch.n, best, tail)}), 0)
+        n = batch.n + estimate.added_failures
+        # Only a rate of failure has a cutoff here, and added failures raise it in proportion.
+        ends = self.parameter_limits(n, best * (n / batch.n), tail)
+        return quantity.at(self, {name: ends})
 
     def parameter_limits(self, n: Floats, best: Floats, tail: float) -> Floats:
         """For the only parameter. This default is the likelihood ratio's, which is not exact."""

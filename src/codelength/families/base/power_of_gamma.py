@@ -39,7 +39,9 @@ class PowerOfGamma(Transformed):
     def predictive_mean(self, estimate: TransformedEstimate) -> Floats:
         # In the sample's own unit, the next y is the total times a ratio of two gamma variables.
         order, past = 1 / self.power, self.shape * estimate.batch.n
-        ratio = gamma_moment(self.shape, order) * gamma_moment(past, -order)
+        ratio = gamma_moment(self.shape, order) * gamma_moment(
+            past + estimate.added_failures, -order
+        )
         return estimate.unit * (past / estimate.base.params["rate"]) ** order * ratio
 
     def serves(self, batch: Batch) -> bool:

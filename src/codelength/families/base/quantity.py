@@ -21,10 +21,22 @@ def checked_level(level: object) -> float:
 
 
 class Quantity(NamedTuple):
-    """A parameter, the mean or, with a `share`, the value that so much of the law lies below."""
+    """A parameter, the mean or, with a `share`, the value that so much of the law lies below.
+
+    With an `age` it is the hazard there, or else the survival.
+    """
 
     name: str
     share: float | None = None
+    age: Floats | float | None = None
+
+    @classmethod
+    def survival(cls, age: float) -> "Quantity":
+        return cls(f"survival_at_{age:.12g}", age=age)
+
+    @property
+    def is_survival(self) -> bool:
+        return self.age is not None and self.name != "hazard"
 
     @classmethod
     def of(cls, asked: str | float, family: Family | None = None) -> "Quantity":
@@ -44,10 +56,14 @@ class Quantity(NamedTuple):
         )
 
     def at(self, family: Family, params: dict[str, Floats]) -> Floats:
+        """A survival is given as its cumulative hazard, which keeps more digits."""
         if family.takes != "numbers":
             raise ValueError(f"The {family.name} family has no single figures; see `params`.")
         # A part's parameter may be called the mean, and is not that of the whole.
         if self.name in params and not (self.name == "mean" and family.two_part):
             return params[self.name]
         law = family.law(**params)
+        if self.age is not None:
+            formula = law.log_cumulative_hazard if self.is_survival else law.log_hazard
+            return np.exp(formula(np.atleast_1d(self.age)))
         return law.mean() if self.share is None else law.inverse(np.asarray(self.share), False)

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,6 +32,9 @@ class TransformedEstimate(Estimate):
     change: Transform
     unit: Floats
     base: Estimate
+
+    def of_base(self) -> Estimate:
+        return replace(self.base, cutoff=self.cutoff)
 
 
 class Transformed(ExponentialFamily):
@@ -152,7 +155,7 @@ class Transformed(ExponentialFamily):
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law | None:
         assert isinstance(estimate, TransformedEstimate)
-        base = self.base.predictive(estimate.batch, estimate.base)
+        base = self.base.predictive(estimate.batch, estimate.of_base())
         return base and TransformedLaw(base, estimate.change, self.predictive_mean(estimate))
 
     def snml_predictive(self, batch: Batch, estimate: Estimate) -> Law:
@@ -166,9 +169,10 @@ class Transformed(ExponentialFamily):
         assert isinstance(estimate, TransformedEstimate)
         if not self.scalar:
             return None
-        ((name, best),) = estimate.base.params.items()
-        ends = {name: self.base.parameter_limits(batch.n, best, tail)}
-        return np.sort(quantity.at(self, self.from_base(estimate.unit, **ends)), 0)
+        (name,) = estimate.base.params
+        ends = self.base.limits(estimate.batch, estimate.of_base(), Quantity(name), tail)
+        assert ends is not None
+        return quantity.at(self, self.from_base(estimate.unit, **{name: ends}))
 
     def posterior_grid(self, batch: Batch, estimate: Estimate) -> Params | None:
         assert isinstance(estimate, TransformedEstimate)
