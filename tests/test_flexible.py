@@ -231,7 +231,7 @@ def test_every_group_carries_its_doubt():
 def test_it_says_where_the_data_ends():
     predictive = cl.predict([3.5, 5, 7, 18, 43], censored=[0, 0, 0, 0, 1])
     assert predictive.data_range == (3.5, 43)
-    assert "The data runs from 3.5 to 43" in str(predictive)
+    assert "The data ends at the age of 43" in str(predictive)
     assert predictive.to_table()["past_the_data"] == [True, True, False, True, True]
 
 

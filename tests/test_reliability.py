@@ -59,7 +59,7 @@ def test_with_no_failure_the_mean_has_a_bound_alone_and_in_a_group():
         (cl.summarize([*X, *[1000] * 20], **rows), {}),
     ):
         assert cl.fit(data, "exponential", **options).interval("mean", 0.8)[0][1] == approx(8685.89)
-        assert "no unit has failed" in cl.rank(data, **options).doubts["b"]
+        assert "too few units have failed" in cl.rank(data, **options).doubts["b"]
     with pytest.raises(cl.DataError, match=r"fix it, as in lognormal\(sdlog=2\)"):
         cl.fit(**UNFAILED, family="lognormal")
 
@@ -171,6 +171,12 @@ def test_ages_come_from_dates():
     ("rows", "more", "message"),
     [
         ("2025-02-01,2025-01-01,a", (), "at row 2 is before the start"),
+        ("2025-02-01,Unknown,a", (), "may be a failure"),
+        (
+            "2025-02-01,2025-03-01,a\n2025-02-01,2025-04-01,",
+            ("--event", "mode=a"),
+            "1 row with an end but no mode",
+        ),
         ("2025-02-01,,a", ("--event", "mode=a"), "says failed, but has no end date"),
         ("2025-02-01,2025-03-01,a", ("--event", "mode=b"), "No unit failed by 'b'"),
         ("2025-02-01,2025-03-01,a", ("--as-of", "soon"), "Cannot read --as-of"),
@@ -199,6 +205,16 @@ def test_one_mode_of_failure_censors_the_others():
     assert counts["groups"]["units"] == units.failed_on.isna().groupby(units.model).sum().tolist()
 
 
+def test_a_mode_beside_ages_is_named_in_the_report():
+    piped = "hours,mode\n100,seal\n200,seal\n300,motor\n400,\n500,OK\n"
+    arguments = "predict", "-", "--event", "mode=seal", "--fleet", "--horizon", 50
+    assert (
+        codelength(*arguments, "--json", stdin=piped).json().items()
+        >= {"units": 2, "mode": "seal"}.items()
+    )
+    assert "Only failures by seal" in codelength(*arguments, stdin=piped).out
+
+
 def test_short_lives_get_lifetime_families_and_no_negative_limit():
     options = "--event", "failed", "--by", "design", "--intervals", "--json"
     found = codelength("rank", FAULTS / "short_lives.csv", *options).json()
@@ -214,7 +230,7 @@ def test_reports_agree_with_themselves():
     assert "rival" not in str(cl.rank(X, "weibull", by=np.arange(10) % 2))
     life = cl.predict([300, 900, 1000], censored=[0, 0, 1], weights=[1, 1, 5000])
     assert "new unit" in str(life) and "in service" in str(life.after(500))
-    assert max(map(len, str(life).split("\n\n")[1].split())) < 10
+    assert max(map(len, str(life).split("\n\n")[1].split())) < 9
     assert life.plot().get_xlim()[1] < 4000
 
 

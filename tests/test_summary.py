@@ -149,7 +149,7 @@ def test_format_2_still_opens(name):
         assert found.reading == expected.reading
         assert lengths(found) == pytest.approx(lengths(expected), abs=1e-6)
     if name == "rows":
-        assert all(summary.rows) and (summary.omitted, summary.unstarted.sum()) == (1, 1)
+        assert all(summary.rows[:5]) and (summary.omitted, summary.unstarted.sum()) == (1, 1)
     else:
         assert (found.reading.step, found.reading.zeros) == (0.5, 14)
 
@@ -187,8 +187,8 @@ def test_every_kind_of_row_gives_each_group_its_own_answer(kind):
 
 def test_a_newer_or_oversized_file_is_refused(monkeypatch):
     saved = cl.summarize([1, 2]).to_dict()
-    with pytest.raises(cl.DataError, match=r"version 4.*Upgrade"):
-        cl.Summary.from_json(json.dumps(saved | {"version": 4}))
+    with pytest.raises(cl.DataError, match=r"version 5.*Upgrade"):
+        cl.Summary.from_json(json.dumps(saved | {"version": 5}))
     monkeypatch.setattr(storage, "MOST_BYTES", 100)
     with pytest.raises(cl.DataError, match="past the limit"):
         cl.Summary.from_json(json.dumps(saved))

@@ -24,6 +24,8 @@ from codelength.intake.opening import intake
 from codelength.numerics.arrays import Floats
 from codelength.numerics.parallel import quiet
 from codelength.plots import Chart, Panels
+from codelength.pooling.lengths import pooled_lengths
+from codelength.results import doubts
 from codelength.results.check import Check, check_family
 from codelength.results.data_notes import DataNotes
 from codelength.results.fitted_groups import FittedGroups
@@ -197,6 +199,10 @@ class Fit(Result):
         from codelength.plots.reliability import plot_overlaid
         from codelength.plots.single import plot_fits
 
+        if self.reading.out_of:
+            from codelength.plots.funnel import plot_funnel
+
+            return plot_funnel(self._coded, self._row, self.law, ax, label, self.in_legend())
         overlay, title = (
             self.overlay("", label),
             f"{self.family.name} fitted to {self.reading.subject}",
@@ -213,7 +219,9 @@ class Fit(Result):
         from codelength.plots.reliability import Overlay
         from codelength.plots.single import Subject
 
-        name = self.in_legend() + ", no failures" * (not self.reading.failures)
+        if self.reading.out_of:
+            raise ValueError("Those charts are of lifetimes or measurements, and these are rates.")
+        name = self.in_legend() + ", assumed" * bool(doubts.shape_assumed(self._coded)[self._row])
         subject = Subject.of(self._coded, self._row, {name: self.law}, label)
         return Overlay(prefix + name, self.batch_fit, subject)
 
@@ -234,13 +242,14 @@ class Fit(Result):
         length = f"{self.length():.2f} nats"
         return f"The log-likelihood is {self.log_likelihood:.2f}, and the length {length}."
 
-    def without_failures(self) -> list[str]:
-        """The usual one-sided bound, if no unit has failed."""
-        if self.reading.failures:
+    def bound_on_mean(self) -> list[str]:
+        """The usual one-sided bound, where so few have failed that it is all there is to say."""
+        if not doubts.shape_assumed(self._coded)[self._row]:
             return []
         bound = f"{number(self.interval('mean', 0.8)[0])} {self.reading.unit or ''}".strip()
         return [
-            f"No unit has failed. The mean life (MTBF) is above {bound} (90%, one-sided).",
+            f"{'One' if self.reading.failures else 'No'} unit has failed. "
+            f"The mean life (MTBF) is above {bound} (90%, one-sided).",
             f"That assumes the {self.family.name} family, which the data cannot check.",
         ]
 
@@ -255,7 +264,9 @@ class Fit(Result):
             *["That assumes these parts. Rank with no family named to see if they are needed."]
             * self.family.two_part,
             *table.sentences,
-            *(self.without_failures() or [*self.check().sentences(), self._on_length()]),
+            *self.bound_on_mean(),
+            *self._coded.pooling,
+            *([*self.check().sentences(), self._on_length()] if self.reading.failures else []),
             *self.reading.sentences(),
         ]
         title = f"{self.family.name} fitted to {self.reading.subject}"
@@ -338,7 +349,12 @@ class Fits(FittedGroups[Fit]):
 
 @overload
 def fit(
-    x: Summary, family: FamilyLike, *, by: None = None, **options: Unpack[Options]
+    x: Summary,
+    family: FamilyLike,
+    *,
+    by: None = None,
+    pool: bool = False,
+    **options: Unpack[Options],
 ) -> Fit | Fits: ...
 
 
@@ -348,7 +364,12 @@ def fit(x: Values, family: FamilyLike, *, by: None = None, **options: Unpack[Opt
 
 @overload
 def fit(
-    x: Values, family: FamilyLike, *, by: Iterable[object], **options: Unpack[Options]
+    x: Values,
+    family: FamilyLike,
+    *,
+    by: Iterable[object],
+    pool: bool = False,
+    **options: Unpack[Options],
 ) -> Fits: ...
 
 
@@ -361,7 +382,10 @@ def fit(
     below: UserColumn = None,
     entry: UserColumn = None,
     weights: UserColumn = None,
+    exposure: UserColumn = None,
+    trials: UserColumn = None,
     by: UserColumn = None,
+    pool: bool = False,
     nan_policy: str = "raise",
     step: float | None = None,
     unit: str | None = None,
@@ -378,10 +402,12 @@ def fit(
         below=below,
         entry=entry,
         weights=weights,
+        exposure=exposure,
+        trials=trials,
         by=by,
         nan_policy=nan_policy,
         step=step,
         unit=unit,
     )
-    batches = code_lengths(data, candidates, None)
+    batches = (pooled_lengths if pool else code_lengths)(data, candidates, None)
     return Fit(batches[0], candidates.families[0].name, 0) if data.labels is None else Fits(batches)

@@ -11,7 +11,7 @@ LEVELS = (0.01, 0.05, 0.5, 0.95, 0.99)
 
 def number(value: float, digits: int = 4) -> str:
     """Round for reading, without an exponent at everyday sizes."""
-    if math.isfinite(value) and 10**digits <= float(f"{abs(value):.{digits}g}") < 1e9:
+    if math.isfinite(value) and 10**digits <= float(f"{abs(value):.{digits}g}") < 1e7:
         return f"{value:.0f}"
     return f"{value:.{digits}g}"
 
@@ -23,11 +23,12 @@ def distinct_numbers(values: Sequence[float], digits: int = 4) -> list[str]:
     return [number(value, digits) for value in values]
 
 
-def distinct_percents(shares: Sequence[float]) -> list[str]:
+def fine_percents(shares: Sequence[float]) -> list[str]:
     """With three digits of each share or, near 1, two of what it leaves."""
-    left = min((1 - share for share in shares if 0.5 < share < 1), default=1.0)
-    digits = min(max(3, 1 + math.ceil(-math.log10(left))), 12)
-    return [f"{text}%" for text in distinct_numbers([100 * share for share in shares], digits)]
+    digits = (1 - math.floor(math.log10(1 - each)) if 0.9 < each < 1 else 3 for each in shares)
+    return [
+        f"{number(100 * each, min(size, 9))}%" for each, size in zip(shares, digits, strict=True)
+    ]
 
 
 def percent(share: float) -> str:

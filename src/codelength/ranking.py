@@ -16,6 +16,7 @@ from codelength.formatting import chance, number, parameters
 from codelength.intake.opening import intake
 from codelength.numerics.arrays import Floats, Ints
 from codelength.plots import Chart, Panels
+from codelength.pooling.lengths import pooled_lengths
 from codelength.results.check import Check, check_leaders
 from codelength.results.data_notes import DataNotes
 from codelength.results.doubts import nats_left
@@ -116,6 +117,10 @@ class Ranking(Result):
     def _on_intervals(self) -> list[str]:
         if self.check().nothing_fits:
             return ["Each interval assumes a family that does not fit, so it may not hold."]
+        if self[0].bound_on_mean():
+            return [
+                "These intervals have two sides, so each end is further out than a one-sided bound."
+            ]
         rivals = "Each interval assumes its family. Where they disagree, go by the widest."
         return [rivals] * (len(close_to_best(self._standings)) > 1)
 
@@ -129,7 +134,7 @@ class Ranking(Result):
         """
         from codelength.plots.single import Subject, plot_fits
 
-        if chart:
+        if chart or self.reading.out_of:
             return self[0].plot(ax, label=label, chart=chart)
         leaders = list(self.probabilities.items())[:FITS_DRAWN]
         laws = {self[name].in_legend(chance(share)): self[name].law for name, share in leaders}
@@ -169,7 +174,7 @@ class Ranking(Result):
         }
 
     def report(self) -> Report:
-        if bounds := [sentence for fit in self for sentence in fit.without_failures()]:
+        if bounds := [sentence for fit in self for sentence in fit.bound_on_mean()]:
             notes = skipped_sentences(self.skipped, self._coded.candidates.listed)
             title = f"What do {self.reading.subject} show?"
             return Report(title, sentences=bounds + notes + self.reading.sentences())
@@ -183,6 +188,7 @@ class Ranking(Result):
         sentences = [
             *[verdict(probabilities)] * (several and not self.check().nothing_fits),
             *self[0].in_words(),
+            *self._coded.pooling,
             *self.check().sentences(),
             *[_HOW_TO_READ] * (len(rows) > 1),
             *unexplained_sentences(self[0].family.name, self.unexplained),
@@ -258,7 +264,7 @@ class Rankings(FittedGroups[Ranking]):
             best, *rivals = close_to_best(ranking.probabilities)
             top = chance(ranking.probabilities[best])
             fit = ranking[0]
-            if not ranking.reading.failures:
+            if fit.bound_on_mean():
                 shown = f"mean above {number(fit.interval('mean', 0.8)[0])} (90%, one-sided)"
                 return [best, *["-", "-"] * several, shown]
             return [best, *[top, str(len(rivals))] * several, parameters(fit.params)]
@@ -282,6 +288,7 @@ def rank(
     *,
     code: str | codes.Code = ...,
     by: None = None,
+    pool: bool = False,
     **options: Unpack[Options],
 ) -> Ranking | Rankings: ...
 
@@ -304,6 +311,7 @@ def rank(
     *,
     code: str | codes.Code = ...,
     by: Iterable[object],
+    pool: bool = False,
     **options: Unpack[Options],
 ) -> Rankings: ...
 
@@ -318,7 +326,10 @@ def rank(
     below: UserColumn = None,
     entry: UserColumn = None,
     weights: UserColumn = None,
+    exposure: UserColumn = None,
+    trials: UserColumn = None,
     by: UserColumn = None,
+    pool: bool = False,
     nan_policy: str = "raise",
     step: float | None = None,
     unit: str | None = None,
@@ -336,7 +347,10 @@ def rank(
         below: True where the value is known only to be below `x`, as with a non-detect.
         entry: The age at which the unit came under observation.
         weights: How many times each row occurred.
+        exposure: The hours, miles or the like behind each count. Rates are then for one unit of it.
+        trials: How many tries each count is out of.
         by: A group label for each value.
+        pool: With `by`, the groups share one family and shape, and borrow their levels.
         nan_policy: `"omit"` skips and counts rows with a missing value, in place of an error.
         step: What the values were rounded to; 0 takes them as exact. It is inferred by default.
         unit: The unit of time for dates and durations; days by default.
@@ -353,10 +367,14 @@ def rank(
         below=below,
         entry=entry,
         weights=weights,
+        exposure=exposure,
+        trials=trials,
         by=by,
         nan_policy=nan_policy,
         step=step,
         unit=unit,
     )
+    if pool:
+        return Rankings(pooled_lengths(data, candidates, code))
     batches = code_lengths(data, candidates, code, widen=None if code.needs_exact else widen)
     return Ranking(batches[0], 0) if data.labels is None else Rankings(batches)

@@ -6,6 +6,7 @@ from codelength.data.summary.contents import of_sample
 from codelength.errors import DataError
 from codelength.families.base.catalogue import Families
 from codelength.intake.opening import intake
+from codelength.selection.candidates import Candidates
 from codelength.summary import Summary
 
 
@@ -18,6 +19,8 @@ def summarize(
     below: UserColumn = None,
     entry: UserColumn = None,
     weights: UserColumn = None,
+    exposure: UserColumn = None,
+    trials: UserColumn = None,
     by: UserColumn = None,
     nan_policy: str = "raise",
     step: float | None = None,
@@ -36,6 +39,8 @@ def summarize(
         below=below,
         entry=entry,
         weights=weights,
+        exposure=exposure,
+        trials=trials,
         by=by,
         nan_policy=nan_policy,
         step=step,
@@ -46,4 +51,4 @@ def summarize(
         return data
     if type(data) is not Sample:
         raise DataError("Only a column of numbers can be summarized, not labels or vectors.")
-    return Summary(of_sample(data, candidates))
+    return Summary(of_sample(data, candidates if families is not None else Candidates.of(None)))

@@ -35,6 +35,7 @@ class Summary(Data, Result):
         self.omitted, self.unstarted = contents.omitted, contents.tally.unstarted
         self.rows, self.event_log = contents.rows, contents.event_log
         self.lifetimes, self.column = contents.lifetimes, contents.column
+        self.out_of = contents.out_of
         assert isinstance(contents.purpose, Candidates)
         self.candidates = contents.purpose
 

@@ -77,6 +77,7 @@ MEMBERS = [
     (f.NegativeBinomial(size=2.5), {"mean": 4.0}),
     (f.Bernoulli(), {"p": 0.3}),
     (f.Binomial(trials=7), {"p": 0.3}),
+    (f.BetaBinomial(trials=12), {"size": 3.0, "p": 0.3}),
     (f.Categorical(3), {"p": [0.2, 0.5, 0.3]}),
     (f.MultivariateNormal(2), {"mean": [1.0, -2.0], "covariance": [[2.0, 0.5], [0.5, 1.0]]}),
     (Maxwell(), {"eta": -0.4}),

@@ -12,7 +12,7 @@ import typer
 from codelength.cli.output import discard, note
 
 # Each is the function of that name in the module of that name.
-COMMANDS = ("rank", "predict", "codes", "segment", "monitor", "summarize")
+COMMANDS = ("rank", "predict", "compare", "regress", "codes", "segment", "monitor", "summarize")
 
 
 def _show_version(wanted: bool) -> None:

@@ -32,8 +32,14 @@ Plot = Annotated[
     Path | None, typer.Option(metavar="OUT", help="Draw to a .png, .svg or .pdf file.")
 ]
 
+Pool = Annotated[
+    bool, typer.Option("--pool", help="With --by, let small groups borrow from the rest.")
+]
 Checks = Annotated[
-    bool, typer.Option("--check", help="With --by, add every group's check of fit to the table.")
+    bool,
+    typer.Option(
+        "--check", help="With --by, add every group's check of fit to --json and --output."
+    ),
 ]
 
 
@@ -56,6 +62,8 @@ def _gather(
     end: options.End = None,
     as_of: options.AsOf = None,
     weights: options.Weights = None,
+    exposure: options.Exposure = None,
+    trials: options.Trials = None,
     by: options.By = None,
     unit: options.Unit = None,
     step: Annotated[
@@ -83,6 +91,8 @@ def _gather(
         end=end,
         as_of=as_of,
         weights=weights,
+        exposure=exposure,
+        trials=trials,
         by=by,
         unit=unit and unit_named(unit),
     )

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from codelength.cli.loading import Input
-from codelength.cli.output import draw, json_line, note
+from codelength.cli.output import draw, note
 from codelength.data.groups import Groups
 from codelength.formatting import counted
 from codelength.prediction.by_group import Predictives
@@ -44,6 +44,7 @@ class InService:
 
 
 def show(
+    data: Input,
     count: Failures | FailuresByGroup,
     level: float,
     json: bool,
@@ -54,4 +55,4 @@ def show(
         draw(lambda: count.plot(level=level), plot)
     if output:
         write_table(output, count.to_table(level))
-    print(json_line(count.to_dict(level)) if json else count.report(level).text())
+    data.show(count.to_dict(level) if json else None, lambda: count.report(level).text())

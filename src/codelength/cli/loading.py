@@ -10,7 +10,7 @@ from typing import TypeVar, cast
 
 import numpy as np
 
-from codelength.cli.output import note, progress_bar
+from codelength.cli.output import json_line, note, progress_bar
 from codelength.cli.summaries import (
     is_summary,
     open_summary,
@@ -25,15 +25,17 @@ from codelength.data.sample import Sample
 from codelength.data.summary.contents import of_sample
 from codelength.errors import BadValue, DataError
 from codelength.families.base.catalogue import Families, resolve_all
+from codelength.formatting import printable
 from codelength.intake.partitioned import reduced
 from codelength.numerics.parallel import as_they_come
+from codelength.results.report import Plain
 from codelength.selection.candidates import Candidates
 from codelength.summarizing import summarize
 from codelength.summary import Summary
 from codelength.tables import Columns, Request, Source, stream_columns
 from codelength.tables.dating import dated_values
 from codelength.tables.decoding import ignore
-from codelength.tables.joining import joined_field
+from codelength.tables.joining import joined_covariates, joined_field
 from codelength.tables.opening import expand, has_rows, pieces, refuse_repeats
 from codelength.tables.spec import Array
 from codelength.tables.streaming import open_view
@@ -41,6 +43,7 @@ from codelength.tables.view import View
 
 # Up to this many rows are fitted as they are. More are summarized as they stream past.
 ROWS_IN_MEMORY = 2_000_000
+_MOST_ROWS = 20_000_000
 Answer = TypeVar("Answer")
 
 
@@ -56,6 +59,7 @@ class Input:
     any_column: bool = False
     name: str | None = None
     """The column's name, once it has been read."""
+    mode: str | None = None
     view: View | None = None
     """The only table, if it is open already. A pipe cannot be opened twice."""
     seen: Callable[[Columns], None] | None = None
@@ -81,7 +85,7 @@ class Input:
         elif tables:
             with progress_bar("Reading") as progress:
                 blocks = self._blocks(tables, progress)
-                held, complete = _first_rows(blocks)
+                held, complete = _first_rows(blocks, ROWS_IN_MEMORY)
                 if not complete or parts:
                     part = self._summarize(chain(_emptying(held), blocks), candidates)
                     parts.append(self._sourced(part, tables))
@@ -93,6 +97,40 @@ class Input:
         total = self._merged(parts)
         self.name = total.column
         return question(total, families, step=self.step, **more)
+
+    def ask_of_rows(
+        self, question: Callable[..., Answer], families: Families, **more: object
+    ) -> Answer:
+        """The same for a question that needs every row, and so takes no summary."""
+        names = expand(self.files)
+        refuse_repeats(names)
+        if self.scheduler or any(map(is_summary, names)):
+            raise DataError(
+                "This needs the rows themselves. For a cluster, pass a Dask frame in Python."
+            )
+        with progress_bar("Reading") as progress:
+            blocks, complete = _first_rows(self._blocks(names, progress), _MOST_ROWS)
+        if not complete:
+            raise DataError(f"There are over {_MOST_ROWS:,} rows. Pass a Dask frame in Python.")
+        return self._directly(question, families, blocks, more)
+
+    @property
+    def label(self) -> str | None:
+        return f"{self.name}, failures by {self.mode} only" if self.mode else self.name
+
+    def show(self, figures: Plain | None, text: Callable[[], str]) -> None:
+        """Print the figures as JSON, or else the text. Either names the mode of failure."""
+        if figures is not None:
+            print(json_line(figures | ({"mode": self.mode} if self.mode else {})))
+            return
+        print(text())
+        if self.mode:
+            print(
+                printable(
+                    f"Only failures by {self.mode} count. "
+                    "A unit that failed otherwise is taken as running until then."
+                )
+            )
 
     def _sourced(self, summary: Summary, tables: list[str]) -> Summary:
         options = self.name, self.source.sheet
@@ -155,7 +193,7 @@ class Input:
         for block in stream_columns(
             tables, self.request, self.source, progress, piece, may_be_empty, self.view
         ):
-            self.name = block.name
+            self.name, self.mode = block.name, block.mode
             for sentence in block.notes:
                 if sentence not in said:
                     note(sentence)
@@ -173,7 +211,8 @@ class Input:
         joined = partial(joined_field, blocks, blanks=blanks)
         labels, codes = blocks[-1].by_labels, joined("by_codes")
         columns = {
-            name: joined(name) for name in ("censored", "below", "upper", "entry", "weights")
+            name: joined(name)
+            for name in ("censored", "below", "upper", "entry", "weights", "exposure", "trials")
         }
         if blanks and columns["weights"] is not None:
             columns["weights"][-1] = skipped
@@ -182,6 +221,9 @@ class Input:
             # To give `censored` at all is to say that the values are lifetimes.
             **{name: column for name, column in columns.items() if column is not None},
             "by": None if labels is None else Groups.sorting(labels, np.asarray(codes)),
+            **(
+                {"covariates": joined_covariates(blocks, blanks)} if self.request.covariates else {}
+            ),
             "nan_policy": "omit",
             "step": self.step,
             "unit": self.request.unit if len(last.values) else None,
@@ -266,13 +308,13 @@ class _FileTask:
             raise DataError(f"In {self.path!r}: {error}") from None
 
 
-def _first_rows(blocks: Iterator[Columns]) -> tuple[list[Columns], bool]:
+def _first_rows(blocks: Iterator[Columns], most: int) -> tuple[list[Columns], bool]:
     """As many blocks as may be held, and whether those are all."""
     held, rows = [], 0
     for block in blocks:
         held.append(block)
         rows += len(block.values)
-        if rows > ROWS_IN_MEMORY:
+        if rows > most:
             return held, False
     return held, True
 

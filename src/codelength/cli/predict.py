@@ -7,7 +7,15 @@ from typing import Annotated
 import typer
 
 from codelength.cli import options
-from codelength.cli.data_options import Checks, Family, Output, Plot, families_named, with_input
+from codelength.cli.data_options import (
+    Checks,
+    Family,
+    Output,
+    Plot,
+    Pool,
+    families_named,
+    with_input,
+)
 from codelength.cli.fleet import InService, show
 from codelength.cli.loading import Input
 from codelength.cli.options import Json
@@ -39,10 +47,16 @@ def predict(
         ),
     ] = None,
     age: Annotated[
-        float | None, typer.Option(help="Predict the remaining life of a unit of this age.")
+        list[float] | None, typer.Option(help="Predict the remaining life at this age. Repeatable.")
     ] = None,
     horizon: Annotated[
         float | None, typer.Option(help="Add the chance of failure within this much more time.")
+    ] = None,
+    over: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SIZE", help="Predict the count for so much exposure, or so many trials."
+        ),
     ] = None,
     fleet: Annotated[
         bool,
@@ -53,6 +67,7 @@ def predict(
     method: Annotated[
         str, typer.Option(metavar="NAME", help="universal; or plugin or snml, for comparison.")
     ] = "universal",
+    pool: Pool = False,
     check: Checks = False,
     json: Json = False,
     output: Output = None,
@@ -77,11 +92,11 @@ def predict(
     in_service = InService(data) if fleet else None
     # A unit's remaining life is no next value.
     if series := (not pooled and (time or not (fleet or age is not None)) and data.series()):
-        result = data.forecast(series, question, families, method=method, ahead=ahead)
+        result = data.forecast(series, question, families, method=method, pool=pool, ahead=ahead)
     elif ahead > 1:
         raise ValueError("--ahead needs the time of each value. Give --time.")
     else:
-        result = data.ask(question, families, method=method)
+        result = data.ask(question, families, method=method, pool=pool)
     if not isinstance(result, Predictive | Predictives):
         if levels or plot or age is not None or horizon is not None:
             raise ValueError("Labels have no order, so no --level, --age, --horizon or --plot.")
@@ -90,15 +105,19 @@ def predict(
         print(json_line(result.to_dict()) if json else result)
         return
     if in_service and horizon is not None:
-        show(in_service.failures(result, horizon), (levels or [0.9])[0], json, output, plot)
+        show(data, in_service.failures(result, horizon), (levels or [0.9])[0], json, output, plot)
         return
     if age is not None:
-        result = result.after(age)
+        if len(age) > 1 and isinstance(result, Predictives):
+            raise ValueError("With --by, give one --age.")
+        result = result.after(age if len(age) > 1 else age[0])
+    if over is not None:
+        result = result.over(over)
     if plot:
-        draw(lambda: result.plot(label=data.name), plot)
+        draw(lambda: result.plot(label=data.label), plot)
     figures = result.to_dict(levels, horizon) if json or output else {}
     if check and figures and isinstance(result, Predictives):
         figures["check"] = result.checks()
     if output:
         write_table(output, result.to_table(levels) if isinstance(result, Predictive) else figures)
-    print(json_line(figures) if json else result.report(levels, horizon).text())
+    data.show(figures if json else None, lambda: result.report(levels, horizon).text())

@@ -5,10 +5,18 @@ from typing import Annotated
 import typer
 
 from codelength import ranking
-from codelength.cli.data_options import Checks, Family, Output, Plot, families_named, with_input
+from codelength.cli.data_options import (
+    Checks,
+    Family,
+    Output,
+    Plot,
+    Pool,
+    families_named,
+    with_input,
+)
 from codelength.cli.loading import Input
 from codelength.cli.options import Json
-from codelength.cli.output import draw, json_line
+from codelength.cli.output import draw
 from codelength.plots import Chart
 from codelength.tables import write_table
 from codelength.tables.opening import protect
@@ -34,6 +42,7 @@ def rank(
     level: Annotated[
         float, typer.Option(help="Of the two-sided intervals. For one side at 90%, give 0.8.")
     ] = 0.95,
+    pool: Pool = False,
     check: Checks = False,
     json: Json = False,
     output: Output = None,
@@ -46,15 +55,14 @@ def rank(
     if chart and not plot:
         raise ValueError("--chart says what --plot draws. Give --plot a file name too.")
     protect(data.files, output)
-    result = data.ask(ranking.rank, families_named(family), code=code)
+    result = data.ask(ranking.rank, families_named(family), code=code, pool=pool)
     grouped = not isinstance(result, ranking.Ranking)
     limits = None
     if intervals or quantile or at:
-        limits = result.intervals(
-            [_quantile(text) for text in quantile or ["B10"]], level, at=at or ()
-        )
+        usual = [] if data.request.exposure or data.request.trials else ["B10"]
+        limits = result.intervals(list(map(_quantile, quantile or usual)), level, at=at or ())
     if plot:
-        draw(lambda: result.plot(label=data.name, chart=chart), plot)
+        draw(lambda: result.plot(label=data.label, chart=chart), plot)
     figures = result.to_dict() if json or output else {}
     if figures and limits is not None and grouped:
         table = limits.to_dict()
@@ -67,7 +75,9 @@ def rank(
         write_table(
             output, figures if grouped else (limits if at and limits else result).to_table()
         )
-    print(json_line(figures) if json else result if limits is None else f"{result}\n\n{limits}")
+    data.show(
+        figures if json else None, lambda: str(result) + f"\n\n{limits}" * (limits is not None)
+    )
 
 
 def _quantile(text: str) -> str | float:

@@ -94,9 +94,14 @@ class Batch:
         """The exact values themselves, in their order. A summary no longer has them."""
         return self.events
 
-    def every_interval(self) -> Points | None:
-        """The rows that `rest.between` is a sketch of, if they are at hand."""
+    def every_pair(self) -> Incomplete | None:
+        """`rest`, with the pairs that it has only a sketch of, if they are at hand."""
         return None
+
+    def opportunities(self, each: float = 1.0) -> Floats:
+        """How many counts the rows amount to, if one count is out of `each`."""
+        rows = self.rest.out_of
+        return rows.total(rows.values[1]) / each if rows else self.n
 
     def statistics(self, family: Summarises) -> Statistics:
         """Those of the exact values."""
@@ -149,6 +154,8 @@ class Batch:
             parts.append(
                 rest.running.with_values(np.where(ages > support.low, ages, self.least_upper()))
             )
+        if rates := rest.rates:
+            parts.append(rates)
         if rest.below:
             middles(rest.below, -np.inf, rest.below.values)
         if rest.between:

@@ -144,7 +144,7 @@ def refuse(bad: Bools, column: Column, what: str, cure: str) -> None:
             f"{value:.15g}" if isinstance(value, np.number) and value.dtype.kind != "m" else value
         )
         more = f"There {'are' if others > 1 else 'is'} {others:,} more like it. " * (others > 0)
-        raise BadValue(what.format(shown), index, more + cure)
+        raise BadValue(str(shown).join(what.rsplit("{}", 1)), index, more + cure)
 
 
 def as_flags(data: Any, name: str, length: int, meaning: str) -> Column:
@@ -167,7 +167,7 @@ def as_frequencies(data: Any, length: int) -> Floats:
     return weights
 
 
-def check_same_order(x: Any, **columns: Any) -> None:
+def check_same_order(x: Any, /, **columns: Any) -> None:
     """Columns pair by position, which is wrong for pandas rows that were sorted apart."""
     index: Any = getattr(x, "index", None)
     if not hasattr(index, "equals"):

@@ -90,7 +90,7 @@ class Empirical(NamedTuple):
             return None
         nothing = np.empty(0), None
         if isinstance(batch, LongBatch):
-            parts = [each or nothing for each in (batch.rows, *batch.other_rows)]
+            parts = [each or nothing for each in (batch.rows, *batch.other_rows[:4])]
         else:
             kinds = batch.events, *batch.rest.plain
             parts = [_column(each, row) if each else nothing for each in kinds]

@@ -1,9 +1,11 @@
 """The rows of a batch that are not exact values, sorted by the term that each adds."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from codelength.data.out_of import sketch_counts
 from codelength.data.points import Points
 from codelength.numerics.arrays import Floats, Ints
 from codelength.numerics.condensing import condensed
@@ -59,14 +61,21 @@ class Incomplete(NamedTuple):
     entries: Points | None = None
     """The ages at which units came under observation, if they came late."""
     cells: Cells | None = None
+    out_of: Points | None = None
+    """Counts and what each is out of, on a leading axis. No other kind goes with these."""
 
     @property
     def bounded(self) -> bool:
         """Whether any has an upper end."""
-        return bool(self.below or self.between or self.cells)
+        return bool(self.below or self.between or self.cells or self.out_of)
+
+    @property
+    def rates(self) -> Points | None:
+        """Each count over what it is out of."""
+        return self.out_of and self.out_of.with_values(np.divide(*self.out_of.values))
 
     def count_bounded(self) -> Floats | float:
-        parts = self.below, self.between, self.cells and self.cells.recorded
+        parts = self.below, self.between, self.cells and self.cells.recorded, self.out_of
         # A sketch's weights sum to a whole number only up to rounding.
         return sum(np.rint(part.n) for part in parts if part)
 
@@ -81,7 +90,7 @@ class Incomplete(NamedTuple):
         return count
 
     def least_upper(self) -> Floats | float:
-        least: Floats | float = np.inf
+        least: Floats | float = rates.values.min(0) if (rates := self.rates) else np.inf
         if self.below:
             least = self.below.values.min(0)
         if self.between:
@@ -91,7 +100,7 @@ class Incomplete(NamedTuple):
         return least
 
     def greatest_lower(self) -> Floats | float:
-        greatest: Floats | float = -np.inf
+        greatest: Floats | float = rates.values.max(0) if (rates := self.rates) else -np.inf
         if self.running:
             greatest = self.running.values.max(0)
         if self.between:
@@ -102,7 +111,11 @@ class Incomplete(NamedTuple):
 
     def take(self, groups: Ints) -> "Incomplete":
         running, below, between, entries = (part and part.take(groups) for part in self.plain)
-        return Incomplete(running, below, between, entries, self.cells and self.cells.take(groups))
+        cells, out_of = (
+            self.cells and self.cells.take(groups),
+            self.out_of and self.out_of.take(groups),
+        )
+        return Incomplete(running, below, between, entries, cells, out_of)
 
     @property
     def plain(self) -> tuple[Points | None, ...]:
@@ -110,24 +123,30 @@ class Incomplete(NamedTuple):
 
     def distinct(self) -> "Incomplete":
         running, below, between, entries = (part and part.distinct() for part in self.plain)
-        return Incomplete(running, below, between, entries, self.cells)
+        return Incomplete(
+            running, below, between, entries, self.cells, self.out_of and self.out_of.distinct()
+        )
 
     def condensed(self) -> "Incomplete":
         """Few rows, whose likelihood has nearly the same shape."""
-        between, cells = self.between, self.cells
-        if between and between.values.shape[1] > _FEW_INTERVALS:
-            columns = zip(np.moveaxis(between.values, -1, 0), between.frequencies().T, strict=True)
-            between = _side_by_side([sketch_intervals(*column, COARSE) for column in columns])
+        cells = self.cells
         return Incomplete(
             self.running and few_values(self.running),
             self.below and few_values(self.below),
-            between,
+            self.between and _few_pairs(self.between, sketch_intervals),
             self.entries and few_values(self.entries),
             cells and cells._replace(recorded=few_values(cells.recorded)),
+            self.out_of and _few_pairs(self.out_of, sketch_counts),
         )
 
 
-def _side_by_side(columns: list[tuple[Floats, Floats]]) -> Points:
+def _few_pairs(
+    pairs: Points, sketch: Callable[[Floats, Floats, float], tuple[Floats, Floats]]
+) -> Points:
+    if pairs.values.shape[1] <= _FEW_INTERVALS:
+        return pairs
+    groups = zip(np.moveaxis(pairs.values, -1, 0), pairs.frequencies().T, strict=True)
+    columns = [sketch(values, weights, COARSE) for values, weights in groups]
     size = max(len(weights) for _, weights in columns)
     ends = [np.pad(each, [(0, 0), (0, size - each.shape[1])], "edge") for each, _ in columns]
     weights = [np.pad(each, (0, size - len(each))) for _, each in columns]

@@ -7,7 +7,7 @@ import numpy as np
 from codelength.data.batch import Batch, Extent
 from codelength.data.incomplete import COMPLETE, Incomplete
 from codelength.data.points import Points
-from codelength.data.ragged import RowsByKind, column_points, sketch_of
+from codelength.data.ragged import LONG, RowsByKind, column_points, sketch_of
 from codelength.data.statistics import Statistics, Summarises
 from codelength.data.step import Recording, recording_step, sample_of, spacing
 from codelength.numerics.arrays import Bools, Floats, Ints
@@ -51,12 +51,16 @@ class LongBatch(Batch):
     ) -> None:
         self.rows, self.shared_sketch = rows.events.rows(group), shared_sketch
         self.other_rows = [each and each.rows(group) for each in rows[1:]]
-        """In the order of `Incomplete`."""
-        running, below, between, entries = parts = [
-            column_points(*sketch_of(*each)) if each and each[0].size else None
+        """In the order of `RowsByKind`."""
+        running, below, between, entries, out_of = parts = [
+            column_points(*sketch_of(*each, each is self.other_rows[-1]))
+            if each and each[0].size
+            else None
             for each in self.other_rows
         ]
-        rest = Incomplete(running, below, between, entries) if any(parts) else COMPLETE
+        rest = (
+            Incomplete(running, below, between, entries, None, out_of) if any(parts) else COMPLETE
+        )
         values, weights = self.rows
         ends = (ends or least_and_greatest(values)) if len(values) else (0.0, 0.0)
         exact = len(values) if weights is None else weights.sum()
@@ -82,9 +86,12 @@ class LongBatch(Batch):
     def original(self) -> Points:
         return column_points(*self.rows)
 
-    def every_interval(self) -> Points | None:
-        between = self.other_rows[2]
-        return column_points(*between) if between and self.rest.between else None
+    def every_pair(self) -> Incomplete | None:
+        between, out_of = (
+            column_points(*each) if each and each[0].size else None
+            for each in self.other_rows[2::2]
+        )
+        return self.rest._replace(between=between, out_of=out_of) if between or out_of else None
 
     def _statistics(self, family: Summarises) -> Statistics:
         extent = self.extent
@@ -129,3 +136,16 @@ class LongBatch(Batch):
             ends = [self.extent.least, self.extent.greatest]
             self._coarsest_step = spacing(np.concatenate([sample_of(self.rows[0]), ends]))
         return self._coarsest_step
+
+
+def batch_of(
+    rows: RowsByKind,
+    groups: Ints,
+    ends: tuple[float, float] | None = None,
+    needs_values: bool = True,
+) -> Batch:
+    group = int(groups[0])
+    length = sum(each.starts[group + 1] - each.starts[group] for each in rows if each)
+    if len(groups) > 1 or length <= LONG:
+        return Batch.of(rows.events.points(groups), rows.incomplete(groups))
+    return LongBatch(rows, group, ends, needs_values)

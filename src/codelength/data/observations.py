@@ -6,7 +6,7 @@ import numpy as np
 
 from codelength.data.columns import Column, refuse
 from codelength.data.groups import Groups
-from codelength.data.ragged import Ragged, RowsByKind
+from codelength.data.ragged import Ragged, RowsByKind, no_rows
 from codelength.data.support import Support
 from codelength.numerics.arrays import Bools, Floats
 
@@ -20,6 +20,7 @@ class Observations(NamedTuple):
     weights: Floats | None = None
     entry: Floats | None = None
     groups: Groups | None = None
+    out_of: Floats | None = None
 
     def take(self, rows: Bools) -> "Observations":
         lower = self.lower[rows]
@@ -29,12 +30,16 @@ class Observations(NamedTuple):
             part_of(self.weights, rows),
             part_of(self.entry, rows),
             self.groups and Groups(self.groups.labels, self.groups.codes[rows]),
+            part_of(self.out_of, rows),
         )
 
     def by_kind(self) -> tuple[RowsByKind, Floats]:
         """The rows of each kind, and each group's count of units still running at 0."""
-        lower, upper, weights, entry, groups = self
+        lower, upper, weights, entry, groups, out_of = self
         size = 1 if groups is None else len(groups.labels)
+        if out_of is not None:
+            counted = Ragged.of(np.array([lower, out_of], float), weights, groups)
+            return RowsByKind(no_rows(size), out_of=counted), np.zeros(size)
         if upper is lower and entry is None:
             return RowsByKind(Ragged.of(lower, weights, groups)), np.zeros(size)
 

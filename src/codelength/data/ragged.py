@@ -7,6 +7,7 @@ import numpy as np
 
 from codelength.data.groups import Groups
 from codelength.data.incomplete import COMPLETE, Incomplete
+from codelength.data.out_of import sketch_counts
 from codelength.data.points import CACHE_BLOCK, Points
 from codelength.numerics.arrays import Bools, Floats, Ints, totals_at
 from codelength.numerics.coarse_sketch import coarse_sketch
@@ -81,17 +82,17 @@ class Ragged(NamedTuple):
             )
         return Points(values, self.weights[rows] * (rank < sizes))
 
-    def sketched(self, longer_than: int = LONG) -> "Ragged":
+    def sketched(self, longer_than: int = LONG, counts: bool = False) -> "Ragged":
         """With each long group replaced by its sketch."""
         sizes, parts, done = self.sizes, [], 0
         for group in np.flatnonzero(sizes > longer_than).tolist():
-            parts += [self._span(done, self.starts[group]), sketch_of(*self.rows(group))]
+            parts += [self._span(done, self.starts[group]), sketch_of(*self.rows(group), counts)]
             sizes[group], done = len(parts[-1][1]), self.starts[group + 1]
         parts.append(self._span(done, self.starts[-1]))
         values, weights = (np.concatenate(each, -1) for each in zip(*parts, strict=True))
         return Ragged(values, weights, np.append(0, np.cumsum(sizes)))
 
-    def coarsened(self, most: int) -> "Ragged":
+    def coarsened(self, most: int, counts: bool = False) -> "Ragged":
         """With about `most` points for each group that has more."""
         sizes, weights = self.sizes, self.frequencies()
         long, codes = np.flatnonzero(sizes > most), np.repeat(np.arange(len(sizes)), sizes)
@@ -100,7 +101,8 @@ class Ragged(NamedTuple):
 
         def sketches(some: Ints) -> list[tuple[Floats, Floats, Ints]]:
             if self.values.ndim > 1:
-                parts = (sketch_intervals(*self.rows(group), COARSE, most) for group in some)
+                sketch = sketch_counts if counts else sketch_intervals
+                parts = (sketch(*self.rows(group), COARSE, most) for group in some)
                 return [(*p, np.full(len(p[1]), g)) for p, g in zip(parts, some, strict=True)]
             rows = np.concatenate(
                 [self.rows(g)[0].argsort() + self.starts[g] for g in some.tolist()]
@@ -129,15 +131,23 @@ class Ragged(NamedTuple):
         return cls.of(values, weights, Groups(labels, codes))
 
 
+def no_rows(groups: int) -> Ragged:
+    return Ragged(np.empty(0), None, np.zeros(groups + 1, dtype=np.int64))
+
+
 def column_points(values: Floats, weights: Floats | None) -> Points:
     """One group."""
     values = values.astype(float, copy=False)
     return Points(values[..., None], None if weights is None else weights[:, None])
 
 
-def sketch_of(values: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
-    """Of values, or of intervals."""
-    return sketch(values, weights) if values.ndim == 1 else sketch_intervals(values, weights)
+def sketch_of(
+    values: Floats, weights: Floats | None, counts: bool = False
+) -> tuple[Floats, Floats]:
+    """Of values, of intervals, or of `counts` with what they are out of."""
+    if values.ndim == 1:
+        return sketch(values, weights)
+    return (sketch_counts if counts else sketch_intervals)(values, weights)
 
 
 class RowsByKind(NamedTuple):
@@ -148,15 +158,33 @@ class RowsByKind(NamedTuple):
     below: Ragged | None = None
     between: Ragged | None = None
     entries: Ragged | None = None
+    out_of: Ragged | None = None
+
+    def shortened(self, most: int) -> "RowsByKind":
+        """With a sketch of each longer group; a coarse one if `most` is below the usual."""
+
+        def short(rows: Ragged) -> Ragged:
+            counts = rows is self.out_of
+            return rows.coarsened(most, counts) if 0 < most < LONG else rows.sketched(most, counts)
+
+        return RowsByKind(short(self.events), *(rows and short(rows) for rows in self[1:]))
+
+    def as_one_group(self) -> "RowsByKind":
+        def whole(rows: Ragged) -> Ragged:
+            return rows._replace(starts=rows.starts[[0, -1]])
+
+        return RowsByKind(whole(self.events), *(rows and whole(rows) for rows in self[1:]))
 
     def incomplete(self, groups: Ints) -> Incomplete:
         """For groups that have the same kinds of row."""
         first = groups[0]
-        running, below, between, entries = parts = [
+        running, below, between, entries, out_of = parts = [
             rows.points(groups) if rows and rows.starts[first + 1] > rows.starts[first] else None
             for rows in self[1:]
         ]
-        return Incomplete(running, below, between, entries) if any(parts) else COMPLETE
+        return (
+            Incomplete(running, below, between, entries, None, out_of) if any(parts) else COMPLETE
+        )
 
     def similar_groups(self) -> Iterator[Ints]:
         """Sets of groups to fit together: of like size, and with the same kinds of row."""

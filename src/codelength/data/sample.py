@@ -22,14 +22,15 @@ from codelength.data.columns import (
 )
 from codelength.data.events import gaps_between, in_unit, unit_named, unit_of
 from codelength.data.groups import as_groups
-from codelength.data.long_batch import LongBatch, least_and_greatest
+from codelength.data.long_batch import batch_of, least_and_greatest
 from codelength.data.observations import Observations, ends_of, from_entry
-from codelength.data.ragged import LONG, RowsByKind
+from codelength.data.out_of import OutOf, check_counts, checked_sizes, given_sizes
+from codelength.data.ragged import RowsByKind
 from codelength.data.support import Support
 from codelength.errors import DataError
 from codelength.numerics.arrays import Bools, Floats, Ints
 
-COLUMNS = ("censored", "upper", "below", "entry", "weights", "by")
+COLUMNS = ("censored", "upper", "below", "entry", "weights", "exposure", "trials", "by")
 
 
 class Options(TypedDict, total=False):
@@ -40,6 +41,8 @@ class Options(TypedDict, total=False):
     below: UserColumn
     entry: UserColumn
     weights: UserColumn
+    exposure: UserColumn
+    trials: UserColumn
     nan_policy: str
     step: float | None
     unit: str | None
@@ -59,6 +62,8 @@ class Data(ABC):
     """Whether the values are the gaps between dated events."""
     lifetimes: bool
     """Whether a column said how far each row was observed."""
+    out_of: OutOf | None
+    """What each count came with, if anything."""
     step: float | None
     """The recording step, if the user gave it."""
     omitted: int
@@ -116,6 +121,8 @@ class Sample(Data):
         below: UserColumn = None,
         entry: UserColumn = None,
         weights: UserColumn = None,
+        exposure: UserColumn = None,
+        trials: UserColumn = None,
         by: UserColumn = None,
         nan_policy: str = "raise",
         step: float | None = None,
@@ -127,6 +134,8 @@ class Sample(Data):
         self.lifetimes = any(each is not None for each in (censored, upper, below, entry))
         x, self.column, own_unit = Measured.of(x)
         values = as_numbers(x, "x", times=True)
+        self.out_of, sizes = given_sizes(exposure, trials)
+        check_same_order(x, exposure=exposure, trials=trials)
         check_same_order(
             x, censored=censored, upper=upper, below=below, entry=entry, weights=weights, by=by
         )
@@ -138,6 +147,13 @@ class Sample(Data):
             )
         self.unit, self._timed = unit_of(values, unit, own_unit), values.dtype.kind in "mM"
         values = self._own(values, upper is None, passing)
+        if self.out_of:
+            if self.lifetimes or self._timed:
+                raise DataError(
+                    f"{self.out_of} goes with exact counts, not with times or censoring."
+                )
+            sizes = checked_sizes(sizes, self.out_of, size)
+            check_counts(values, sizes, self.out_of)
         running = None if censored is None else as_flags(censored, "censored", size, _RUNNING)
         under = None if below is None else as_flags(below, "below", size, _UNDER)
         lower, ends = ends_of(values, self._ages(upper, "upper", size), running, under)
@@ -148,6 +164,7 @@ class Sample(Data):
             None if weights is None else as_frequencies(weights, size).copy(),
             ages,
             None if by is None else as_groups(by, size),
+            sizes,
         )
 
         kept = self._usable_rows(given, running, under, omits_missing(nan_policy))
@@ -202,6 +219,7 @@ class Sample(Data):
             "flag for below": under,
             "entry age": given.entry,
             "weight": given.weights,
+            self.out_of or "": given.out_of,
         }
         missing = {
             name: np.isnan(column)
@@ -215,6 +233,9 @@ class Sample(Data):
             if not omit:
                 refuse(absent, absent, f"The {name} is missing (NaN)", FILL_IN)
             dropped = absent if dropped is None else dropped | absent
+        if given.out_of is not None:
+            # Nothing out of nothing is as good as missing.
+            dropped = (given.out_of == 0) | (False if dropped is None else dropped)
         self.omitted = 0 if dropped is None else int(dropped.sum())
         if self.omitted and given.weights is not None:
             self.omitted = int(np.nan_to_num(given.weights[dropped], nan=1.0).sum())
@@ -223,11 +244,7 @@ class Sample(Data):
         return None if dropped is None or not dropped.any() else ~dropped
 
     def batch(self, groups: Ints, needs_values: bool) -> Batch:
-        group = int(groups[0])
-        length = sum(rows.starts[group + 1] - rows.starts[group] for rows in self.rows if rows)
-        if len(groups) > 1 or length <= LONG:
-            return Batch.of(self.rows.events.points(groups), self.rows.incomplete(groups))
-        return LongBatch(self.rows, group, self._ends, needs_values)
+        return batch_of(self.rows, groups, self._ends, needs_values)
 
     def refuse_outside(self, support: Support, family: str, zero_is_cell: bool) -> None:
         if not self.event_log:

@@ -58,6 +58,11 @@ class Mixture(Law):
     def bulk(self) -> tuple[Floats, Floats]:
         return self.like.bulk()
 
+    def over(self, size: Floats) -> Law:
+        like = self.like.over(size)
+        mean = self.expectation * like.mean() / self.like.mean()
+        return Mixture(self.components.over(size), self.weights, like, mean)
+
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
         chosen = draw_rows(rng, self.weights, shape)
         groups = np.arange(self.weights.shape[1])
@@ -66,6 +71,13 @@ class Mixture(Law):
             return value[chosen, groups] if value.shape == self.weights.shape else value
 
         return self.components.indexed(picked).sample(rng, shape)
+
+
+def settled_mean(components: Law, weights: Floats) -> Floats:
+    """Only a sum that its lightest nodes barely move can be taken to converge."""
+    terms = weights * components.mean()
+    doubtful = np.where(weights < 1e-7, np.abs(terms), 0.0).sum(0)
+    return np.where(doubtful < 1e-3 * np.abs(terms).sum(0) + 1e-12, terms.sum(0), np.inf)
 
 
 def draw_rows(rng: np.random.Generator, weights: Floats, shape: tuple[int, ...]) -> Ints:
@@ -127,6 +139,13 @@ class Blend(Law):
     def mean(self) -> Floats:
         mean: Floats = self._weighted(lambda law: law.mean()).sum(0)
         return mean
+
+    def over(self, size: Floats) -> Law:
+        sizes = np.broadcast_to(size, self.size)
+        return Blend(
+            [each._replace(law=each.law.over(sizes[each.groups])) for each in self.shares],
+            self.size,
+        )
 
     def guess(self, p: Floats, upper: bool) -> Floats | None:
         law, groups, _ = self.shares[-1]

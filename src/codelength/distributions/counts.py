@@ -28,6 +28,9 @@ class PoissonLaw(Law):
         huge = self.rate > 1e18
         return np.where(huge, self.rate, rng.poisson(np.where(huge, 0.0, self.rate), shape))
 
+    def over(self, size: Floats) -> Law:
+        return PoissonLaw(self.rate * size)
+
     def mean(self) -> Floats:
         return self.rate
 
@@ -62,6 +65,9 @@ class NegativeBinomialLaw(Law):
     def sample(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
         rates = rng.standard_gamma(self.size, shape) * (self.centre / self.size)
         return PoissonLaw(np.nan_to_num(rates)).sample(rng, shape)
+
+    def over(self, size: Floats) -> Law:
+        return NegativeBinomialLaw(self.centre * size, self.size)
 
     def mean(self) -> Floats:
         return self.centre

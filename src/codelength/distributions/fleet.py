@@ -62,20 +62,18 @@ class FleetLaw(Law):
     def __post_init__(self) -> None:
         _, means, variances = self.scenarios
         trials = np.ceil(np.fmin(means**2 / np.maximum(means - variances, 0.0), self.units) - 1e-3)
-        self._trials = np.maximum(trials, np.maximum(np.ceil(means - 1e-9), 1.0))
-        self._binomials = BinomialLaw(self._trials, np.minimum(means, self._trials))
+        trials = np.maximum(trials, np.maximum(np.ceil(means - 1e-9), 1.0))
+        self._binomials = BinomialLaw(trials, np.minimum(means, trials))
 
     @property
     def support(self) -> Support:
         return Support(0.0, self.units, discrete=True)
 
     def log_density(self, x: Floats) -> Floats:
-        chances = np.exp(self._binomials.log_density(np.minimum(x, self._trials)))
-        return np.log(self._mixed(chances * (x <= self._trials)))
+        return np.log(self._mixed(np.exp(self._binomials.log_density(x))))
 
     def tail(self, x: Floats, upper: bool) -> Floats:
-        tails = self._binomials.tail(np.minimum(x, self._trials - 1), upper)
-        return self._mixed(np.where(x < self._trials, tails, not upper))
+        return self._mixed(self._binomials.tail(x, upper))
 
     def _mixed(self, values: Floats) -> Floats:
         return (values @ self.scenarios.weights)[..., None]

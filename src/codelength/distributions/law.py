@@ -54,6 +54,10 @@ class Law(ABC):
     def log_cdf(self, x: Floats) -> Floats:
         return np.log(self.tail(x, False))
 
+    def over(self, size: Floats) -> "Law":
+        """The count out of this exposure or these trials, where the law's own is out of one."""
+        raise ValueError("Only a count that was fitted with its exposure or trials has another.")
+
     def guess(self, p: Floats, upper: bool) -> Floats | None:
         """A value near the quantile, if that is quick to find."""
         return None

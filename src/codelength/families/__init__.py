@@ -11,6 +11,7 @@ from codelength.families.base.location_scale import LocationScale, LogLocationSc
 from codelength.families.base.parameters import Parameter, Positive, Real
 from codelength.families.bernoulli import Bernoulli
 from codelength.families.beta import Beta
+from codelength.families.beta_binomial import BetaBinomial
 from codelength.families.binomial import Binomial
 from codelength.families.categorical import Categorical
 from codelength.families.exponential import Exponential
@@ -46,6 +47,7 @@ __all__ = [
     "REAL",
     "Bernoulli",
     "Beta",
+    "BetaBinomial",
     "Binomial",
     "Categorical",
     "ConjugatePrior",

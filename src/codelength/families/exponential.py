@@ -8,7 +8,9 @@ from codelength.distributions.exponential import ExponentialLaw, LomaxLaw
 from codelength.distributions.law import Law
 from codelength.distributions.scipy_form import Frozen, scipy_stats
 from codelength.families.base.closed_forms import Estimate
+from codelength.families.base.link import Link
 from codelength.families.base.parameters import Positive
+from codelength.families.base.parametrisation import Params
 from codelength.families.base.scale import ScaleFamily
 from codelength.families.base.series_form import SeriesForm
 from codelength.numerics.arrays import Floats
@@ -20,11 +22,15 @@ class Exponential(ScaleFamily):
     title = "exponential"
     series_form = SeriesForm("gamma", 1.0)
     rate = Positive()
+    link = Link("log", "rate")
     support = NON_NEGATIVE
     unbounded_reason = "every value is 0, so its rate would be infinite"
 
     def log_base(self, x: Floats) -> Floats:
         return np.zeros_like(x)
+
+    def linked(self, level: Floats, spread: Floats) -> Params:
+        return {"rate": np.exp(-level)}
 
     def law(self, **params: Floats) -> Law:
         return ExponentialLaw(params["rate"])

@@ -15,6 +15,7 @@ from codelength.distributions.scipy_form import Frozen, scipy_stats
 from codelength.families.base.closed_forms import Estimate, log_statistics
 from codelength.families.base.exponential_family import ExponentialFamily, symmetric, vector
 from codelength.families.base.family import Family, Known
+from codelength.families.base.link import Link
 from codelength.families.base.parameters import Positive
 from codelength.families.base.parametrisation import Parametrisation, Params
 from codelength.families.base.scale import ScaleFamily
@@ -94,12 +95,16 @@ class Gamma(ExponentialFamily):
 
     title, support = "gamma", POSITIVE
     shape, rate = Positive(), Positive()
+    link = Link("log", "rate", "shape", -2.0)
     series_form = SeriesForm("gamma")
     domain = ((-1.0, -np.inf), (np.inf, 0.0))
     regret_reach = 1
 
     def fixing(self, **known: float) -> Family:
         return KnownShapeGamma(**known) if "shape" in known else super().fixing(**known)
+
+    def linked(self, level: Floats, spread: Floats) -> Params:
+        return {"shape": spread**-2, "rate": np.exp(-level) * spread**-2}
 
     def law(self, **params: Floats) -> Law:
         return GammaLaw(params["shape"], params["shape"] / params["rate"])

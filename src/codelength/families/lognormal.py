@@ -13,6 +13,7 @@ from codelength.distributions.scipy_form import Frozen, scipy_stats
 from codelength.distributions.transformed import TransformedLaw
 from codelength.distributions.transforms import Log, Transform
 from codelength.families.base.closed_forms import Estimate, plain_logs
+from codelength.families.base.link import Link
 from codelength.families.base.parameters import Positive, Real
 from codelength.families.base.parametrisation import Parametrisation, Params, SpreadAndShift
 from codelength.families.base.quantity import Quantity
@@ -28,7 +29,11 @@ class LogNormal(Transformed):
     title = "lognormal"
     series_form = SeriesForm("normal", logs=True)
     meanlog, sdlog = Real(), Positive()
+    link = Link("log", "meanlog", "sdlog")
     base = Normal()
+
+    def linked(self, level: Floats, spread: Floats) -> Params:
+        return {"meanlog": level, "sdlog": spread}
 
     def change(self, unit: Floats) -> Transform:
         return Log(unit)

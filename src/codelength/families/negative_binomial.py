@@ -16,6 +16,7 @@ from codelength.families.base.closed_forms import ClosedForms, Estimate
 from codelength.families.base.counting import CountFamily, density_gap
 from codelength.families.base.family import Family, Known
 from codelength.families.base.limits import chance_limits
+from codelength.families.base.link import Link
 from codelength.families.base.parameters import Positive
 from codelength.families.base.parametrisation import Parametrisation, Params
 from codelength.families.base.series_form import SeriesForm
@@ -77,11 +78,11 @@ def _log_mean_prior(mean: Floats, size: Floats) -> Floats:
 
 
 class _SizeAndMean(Parametrisation):
-    """The logs of both."""
+    """The logs of both. With an `exposure`, the data are rates and it is their mean exposure."""
 
-    def __init__(self, data: Points) -> None:
-        self.mean = data.mean
-        excess = np.maximum(data.sd**2 / self.mean - 1, 0.2)
+    def __init__(self, data: Points, exposure: Floats | float = 1.0) -> None:
+        self.mean, self.exposure = data.mean * exposure, exposure
+        excess = np.maximum((data.sd * exposure) ** 2 / self.mean - 1, 0.2)
         self.size = self.mean / excess
 
     def _stride(self, outer: Floats) -> Floats:
@@ -89,10 +90,12 @@ class _SizeAndMean(Parametrisation):
 
     def member(self, *at: Floats) -> tuple[Params, Law]:
         mean, size = self.mean * np.exp(at[1] * self._stride(at[0])), self.size * np.exp(at[0])
+        mean = mean / self.exposure
         return {"mean": mean, "size": size}, NegativeBinomialLaw(mean, size)
 
     def log_prior(self, *at: Floats, predictive: bool) -> Floats:
         mean, size = self.params(*at).values()
+        mean = mean * self.exposure
         over_mean = _log_mean_prior(mean, size) + np.log(mean * self._stride(at[0]))
         return over_mean + _log_size_prior(size, self.mean, predictive)
 
@@ -112,6 +115,7 @@ class NegativeBinomial(ClosedForms):
 
     title, support = "negative_binomial", COUNTS
     mean, size = Positive(), Positive()
+    link = Link("log", "mean", "size", -2.0)
     series_form = SeriesForm("negative_binomial")
     needs_values = True
     unbounded_reason = "it has no finite fit: the counts vary no more than a Poisson's would"
@@ -120,6 +124,9 @@ class NegativeBinomial(ClosedForms):
 
     def fixing(self, **known: float) -> Family:
         return KnownSizeNegativeBinomial(**known) if "size" in known else super().fixing(**known)
+
+    def linked(self, level: Floats, spread: Floats) -> Params:
+        return {"mean": np.exp(level), "size": spread**-2}
 
     def law(self, **params: Floats) -> Law:
         return NegativeBinomialLaw(params["mean"], params["size"])
@@ -134,7 +141,7 @@ class NegativeBinomial(ClosedForms):
         return _log_mean_prior(mean, size) + _log_size_prior(size, mean, False) - np.log(size)
 
     def parametrisation(self, batch: Batch, data: Points) -> Parametrisation:
-        return _SizeAndMean(data)
+        return _SizeAndMean(data, batch.opportunities() / batch.n)
 
     @staticmethod
     def _profile(events: Points, log_size: Floats) -> Floats:

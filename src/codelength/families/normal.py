@@ -16,6 +16,7 @@ from codelength.families.base.closed_forms import Estimate
 from codelength.families.base.exponential_family import ExponentialFamily, Ranges, symmetric, vector
 from codelength.families.base.family import Family, Known
 from codelength.families.base.limits import chi_square_limits
+from codelength.families.base.link import Link
 from codelength.families.base.parameters import Positive, Real
 from codelength.families.base.parametrisation import Parametrisation, Params, SpreadAndShift
 from codelength.families.base.quantity import Quantity
@@ -69,11 +70,15 @@ class Normal(_NormalBase):
 
     title = "normal"
     mean, sd = Real(), Positive()
+    link = Link("identity", "mean", "sd")
     series_form = SeriesForm("normal")
     domain = (-np.inf, (np.inf, 0.0))
 
     def fixing(self, **known: float) -> Family:
         return KnownMeanNormal(**known) if "mean" in known else KnownSdNormal(**known)
+
+    def linked(self, level: Floats, spread: Floats) -> Params:
+        return {"mean": level, "sd": spread}
 
     def law(self, **params: Floats) -> Law:
         return NormalLaw(params["mean"], params["sd"])

@@ -9,7 +9,8 @@ from codelength.distributions.counts import NegativeBinomialLaw, PoissonLaw
 from codelength.distributions.law import Law
 from codelength.distributions.scipy_form import Frozen, scipy_stats
 from codelength.families.base.closed_forms import Estimate
-from codelength.families.base.counting import CountFamily, density_gap
+from codelength.families.base.counting import CountFamily, density_gap, pooled_rate
+from codelength.families.base.link import Link
 from codelength.families.base.parameters import Positive
 from codelength.families.base.parametrisation import Params
 from codelength.families.base.series_form import SeriesForm
@@ -32,6 +33,7 @@ class Poisson(CountFamily):
     title = "poisson"
     series_form = SeriesForm("poisson")
     rate = Positive()
+    link = Link("log", "rate")
 
     def log_base(self, x: Floats) -> Floats:
         return -special.gammaln(x + 1)
@@ -60,6 +62,12 @@ class Poisson(CountFamily):
     def log_peak(self, count: Floats, total: Floats) -> Floats:
         return -factorial_volume(total)
 
+    def linked(self, level: Floats, spread: Floats) -> Params:
+        return {"rate": np.exp(level)}
+
+    def log_kernel(self, counts: Floats, level: Floats, size: Floats | float) -> Floats:
+        return counts * level - size * np.exp(level)
+
     def law(self, **params: Floats) -> Law:
         return PoissonLaw(params["rate"])
 
@@ -69,7 +77,13 @@ class Poisson(CountFamily):
     def statistics(self, points: Points) -> Statistics:
         return density_gap(PoissonLaw(points.mean), points)
 
+    def serves(self, batch: Batch) -> bool:
+        return batch.complete or batch.rest.out_of is not None
+
     def estimate(self, batch: Batch) -> Estimate:
+        if batch.rest.out_of:
+            rate, log_likelihood = pooled_rate(batch, PoissonLaw)
+            return Estimate({"rate": rate}, log_likelihood, PoissonLaw(rate))
         n, rate, (gap,) = batch.statistics(self)
         law = PoissonLaw(rate)
         return Estimate({"rate": rate}, n * (law.log_density(rate) + gap), law)
@@ -87,8 +101,10 @@ class Poisson(CountFamily):
         return limits
 
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
+        size = size * (batch.opportunities() / batch.n)
         return half_gamma_volume(size * estimate.params["rate"]) - 0.5 * np.log(size)
 
     def predictive(self, batch: Batch, estimate: Estimate) -> Law:
-        events = batch.n * estimate.params["rate"] + 0.5
-        return NegativeBinomialLaw(events / batch.n, events)
+        n = batch.opportunities()
+        events = n * estimate.params["rate"] + 0.5
+        return NegativeBinomialLaw(events / n, events)

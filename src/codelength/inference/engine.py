@@ -6,7 +6,7 @@ import numpy as np
 
 from codelength.data.batch import Batch
 from codelength.data.ragged import LONG
-from codelength.distributions.compound import Mixture
+from codelength.distributions.compound import Mixture, settled_mean
 from codelength.distributions.law import Law
 from codelength.families.base.closed_forms import Estimate
 from codelength.families.base.cutoff import Cutoff
@@ -91,10 +91,9 @@ class Engine:
 
     def estimate(self) -> Estimate:
         mode, batch, height = self.mode, self.batch, self.mode.height
-        if every := batch.every_interval():
-            # A sketch of intervals has the likelihood's shape, but only nearly its height.
-            rest = self.likelihood.rest._replace(between=every)
-            height = Likelihood(self.family, batch, self.coordinates, self.data, rest)(*mode.at)
+        if every := batch.every_pair():
+            # A sketch of pairs has the likelihood's shape, but only nearly its height.
+            height = Likelihood(self.family, batch, self.coordinates, self.data, every)(*mode.at)
         params = self.coordinates.params(*mode.at)
         unbounded = ~mode.found | (mode.levels_off & (not self.family.fits_at_edge))
         return Estimate(
@@ -130,6 +129,7 @@ class Engine:
         if not (
             family.proper_prior
             or batch.right_censored
+            or rest.out_of
             or (family.dimension == 1 and not rest.entries)
         ):
             closed = batch.n - rest.count_open_below(family.support.low - family.support.discrete)
@@ -217,13 +217,7 @@ class Engine:
         nodes = self._posterior()
         weights, *at = heaviest(nodes.weights, *nodes.at, loss=1e-8)
         components = self.coordinates.law(*self._true_coordinates(at))
-        mean: Floats | float = np.inf
-        if self.family.may_have_mean:
-            # Only a sum that its lightest nodes barely move can be taken to converge.
-            terms = weights * components.mean()
-            doubtful = np.where(weights < 1e-7, np.abs(terms), 0.0).sum(0)
-            sure = doubtful < 1e-3 * np.abs(terms).sum(0) + 1e-12
-            mean = np.where(sure, terms.sum(0), np.inf)
+        mean = settled_mean(components, weights) if self.family.may_have_mean else np.inf
         heaviest_node = self.coordinates.law(*(each[-1] for each in self._true_coordinates(at)))
         return Mixture(components, weights, heaviest_node, mean)
 

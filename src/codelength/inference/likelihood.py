@@ -24,6 +24,22 @@ from codelength.numerics.special import log_difference, log_sum_exp
 _NARROW = 1e-4
 
 
+def row_terms(kind: str, law: Law, values: Floats) -> Floats:
+    """What each row of a kind in `RowsByKind` adds. The two figures of a pair lead `values`."""
+    if kind == "events":
+        return law.logpdf(values)
+    if kind == "out_of":
+        return law.over(values[1]).log_density(values[0])
+    if kind != "between":
+        logs = law.log_beyond(values, kind != "below")
+        return -logs if kind == "entries" else logs
+    start, end = (law.log_beyond(each, True) for each in values)
+    logs = log_difference(start, end)
+    if anywhere(low := ~(end < -1e-5)):
+        logs = np.where(low, law.log_mass(values[0], values[1], False), logs)
+    return logs
+
+
 def _from_below(uppers: Floats, median: Floats, spread: Floats, low: float) -> int:
     """How many of the first rows are differences of the lower tail, which there keeps its digits.
 
@@ -124,8 +140,9 @@ class Likelihood:
         if rest.cells:
             self.intervals.append(_of_cells(rest.cells, data, low))
             self.offset = -rest.cells.recorded.n * np.log(rest.cells.step)
-        singles = self.events, rest.running, rest.below, rest.entries
-        self.terms = sum(len(part.values) for part in singles if part)
+        kinds = rest._asdict() | {"events": self.events, "between": None, "cells": None}
+        self.singles: dict[str, Points] = {kind: rows for kind, rows in kinds.items() if rows}
+        self.terms = sum(rows.values.shape[-2] for rows in self.singles.values())
         """How many formulas it works out at each point, for each group."""
         self.terms += sum(part.terms for part in self.intervals)
 
@@ -148,19 +165,13 @@ class Likelihood:
         return heights.reshape(shape)
 
     def _block(self, *at: Floats) -> Floats:
-        (params, law), rest, total = self.coordinates.member(*at), self.rest, self.offset
+        (params, law), total = self.coordinates.member(*at), self.offset
         if self.summarised:
             family, statistics = self.summarised
             mean = family.mean_log_density(statistics, law, params)
             total = total + statistics.n * mean[..., 0, :]
-        if self.events:
-            total = total + self.events.total(law.logpdf(self.events.values))
-        if rest.running:
-            total = total + rest.running.total(law.log_beyond(rest.running.values, True))
-        if rest.below:
-            total = total + rest.below.total(law.log_beyond(rest.below.values, False))
-        if rest.entries:
-            total = total - rest.entries.total(law.log_beyond(rest.entries.values, True))
+        for kind, rows in self.singles.items():
+            total = total + rows.total(row_terms(kind, law, rows.values))
         for part in self.intervals:
             total = total + part.total(law, max(each.ndim for each in at))
         # Far from the data the terms overflow, either way, where the likelihood is nil.

@@ -11,6 +11,13 @@ from codelength.summary import Summary
 
 
 def intake(x: UserColumn, families: Families, **options: UserColumn) -> tuple[Data, Candidates]:
+    data, candidates = _opened(x, families, options)
+    return data, candidates.out_of(data.out_of)
+
+
+def _opened(
+    x: UserColumn, families: Families, options: dict[str, UserColumn]
+) -> tuple[Data, Candidates]:
     if isinstance(x, list | tuple) and x and isinstance(x[0], Summary):
         raise DataError("x holds several summaries. Merge them first, with sum(x).")
     if isinstance(x, Summary):

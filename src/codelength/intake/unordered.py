@@ -104,7 +104,10 @@ def _rows(
 ) -> tuple[Data, list[Family]]:
     if len(families) > 1:
         raise ValueError("No other family takes rows, so name the multivariate normal alone.")
-    if any(options.get(name) is not None for name in ("censored", "upper", "below", "entry")):
+    if any(
+        options.get(name) is not None
+        for name in ("censored", "upper", "below", "entry", "exposure", "trials")
+    ):
         raise DataError("The multivariate normal takes only exact values, and none still running.")
     x = Measured.of(x).values
     try:

@@ -14,12 +14,20 @@ _TRIAL_POINTS, _MOST_TRIALS = 512, 6
 
 
 @cache
-def _standard_points(size: int) -> tuple[Floats, Floats]:
-    """A Kronecker sequence, made into multivariate t points, and their log-density."""
+def even_shares(size: int) -> Floats:
+    """A Kronecker sequence in the unit cube, of shape (size, points)."""
     ratio = 2.0
     for _ in range(40):
-        ratio = (1 + ratio) ** (1 / (size + 2))
-    shares = (0.5 + ratio ** -np.arange(1.0, size + 2)[:, None] * np.arange(1, POINTS + 1)) % 1
+        ratio = (1 + ratio) ** (1 / (size + 1))
+    steps = np.power(ratio, -np.arange(1.0, size + 1))[:, None]
+    shares: Floats = (0.5 + steps * np.arange(1, POINTS + 1)) % 1
+    return shares
+
+
+@cache
+def standard_points(size: int) -> tuple[Floats, Floats]:
+    """Multivariate t points from that, and their log-density."""
+    shares = even_shares(size + 1)
     radii = np.sqrt(_DEGREES / 2 / special.gammaincinv(_DEGREES / 2, shares[-1]))
     points = special.ndtri(shares[:-1]) * radii
     power = (_DEGREES + size) / 2
@@ -36,7 +44,7 @@ def sampled(
     Short trials first move the points to the density's own mean and covariance. If a `rough`
     answer will do, the last of those is it.
     """
-    points, log_proposal = _standard_points(len(centre))
+    points, log_proposal = standard_points(len(centre))
 
     def weighed(count: int) -> tuple[Floats, Floats, Floats]:
         sizes, turns = np.linalg.eigh(np.nan_to_num(covariance))

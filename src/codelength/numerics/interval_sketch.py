@@ -18,16 +18,38 @@ def sketch_intervals(
 ) -> tuple[Floats, Floats]:
     """Stand-ins for intervals of shape (2, size), and their weights."""
     weights = np.ones(ends.shape[1]) if weights is None else weights
-    # Any key that keeps equal intervals together will do.
+    kept, counts, (lower, width, shares) = sketch_pairs(
+        ends, ends[0], ends[1] - ends[0], weights, fineness, exact_up_to
+    )
+    return np.hstack([[lower, lower + width], kept]), np.append(shares, counts)
+
+
+def sketch_pairs(
+    ends: Floats,
+    lower: Floats,
+    widths: Floats,
+    weights: Floats,
+    fineness: float,
+    exact_up_to: int | None,
+) -> tuple[Floats, Floats, Floats]:
+    """The pairs that stay as they are, and their weights; then stand-ins for the others.
+
+    Those are rows of a place such as `lower`, a positive size such as the width, and a weight.
+    """
+    # Any key that keeps equal pairs together will do.
     order = np.argsort(ends[0] / np.pi + ends[1] / 2)
     is_new = np.diff(ends[:, order], prepend=np.nan).any(0)
     if np.count_nonzero(is_new) <= (exact_up_to or EXACT_UP_TO * (fineness == FINE)):
-        return ends[:, order[is_new]], np.add.reduceat(weights[order], np.flatnonzero(is_new))
+        return (
+            ends[:, order[is_new]],
+            np.add.reduceat(weights[order], np.flatnonzero(is_new)),
+            np.empty((3, 0)),
+        )
 
-    order = np.argsort(ends[0])
+    order = np.argsort(lower)
     order = order[weights[order] > 0]
-    (lower, upper), weights = ends[:, order], weights[order]
-    starts, log_width = bin_starts(lower, weights, fineness, fineness), np.log(upper - lower)
+    lower, weights = lower[order], weights[order]
+    starts, log_width = bin_starts(lower, weights, fineness, fineness), np.log(widths[order])
     by_lower = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(lower)))
     by_width = ((log_width - log_width.min()) * (fineness / np.log(2))).astype(np.int64)
     bins = by_width * len(starts) + by_lower
@@ -51,8 +73,6 @@ def sketch_intervals(
     nodes = skew / 2 + np.array([[-1.0], [1.0]]) * np.sqrt(1 + skew * skew / 4)
     shares = np.abs(nodes[::-1]) / (nodes[1] - nodes[0])
     new_lower = member + (centre + sd * nodes)
-    new_upper = new_lower + np.exp(width + slope * nodes + np.array([[[-1.0]], [[1.0]]]) * scatter)
-    columns = np.array(np.broadcast_arrays(new_lower, new_upper, shares * totals / 2))
-    kept = np.array([lower, upper, weights])[:, few[bins]]
-    joined = np.concatenate([columns[..., ~few].reshape(3, -1), kept], 1)
-    return joined[:2], joined[2]
+    new_width = np.exp(width + slope * nodes + np.array([[[-1.0]], [[1.0]]]) * scatter)
+    columns = np.array(np.broadcast_arrays(new_lower, new_width, shares * totals / 2))
+    return ends[:, order[few[bins]]], weights[few[bins]], columns[..., ~few].reshape(3, -1)

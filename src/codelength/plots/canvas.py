@@ -32,7 +32,10 @@ def new_figure(width: float, height: float) -> Figure:
 
 
 def each_panel(ax: Panels) -> list[Axes]:
-    return list(np.array(ax, dtype=object).flat)
+    panels = list(np.array(ax, dtype=object).flat)
+    if not all(isinstance(each, Axes) for each in panels):
+        raise TypeError("plot takes Matplotlib axes. To save, use plot().figure.savefig(path).")
+    return panels
 
 
 def figure_of(ax: Panels) -> Figure:

@@ -63,7 +63,8 @@ def curves(ax: Axes, lines: Sequence[Curve], dotted: bool = False) -> None:
 
 def band(ax: Axes, x: Floats, limits: Floats, colour: str, name: str | None = None) -> None:
     low, high = np.clip(limits, -1e100, 1e100)
-    ax.fill_between(x, low, high, color=colour, alpha=0.15, lw=0, label=name, zorder=1)
+    ax.fill_between(x, low, high, color=colour, alpha=0.13, lw=0, label=name, zorder=1)
+    ax.plot(x, low, x, high, color=colour, alpha=0.5, lw=0.6, zorder=1, scaley=False)
 
 
 def parts(ax: Axes, areas: Sequence[Curve]) -> None:
@@ -117,11 +118,24 @@ def density_axis(ax: Axes, name: str, highest: float, whole_numbers: bool) -> No
         ax.xaxis.set_major_locator(MaxNLocator(8, integer=True))
 
 
-def probability_paper(ax: Axes, points: Curve, ticks: Mapping[float, float]) -> None:
+def points(ax: Axes, data: Curve, marker: str = "o", alpha: float = 1.0) -> None:
+    ax.plot(
+        data.x,
+        data.y,
+        marker,
+        color=DATA_COLOUR,
+        markersize=3.5,
+        alpha=alpha,
+        label=data.name,
+        zorder=4,
+    )
+
+
+def probability_paper(ax: Axes, data: Curve, ticks: Mapping[float, float]) -> None:
     """`ticks` has the height of each share that could be marked, most wanted first."""
-    ax.plot(points.x, points.y, "o", color=DATA_COLOUR, markersize=3.5, label=points.name, zorder=4)
-    margin = max(np.ptp(points.y), 1e-3 * np.ptp(list(ticks.values()))) / 8
-    paper(ax, points.y.min() - margin, points.y.max() + margin, ticks, "share at or below")
+    points(ax, data)
+    margin = max(np.ptp(data.y), 1e-3 * np.ptp(list(ticks.values()))) / 8
+    paper(ax, data.y.min() - margin, data.y.max() + margin, ticks, "share at or below")
 
 
 def paper(ax: Axes, low: float, high: float, ticks: Mapping[float, float], name: str) -> None:
@@ -137,13 +151,16 @@ def paper(ax: Axes, low: float, high: float, ticks: Mapping[float, float], name:
     ax.grid(color="#EEEEEE")
 
 
-def limit_marks(ax: Axes, limits: Mapping[float, float]) -> None:
-    """A line at each limit, with its value in the legend, where no two can collide."""
+def limit_marks(ax: Axes, limits: Mapping[float, float], near: bool) -> None:
+    """A line at each limit, with its value in the legend, where no two can collide.
+
+    With `near`, those past the end of the axis are left out.
+    """
     shown = distinct_numbers(list(limits.values()), 3)
     for (level, limit), value in zip(limits.items(), shown, strict=True):
         outer = abs(level - 0.5) > 0.46
         colour = COLOURS[2 if level == 0.5 else 1 if outer else 4]
-        if np.isfinite(limit):
+        if np.isfinite(limit) and (limit <= ax.get_xlim()[1] or not near):
             name = f"{percent(level)} limit: {value}"
             ax.axvline(limit, color=colour, ls="--" if outer else "-", lw=1.1, label=name)
 

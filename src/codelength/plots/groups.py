@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from codelength.formatting import LEVELS
-from codelength.numerics.arrays import Floats
+from codelength.numerics.arrays import Floats, Ints
 from codelength.plots import Panels, canvas, charts
 from codelength.plots.single import axis_label
 
@@ -76,4 +76,38 @@ def _panels(
             panel.text(0.5, 0.5, text, ha="center", va="center", transform=panel.transAxes)
             panel.set_axis_off()
         charts.title(panel, labels[group])
+    return ax
+
+
+def plot_centres(
+    labels: list[Hashable],
+    clusters: Ints,
+    figures: Floats,
+    ax: "Panels | None",
+    name_and_unit: tuple[object, str | None],
+    title: str,
+) -> Panels:
+    """Each group's estimate and its two limits, in order, and coloured by cluster."""
+    named, order = len(labels) <= charts.MOST_LABELS, np.lexsort((figures[0], clusters))
+    ax = (
+        canvas.new_figure(8, 1.8 + 0.22 * len(labels) if named else 5).subplots()
+        if ax is None
+        else ax
+    )
+    chart, rows, (middles, lows, highs) = (
+        canvas.each_panel(ax)[0],
+        np.arange(len(labels)),
+        figures[:, order],
+    )
+    colours = np.take(canvas.COLOURS, clusters[order], mode="wrap").tolist()
+    chart.hlines(rows, lows, highs, colours, alpha=1.0 if named else 0.25)
+    chart.scatter(middles, rows, 20 if named else 3, colours, zorder=3)
+    chart.set_yticks(
+        *((rows, [canvas.literal(charts.short(labels[at])) for at in order]) if named else ([],))
+    )
+    chart.set_ylim(len(labels) - 0.3, -0.7)
+    if logarithmic := bool(np.nanmin(lows) > 0):
+        chart.set_xlim(np.nanmin(lows) / 1.2, min(np.nanmax(highs) * 1.2, 30 * np.nanmax(middles)))
+    canvas.axis_for_values(chart, axis_label(*name_and_unit), logarithmic)
+    charts.title(chart, title, "95% intervals, with a colour for each cluster")
     return ax

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from codelength.families.base.quantity import Quantity
-from codelength.formatting import percent
+from codelength.formatting import parameters, percent
 from codelength.inference.fit import BatchFit
 from codelength.numerics.arrays import Floats
 from codelength.numerics.parallel import quiet
@@ -40,7 +40,8 @@ def _scale_for(overlays: Sequence[Overlay], chart: Chart) -> Scale:
     if chart == "weibull":
         if high <= 0 or low < 0:
             raise ValueError("Weibull paper has a log axis, so it needs values above 0.")
-        return Scale((low or high / 1e3) / 2, high * 1.5, True)
+        first = min(each.subject.first_failure() for each in overlays)
+        return Scale((first or high / 1e3) / 2, high * 1.5, True)
     scale = Scale.showing(low, middle, high)
     return (
         scale
@@ -74,14 +75,22 @@ def plot_overlaid(
     panel, lines, seen = canvas.each_panel(ax)[0], [], []
     with quiet():
         scale = _scale_for(overlays, chart)
-        x = scale.spaced(61)[chart == "hazard" :]
         for at, (name, fit, subject) in enumerate(overlays):
             colour = canvas.COLOURS[at % len(canvas.COLOURS)]
+            # A group's curve stops soon after its own data does.
+            end = (
+                min(scale.high, max(1.5 * subject.span()[2], 2 * scale.low))
+                if scale.low >= 0
+                else scale.high
+            )
+            x = scale._replace(high=end).spaced(61)[chart == "hazard" :]
             ages = np.unique(np.floor(x)) if fit.family.support.discrete else x
             quantity = Quantity("hazard" if chart == "hazard" else "survival", age=ages)
             figures = np.vstack([fit.value(quantity), band_of(fit, quantity)])
             if chart == "weibull":
                 figures = np.clip(_on_weibull_paper(1 - figures), -50, 50)
+                params = {each: value[0] for each, value in fit.estimate.params.items()}
+                name += f"; {parameters(params)}" * (subject.has_failures and len(params) < 3)
             charts.band(panel, ages, figures[1:], colour)
             lines.append(Curve(name, ages, figures[0]))
             drawn = _draw_data(panel, subject, chart, scale.low, colour)
@@ -89,13 +98,8 @@ def plot_overlaid(
             if not subject.has_failures or (chart == "hazard" and len(overlays) == 1):
                 seen.append(figures[1:, len(ages) // 2 :].ravel())
         charts.curves(panel, lines)
-    heights = np.concatenate(seen)
-    _rule(
-        panel,
-        chart,
-        heights[np.abs(heights) < (50 if chart == "weibull" else np.inf)],
-        overlays[0].subject,
-    )
+    heights, lives = np.concatenate(seen), any(each.fit.lifetimes for each in overlays)
+    _rule(panel, chart, heights[np.abs(heights) < (50 if chart == "weibull" else np.inf)], lives)
     panel.set_xlim(scale.low, scale.high)
     canvas.axis_for_values(panel, overlays[0].subject.label, scale.logarithmic)
     charts.title(panel, title, "Bands hold each point with 95% confidence, if the family is right")
@@ -103,13 +107,17 @@ def plot_overlaid(
     return ax
 
 
-def _rule(ax: Axes, chart: Chart, heights: Floats, subject: Subject) -> None:
+def _rule(ax: Axes, chart: Chart, heights: Floats, lives: bool) -> None:
     heights = heights if len(heights) else np.array([0.0, 1.0])
     if chart == "survival":
-        charts.survival_axis(ax, max(1 - 1.3 * (1 - heights.min()), 0.0), "share surviving")
+        charts.survival_axis(
+            ax,
+            max(1 - 1.3 * (1 - heights.min()), 0.0),
+            "share surviving" if lives else "share above",
+        )
     elif chart == "hazard":
         charts.density_axis(
-            ax, "failure rate (hazard)", 1.3 * np.quantile(heights, 0.97) or 1.0, False
+            ax, "hazard: failures per unit of age", 1.3 * np.quantile(heights, 0.97) or 1.0, False
         )
     else:
         ticks = dict(zip(_WEIBULL_TICKS, _on_weibull_paper(np.array(_WEIBULL_TICKS)), strict=True))

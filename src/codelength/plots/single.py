@@ -64,6 +64,12 @@ class Subject(NamedTuple):
     def has_failures(self) -> bool:
         return bool(self.data and self.data.failures)
 
+    def first_failure(self) -> float:
+        if not self.has_failures:
+            return self.span()[2] / 4
+        data = self.without_zeros()
+        return float(np.append(data.events.values, data.spans.upper).min())
+
     def span(self) -> tuple[float, float, float]:
         """The least age, a middle one among the failures, and the greatest."""
         if self.data is None:
@@ -213,7 +219,7 @@ def _data_panel(ax: Axes, subject: Subject) -> None:
     canvas.legend(ax)
 
 
-def _probability_panel(ax: Axes, subject: Subject) -> None:
+def probability_panel(ax: Axes, subject: Subject) -> None:
     """On paper ruled so that the best fit is a straight line; for counts, on normal paper."""
     best = subject.best
     assert subject.data is not None
@@ -256,7 +262,7 @@ def plot_fits(subject: Subject, ax: "Panels | None", title: str) -> Panels:
         _data_panel(first, subject)
         charts.title(first, title)
         if others and subject.has_failures:
-            _probability_panel(others[0], subject)
+            probability_panel(others[0], subject)
     return ax
 
 
@@ -284,7 +290,7 @@ def _prediction_panel(
                 low, high = min(low, scale.low), max(high, scale.high)
             bulk = Scale(low, high, scale.logarithmic)
         _density_panel(ax, subject, scale, bulk)
-    charts.limit_marks(ax, limits)
+    charts.limit_marks(ax, limits, as_survival)
     charts.past_the_data(ax, data_end - age)
     canvas.legend(ax, "upper right" if not scale.logarithmic else "best")
 

@@ -5,11 +5,14 @@ from collections.abc import Hashable, Iterable, Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
+from codelength.data.batch import Batch
 from codelength.data.columns import UserColumn
-from codelength.formatting import counted, number, percent
+from codelength.data.points import Points
+from codelength.formatting import counted, listing, number, percent
 from codelength.numerics.arrays import Bools, Floats
 from codelength.numerics.parallel import in_parallel, quiet
 from codelength.plots import Panels
+from codelength.pooling.lengths import PooledLengths
 from codelength.prediction import mixing
 from codelength.prediction.distribution import Distribution
 from codelength.prediction.failures import FailuresByGroup
@@ -20,11 +23,12 @@ from codelength.prediction.predictive import (
     all_levels,
     doubts_about,
     flexible_shares,
+    for_size,
     may_be_counts,
     shown_limits,
 )
 from codelength.results import doubts
-from codelength.results.by_group import ComparedGroups
+from codelength.results.by_group import ComparedGroups, Label, Unfitted
 from codelength.results.report import Plain, Report
 from codelength.selection.lengths import BatchLengths
 
@@ -46,7 +50,7 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
             self.data.unit,
             may_be_counts(batches),
         )
-        self.method = method
+        self.method, self.out_of = method, self.data.out_of
 
     @property
     def flexible(self) -> Floats:
@@ -58,13 +62,32 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
         return doubts_about(coded, self.method)
 
     def _one(self, coded: BatchLengths, row: int) -> Predictive:
+        group = coded.groups[row]
         with quiet():
-            one = Predictive(
-                coded.alone(row), self.method, self.forecasts.get(self.labels[coded.groups[row]])
-            )
+            one = Predictive(coded.alone(row), self.method, self.forecasts.get(self.labels[group]))
+        return self._alike(one, group)
+
+    def _alike(self, one: Predictive, group: int) -> Predictive:
+        if self.out_of:
+            one = one.over(np.broadcast_to(self.size, len(self))[group])
         if self.age is None:
             return one
-        return one.after(self._against_groups(np.asarray(self.age))[..., coded.groups[row]])
+        return one.after(self._against_groups(np.asarray(self.age))[..., group])
+
+    @property
+    def unseen(self) -> Predictive | None:
+        """With `pool`, the prediction for a group that has no rows."""
+        if not isinstance(coded := self.batches[0], PooledLengths):
+            return None
+        with quiet():
+            empty = Batch.of(Points(np.zeros((1, 1)), np.zeros((1, 1))))
+            new = Predictive(PooledLengths(self.data, None, empty, coded.pool, True), self.method)
+        return self._alike(new, 0)
+
+    def __getitem__(self, label: Label) -> Predictive | Unfitted:
+        if label not in self and (unseen := self.unseen) is not None:
+            return unseen
+        return super().__getitem__(label)
 
     def failures(
         self,
@@ -121,8 +144,13 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
             assert isinstance(one, Predictive)
             chances = [] if horizon is None else [one.percent_within(horizon)]
             basis = "(the data)" if one.follows_the_data else winners[at]
+            if (
+                doubts.NO_SHAPE in self.doubts.get(self.labels[at], "")
+                and len(one.probabilities) > 1
+            ):
+                basis = "(assumed)"
             end = number(one.data_range[1], 3)
-            return [basis, end, *shown_limits(one._limits(levels).tolist()), *chances]
+            return [basis, end, *shown_limits(one._limits(levels).tolist(), one.oldest), *chances]
 
         header = ["best family", "data ends", *map(percent, levels), *within]
         of_units = bool(self.data.rows.running or self.data.rows.entries)
@@ -131,6 +159,8 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
             subject, event, title = "remaining lives", "failure", "Remaining life in"
             if isinstance(self.age, float):
                 title = f"Remaining life of a unit in service at age {number(self.age, 6)}, in"
+        elif self.out_of:
+            title = f"The next count {for_size(self.out_of, self.size)}, in"
         elif of_units:
             subject, event, title = "lives", "failure", "The life of a new unit in"
         sentences = [
@@ -145,5 +175,8 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
                 "from the values since the last change, with any trend, cycle and correlation. "
                 "Their data is moved to the forecast."
             )
+        if (unseen := self.unseen) is not None:
+            limits = listing(shown_limits(unseen._limits(levels).tolist()))
+            sentences.append(f"For a group that has not been seen, they are {limits}.")
         sentences += self._doubt_sentences()
         return self._report(title, header, "l" + "r" * (len(header) - 1), cells, sentences)

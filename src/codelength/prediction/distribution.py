@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from codelength.data.events import in_own_unit
+from codelength.data.out_of import OutOf, checked_sizes
 from codelength.distributions.compound import Remaining, Rounded
 from codelength.distributions.law import Law, Seed
 from codelength.errors import DataError
@@ -34,6 +35,9 @@ class Distribution:
     ) -> None:
         self._of_counts = of_counts
         self._parts, self._groups, self.unit = parts, groups, unit
+        self.out_of: OutOf | None = None
+        self.size: float | list[float] = 1.0
+        """The exposure or the trials that a count is for, if the data had them."""
         self._ages: tuple[int, ...] = ()
         self.age: float | list[float] | None = None
         """The age that `after` has conditioned on, if any."""
@@ -134,6 +138,22 @@ class Distribution:
                 where = groups if self._groups is not None else slice(None)
                 draws[..., where] = law.sample(rng, (*shape, len(groups)))
         return draws if self._groups is not None else draws[..., 0][()]
+
+    def over(self, size: ArrayLike) -> Self:
+        """The count for this much exposure, or this many trials, in place of one."""
+        if self.out_of is None:
+            raise ValueError("Only counts that came with exposure or trials can be given another.")
+        sizes = checked_sizes(np.ravel(size), self.out_of)
+        if not (sizes > 0).all() or len(sizes) not in (1, self._groups):
+            raise ValueError(f"Give one {self.out_of} above 0, or one for each group.")
+        each, other = np.broadcast_to(sizes, self._groups or 1), copy.copy(self)
+        ratios = each / (self.size if self.out_of == "exposure" else 1.0)
+        other.size = np.reshape(sizes, np.shape(size)).tolist()
+        other._parts = [
+            Part(groups, law.over(ratios[groups] if self._groups else ratios))
+            for groups, law in self._parts
+        ]
+        return other
 
     def after(self, age: ArrayLike) -> Self:
         """The remaining life of a unit that has survived to `age`.

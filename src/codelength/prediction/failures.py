@@ -13,6 +13,10 @@ from codelength.results.by_group import ByGroup, Label, Unfitted
 from codelength.results.report import MAX_ROWS, Plain, Report, Result, columns_of
 
 _TIMES_ALONG = 12
+_POOLED_TOTAL = (
+    "The groups have few failures each, so the total comes from all of them together, "
+    "as with --pool. It is not the sum of the rows."
+)
 _ONCE = "Each unit fails at most once: replacements are not counted."
 
 
@@ -62,7 +66,7 @@ class Failures(Distribution, Result):
     def _sentences(self) -> list[str]:
         allowing = "chance alone, as if the fit were the truth"
         if self._fleet.method != "plugin":
-            allowing = "chance, and for all that the data leaves in doubt"
+            allowing = "chance, and for the doubt in the fit"
         past = "Some units will pass the greatest age in the data, where only a model can speak."
         return [
             f"The range allows for {allowing}.",
@@ -89,7 +93,7 @@ class Failures(Distribution, Result):
 
 
 class FailuresByGroup(Distribution, ByGroup[Failures]):
-    """Each group's count, and their `total`, which leaves out the groups in `reasons`."""
+    """Each group's count, and their `total`, whose `doubts` say if it leaves any out."""
 
     def __init__(
         self,
@@ -104,8 +108,12 @@ class FailuresByGroup(Distribution, ByGroup[Failures]):
         parts = [Part(np.array([at]), each.law) for at, each in enumerate(self._counts) if each]
         Distribution.__init__(self, parts, len(self), None, True)
         self.horizon, self.reasons, self.doubts = horizon, reasons, doubts
-        left_out = [f"it leaves out {counted(len(reasons), 'group')} with no fit"] * bool(reasons)
-        self.total = Failures(fleet, horizon, fleet.total(self._counts), notes, left_out)
+        left_out = [f"it leaves out {counted(len(reasons), 'group')} with no fit"] * bool(
+            reasons and not fleet.pool
+        )
+        if fleet.pool and not fleet.batches[0].pooling:
+            notes = [_POOLED_TOTAL, *notes]
+        self.total = Failures(fleet, horizon, fleet.total(self._counts, horizon), notes, left_out)
 
     def at(self, index: int) -> Failures | Unfitted:
         label, count = self.labels[index], self._counts[index]
@@ -138,7 +146,7 @@ class FailuresByGroup(Distribution, ByGroup[Failures]):
             [str(row["group"]), *(["-"] * 3 if row["reason"] else _range_cells(row))]
             for row in self._rows(level, MAX_ROWS)
         ]
-        name = "total of the rest" if self.reasons else "total"
+        name = "total of the rest" if self.total.doubts else "total"
         return Report(
             total.title,
             ["group", *total.header],

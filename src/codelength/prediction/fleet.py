@@ -1,6 +1,7 @@
 """How many of the units in service will fail in the next period."""
 
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,9 @@ from codelength.distributions.fleet import FleetLaw, Scenarios
 from codelength.errors import DataError
 from codelength.numerics.arrays import Bools
 from codelength.numerics.parallel import in_parallel, quiet
+from codelength.pooling.lengths import Pool, PooledLengths
 from codelength.prediction.distribution import checked_ages
-from codelength.prediction.scenarios import scenarios_of
+from codelength.prediction.scenarios import few_ages, pooled_total, scenarios_of
 from codelength.results import doubts
 from codelength.selection.lengths import BatchLengths
 
@@ -30,6 +32,17 @@ def _among(labels: list[Hashable], given: Groups, kept: Bools) -> Groups:
     return Groups(labels, found)
 
 
+def _pool_for(batches: list[BatchLengths], method: str) -> Pool | None:
+    """Each group alone allows for half a failure more, and many of those would swamp the sum."""
+    first, size = batches[0], sum(len(coded.groups) for coded in batches)
+    if size > 1 and isinstance(first, PooledLengths):
+        return first.pool
+    if method == "universal" and size > 2 + np.sqrt(sum(coded.batch.n.sum() for coded in batches)):
+        with suppress(DataError):
+            return Pool(first.data, first.candidates)
+    return None
+
+
 class Fleet(NamedTuple):
     """The fits, and the units to forecast for: those still running, unless `ages` are given."""
 
@@ -39,6 +52,8 @@ class Fleet(NamedTuple):
     """Of each group, or of one that stands for all."""
     group: int | None = None
     """The one group that `overall` is of, and not their total."""
+    pool: Pool | None = None
+    """What the total comes from, if it is not the sum of the groups."""
 
     @classmethod
     def of(
@@ -59,16 +74,15 @@ class Fleet(NamedTuple):
                 raise DataError(
                     "No unit in the data is still running. Say which are, or give their ages."
                 )
-            return cls(batches, method, None)
+            return cls(batches, method, None, None, _pool_for(batches, method))
         values = checked_ages(ages, data.unit).ravel()
         counts = None if weights is None else as_frequencies(np.ravel(weights), len(values))
         if not (len(values) and (counts is None or counts.sum() > 0)):
             raise DataError("Give the age of at least one unit, and no missing weight.")
         kept = np.full(len(values), True) if counts is None else counts > 0
         groups = None if by is None else _among(data.labels or [], as_groups(by, len(values)), kept)
-        return cls(
-            batches, method, Ragged.of(values[kept], part_of(counts, kept), groups).sketched()
-        )
+        given = Ragged.of(values[kept], part_of(counts, kept), groups).sketched()
+        return cls(batches, method, given, None, _pool_for(batches, method))
 
     def _ages_in(self, coded: BatchLengths) -> Points:
         if self.ages:
@@ -97,17 +111,38 @@ class Fleet(NamedTuple):
 
     def overall(self, horizon: float) -> "Count":
         counts = self.counts(horizon)
-        return self.total(counts if self.group is None else [counts[self.group]])
+        own = None if self.group is None else counts[self.group]
+        return own or self.total(counts, horizon)
 
-    def total(self, counts: "Sequence[Count | None]") -> "Count":
-        if not (fitted := [each for each in counts if each]):
-            raise DataError("No group could be fitted, so there is no total.")
-        if len(fitted) == 1:
-            return fitted[0]
-        units = sum(each.law.units for each in fitted)
+    def _few_ages(self) -> Ragged:
+        """Of every group."""
+        parts = []
+        for coded in self.batches:
+            ages = few_ages(self._ages_in(coded))
+            kept = ages.frequencies() > 0
+            parts.append([ages.values[kept], ages.frequencies()[kept], (kept * coded.groups)[kept]])
+        values, weights, codes = map(np.concatenate, zip(*parts, strict=True))
+        return Ragged.of(values, weights, Groups(self.batches[0].data.labels or [], codes))
+
+    def total(self, counts: "Sequence[Count | None]", horizon: float) -> "Count":
+        fitted = [each for each in counts if each]
+        past = any(each.past_the_data for each in fitted)
         with quiet():
+            if self.pool:
+                ages = self._few_ages()
+                return Count(
+                    FleetLaw(
+                        pooled_total(self.pool, ages, horizon), round(ages.frequencies().sum())
+                    ),
+                    past,
+                )
+            if not fitted:
+                raise DataError("No group could be fitted, so there is no total.")
+            if len(fitted) == 1:
+                return fitted[0]
+            units = sum(each.law.units for each in fitted)
             scenarios = Scenarios.summed([each.law.scenarios for each in fitted]).binned(units or 1)
-            return Count(FleetLaw(scenarios, units), any(each.past_the_data for each in fitted))
+            return Count(FleetLaw(scenarios, units), past)
 
 
 class Count(NamedTuple):

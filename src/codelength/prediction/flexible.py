@@ -23,7 +23,7 @@ def applies(coded: BatchLengths, method: str) -> bool:
 
 
 def evenness(coded: BatchLengths, constants: Constants) -> Floats:
-    if not coded.batch.complete:
+    if coded.pooling or not coded.batch.complete:
         return np.full(len(coded.groups), -np.inf)
     return weighing.evenness(coded.unexplained().distinct, coded.lengths.min(0), constants)
 
@@ -34,7 +34,7 @@ def flexible_weights(coded: BatchLengths, method: str, constants: Constants) -> 
     if not applies(coded, method):
         return np.zeros(len(batch.n))
     unexplained, extent, n = coded.unexplained(), batch.extent, batch.n
-    recorded = np.full(len(n), batch.complete)
+    recorded = np.full(len(n), batch.complete and not coded.pooling)
     if coded.data.event_log:
         recorded &= unexplained.distinct.step == 0
     weights = weighing.weight(

@@ -8,6 +8,7 @@ from codelength.data.columns import UserColumn, Values
 from codelength.data.sample import Options
 from codelength.families.base.catalogue import Families
 from codelength.intake.opening import intake
+from codelength.pooling.lengths import pooled_lengths
 from codelength.prediction.by_group import Predictives
 from codelength.prediction.forecast import Basis, project
 from codelength.prediction.mixing import ForSNML
@@ -57,6 +58,7 @@ def predict(
     times: UserColumn = None,
     ahead: int = 1,
     by: None = None,
+    pool: bool = False,
     **options: Unpack[Options],
 ) -> Predictive | Predictives: ...
 
@@ -83,6 +85,7 @@ def predict(
     times: UserColumn = None,
     ahead: int = 1,
     by: Iterable[object],
+    pool: bool = False,
     **options: Unpack[Options],
 ) -> Predictives: ...
 
@@ -99,7 +102,10 @@ def predict(
     below: UserColumn = None,
     entry: UserColumn = None,
     weights: UserColumn = None,
+    exposure: UserColumn = None,
+    trials: UserColumn = None,
     by: UserColumn = None,
+    pool: bool = False,
     nan_policy: str = "raise",
     step: float | None = None,
     unit: str | None = None,
@@ -121,9 +127,12 @@ def predict(
         raise ValueError(f"Unknown method {method!r}. The methods are {', '.join(METHODS)}.")
     bases: dict[Hashable, Basis] = {}
     if times is not None:
-        if any(column is not None for column in (censored, upper, below, entry, weights)):
+        if any(
+            column is not None
+            for column in (censored, upper, below, entry, weights, exposure, trials)
+        ):
             raise ValueError(
-                "A forecast takes exact values, with no censoring or weights. Leave out times."
+                "A forecast takes plain values: no censoring, weights, exposure or trials."
             )
         x, by, bases = project(x, times, by, ahead, nan_policy=nan_policy, step=step, unit=unit)
     elif ahead != 1:
@@ -136,11 +145,15 @@ def predict(
         below=below,
         entry=entry,
         weights=weights,
+        exposure=exposure,
+        trials=trials,
         by=by,
         nan_policy=nan_policy,
         step=step,
         unit=unit,
     )
+    if pool:
+        return Predictives(pooled_lengths(data, candidates, METHODS[method], True), method, bases)
     lone = len(candidates.families) == 1 and method == "universal"
     widen = widen_if_incomplete if method == "universal" else None
     batches = code_lengths(data, candidates, None if lone else METHODS[method], True, widen)

@@ -41,8 +41,21 @@ PLUGIN_CAUTION = (
 )
 
 
+_FAR = 100
+
+
 def all_levels(extra: Iterable[float]) -> list[float]:
     return sorted({*LEVELS, *map(float, extra)})
+
+
+def for_size(out_of: str, size: float | list[float]) -> str:
+    if isinstance(size, list):
+        return f"for the given {out_of}"
+    return (
+        f"in {counted(size, 'trial')}"
+        if out_of == "trials"
+        else f"for an exposure of {number(size, 6)}"
+    )
 
 
 def may_be_counts(batches: list[BatchLengths]) -> bool:
@@ -59,14 +72,18 @@ def doubts_about(coded: BatchLengths, method: str) -> dict[str, Bools]:
     """A misfit is no doubt where the flexible code takes over."""
     return doubts.of_fit(coded) | {
         doubts.MISFIT: doubts.misfits(coded) & (not applies(coded, method)),
-        doubts.FEW_VALUES: (coded.batch.n < doubts.FEW) & coded.has_failures,
+        doubts.FEW_VALUES: (coded.batch.n < doubts.FEW)
+        & ~doubts.shape_assumed(coded)
+        & (not coded.pooling),
         doubts.PLUGGED_IN: np.full(len(coded.groups), method == "plugin"),
     }
 
 
-def shown_limits(limits: list[float]) -> list[str]:
+def shown_limits(limits: list[float], oldest: float = math.inf) -> list[str]:
+    """A life far past that of the `oldest` unit rests on no data, so its digits are not shown."""
+    far = _FAR * oldest if oldest > 0 else math.inf
     return [
-        "never" if each == math.inf else text
+        "never" if each == math.inf else f"over {number(far, 3)}" if each > far else text
         for each, text in zip(limits, distinct_numbers(limits, 3), strict=True)
     ]
 
@@ -83,7 +100,7 @@ class Predictive(Distribution, Result):
             )
         self._coded, self.method = coded, method
         self.reading = DataNotes.of(coded, 0)
-        self.n = self.reading.n
+        self.n, self.out_of = self.reading.n, coded.data.out_of
         self.discrete = self._parts[0].law.support.discrete
 
     @property
@@ -142,6 +159,10 @@ class Predictive(Distribution, Result):
         from codelength.plots.single import Subject, plot_prediction
 
         title = self._title()
+        if self.out_of:
+            from codelength.plots.funnel import plot_funnel
+
+            return plot_funnel(self._coded, 0, self.over(1)._parts[0].law, ax, label, "Predicted")
         if isinstance(self.age, list):
             raise ValueError("A picture is of one age. Draw each on its own.")
         if isinstance(self.age, float):
@@ -169,7 +190,7 @@ class Predictive(Distribution, Result):
         return self._limits(np.reshape(levels, (-1,) + (1,) * len(self._ages)))
 
     def _past_the_data(self, limits: Floats) -> Bools:
-        (least, greatest), ages = self.data_range, limits + (self.age or 0.0)
+        (least, greatest), ages = self.data_range, limits / self.size + (self.age or 0.0)
         return (ages < least) | (ages > greatest)
 
     def to_dict(self, levels: Iterable[float] = (), horizon: float | None = None) -> Plain:
@@ -189,6 +210,8 @@ class Predictive(Distribution, Result):
         }
         if self.forecast:
             figures["forecast"] = self.forecast.to_dict()
+        if self.out_of:
+            figures[self.out_of] = self.size
         if self.age is not None:
             figures["age"] = self.age
         if horizon is not None:
@@ -197,6 +220,9 @@ class Predictive(Distribution, Result):
 
     def percent_within(self, horizon: float) -> str:
         return f"{number(100 * float(self.cdf(horizon)), 3)}%"
+
+    def _length(self, horizon: float) -> str:
+        return f"{number(horizon, 6)} {self.unit or ''}".strip()
 
     def _amount(self, value: float, shown: str) -> str:
         """With its unit and, for a small fraction of that, in a unit that reads better."""
@@ -213,17 +239,26 @@ class Predictive(Distribution, Result):
 
     @property
     def _of_units(self) -> bool:
-        return bool(self.reading.censored or self.reading.late_entries)
+        notes, rows = self.reading, self._coded.data.rows
+        return bool(notes.censored or notes.late_entries or (not self.n and rows.running))
+
+    @property
+    def oldest(self) -> float:
+        return self.data_range[1] if self._of_units and self.n else math.inf
 
     def _title(self) -> str:
+        if not self.n:
+            return "A group that has not been seen"
+        if self.out_of:
+            return f"The next count {for_size(self.out_of, self.size)}, from {self.reading.subject}"
         if self._of_units:
             return f"The life of a new unit, from {self.reading.subject}"
         return f"What comes after {self.reading.subject}?"
 
-    def _report_on_ages(self, levels: list[float]) -> Report:
+    def _report_on_ages(self, levels: list[float], horizon: float | None) -> Report:
         ages, limits = np.ravel(self.age or 0), self._for_each_age(levels).reshape(len(levels), -1)
         rows = [
-            [number(age, 6), *shown_limits(column.tolist())]
+            [number(age, 6), *shown_limits(column.tolist(), self.oldest)]
             for age, column in zip(ages[:MAX_ROWS], limits.T, strict=False)
         ]
         sentences = [
@@ -232,16 +267,20 @@ class Predictive(Distribution, Result):
         ]
         title = f"Remaining life of units in service, from {self.reading.subject}"
         header = ["age", *map(percent, levels)]
+        if horizon is not None:
+            header.append(f"fail within {self._length(horizon)}")
+            for row, share in zip(rows, np.ravel(self.cdf(horizon)), strict=False):
+                row.append(f"{number(100 * share, 3)}%")
         return Report(title, header, "r" * len(header), rows, sentences + self._basis())
 
     def report(self, levels: Iterable[float] = (), horizon: float | None = None) -> Report:
         asked = list(levels)
         levels = all_levels(asked)
         if self._ages:
-            return self._report_on_ages(levels)
+            return self._report_on_ages(levels, horizon)
         limits = self._limits(levels).tolist()
-        shown = shown_limits(limits)
-        amounts = dict(zip(levels, map(self._amount, limits, shown), strict=True))
+        shown = shown_limits(limits, self.oldest)
+        amounts = dict(zip(levels, map(self._amount, limits, shown_limits(limits)), strict=True))
         below = "at or below" if self.discrete or self._parts[0].law.support.has_spike else "below"
         # Of lifetimes, it is the early failures that matter, and that the data has seen.
         told = asked or [0.05 if self._of_units else 0.99]
@@ -262,9 +301,9 @@ class Predictive(Distribution, Result):
         if horizon is not None:
             event = f"a value of at most {number(horizon, 6)}"
             if self.age is not None:
-                event = f"failure within a further {number(horizon, 6)}"
+                event = f"failure within a further {self._length(horizon)}"
             elif self._of_units:
-                event = f"a new unit failing within {number(horizon, 6)}"
+                event = f"a new unit failing within {self._length(horizon)}"
             sentences.append(f"The chance of {event} is {self.percent_within(horizon)}.")
         rows = [[percent(level), limit] for level, limit in zip(levels, shown, strict=True)]
         header = ["chance", "of failing by" if self._of_units else f"of a value {below}"]
@@ -305,8 +344,16 @@ class Predictive(Distribution, Result):
         basis = [
             f"{moved} data runs from {least} to {greatest}, and past that the tails are a model's."
         ]
-        if what != "limits":
+        if what != "limits" or not self.n:
             basis = []
+        elif self.out_of:
+            basis = [f"For another {self.out_of}, give --over, or call over() in Python."] * (
+                self.size == 1
+            )
+        elif self._of_units:
+            basis = [
+                f"The data ends at the age of {greatest}, and past that only a model can speak."
+            ]
         best, flexible, s = next(iter(weights)), self.flexible, "s" * (what != "limits")
         if self.follows_the_data:
             basis.append(
@@ -333,12 +380,14 @@ class Predictive(Distribution, Result):
             basis += [*why, f"So the {what} may not hold at the stated level{'s' * (not s)}."]
         basis += [f"{doubts.UNCHECKED.capitalize()}."] * (doubts.UNCHECKED in doubted)
         basis += [PLUGIN_CAUTION] * (self.method == "plugin")
-        if not (events := self.reading.failures):
-            basis.append("No unit has failed, so the data cannot check that.")
-        elif events < doubts.FEW:
+        if assumed := doubts.NO_SHAPE in doubted:
+            basis.append(f"{doubts.NO_SHAPE.capitalize()}.")
+        elif self._coded.pooling:
+            basis += self._coded.pooling
+        elif (events := self.reading.failures) < doubts.FEW:
             few = counted(events, "failure" if self.reading.censored else "value")
             basis.append(f"With only {few}, the outer limits are very wide.")
         rounded = any(not self._coded.fits[name].family.support.discrete for name in weights)
         reading = self.reading if rounded else self.reading._replace(step=None)
         skipped = skipped_sentences(self.skipped, self._coded.candidates.listed)
-        return basis + reading.sentences() + skipped
+        return basis + reading.sentences() + skipped * (not assumed)

@@ -6,13 +6,16 @@ import numpy as np
 
 from codelength.data.incomplete import few_values
 from codelength.data.points import Points
+from codelength.data.ragged import Ragged
 from codelength.distributions.fleet import Scenarios, stabilised
 from codelength.distributions.law import Law
 from codelength.inference.fit import BatchFit
 from codelength.inference.flexible.constants import LEARNED
+from codelength.inference.linked.rows import Kind
 from codelength.numerics import scores
 from codelength.numerics.arrays import Floats, anywhere
 from codelength.numerics.deferred import special
+from codelength.pooling.lengths import Pool
 from codelength.prediction import flexible, mixing
 from codelength.selection.lengths import BatchLengths
 
@@ -78,7 +81,7 @@ def _of_family(
             yield Scenarios(weights[:, at], *moments[..., at])
 
 
-def _few(ages: Points) -> Points:
+def few_ages(ages: Points) -> Points:
     """New units stay apart, since other ages are condensed on a log scale."""
     new = ages.values == 0
     if not anywhere(new) or new.all():
@@ -92,7 +95,7 @@ def scenarios_of(
     coded: BatchLengths, method: str, ages: Points, horizon: float
 ) -> list[Scenarios | None]:
     """For each group of the batch; None where nothing was fitted."""
-    plugin, few = method == "plugin", _few(ages)
+    plugin, few = method == "plugin", few_ages(ages)
     factors = _factor_from_the_data(coded, method, ages, horizon)
     found: list[list[Scenarios]] = [[] for _ in coded.groups]
     for family, shares in zip(coded.families, mixing.mixing_weights(coded, plugin), strict=True):
@@ -118,3 +121,41 @@ def scenarios_of(
         else None
         for parts, units, has_fit in zip(found, ages.n, coded.has_fit, strict=True)
     ]
+
+
+def pooled_total(pool: Pool, ages: Ragged, horizon: float) -> Scenarios:
+    """Of all the groups, which share their doubt about the family and the population.
+
+    Given those, their levels are independent, so the sum of their means is taken as lognormal.
+    """
+    owners, units = np.arange(len(ages.sizes)).repeat(ages.sizes), ages.frequencies()
+    running, (at, chances) = Kind("running", ages.values, units, owners), scores.finer(1)
+    found = []
+    for population in pool.populations.values():
+        if (share := np.exp(pool.best.length - population.length)) < _SLIGHT:
+            continue
+        weights, given = population.draws
+        levels = population.levels.take(owners[running.firsts])
+        places = np.repeat(
+            np.arange(len(running.firsts)), np.diff(running.firsts, append=len(owners))
+        )
+        for draw, weight in enumerate(weights.tolist()):
+            one = given.take(slice(draw, draw + 1))
+            rule = levels.rule(one)
+            law = population.model.law(rule.nodes[..., places], one.log_spread)
+            failing = -np.expm1(-_hazard_ahead(law, ages.values, horizon))
+            means, variances = np.add.reduceat(
+                [failing * units, failing * (1 - failing) * units], running.firsts, -1
+            )
+            each = (rule.weights * means).sum(0)
+            mean, doubt = max(each.sum(), 1e-300), (rule.weights * (means - each) ** 2).sum()
+            sd = np.sqrt(np.log1p(doubt / mean / mean))
+            totals = np.minimum(mean * np.exp(sd * at - sd * sd / 2), units.sum())
+            found.append(
+                [
+                    share * weight * chances,
+                    totals,
+                    totals * ((rule.weights * variances).sum() / mean),
+                ]
+            )
+    return Scenarios(*np.concatenate(found, 1)).binned(units.sum())

@@ -263,7 +263,7 @@ class ComparedGroups(ByGroup[One]):
         )
 
     def _notes(self) -> list[str]:
-        notes = []
+        notes = list(self.batches[0].pooling)
         if len(self) > MAX_ROWS:
             notes.append(
                 f"These are the first {MAX_ROWS}. The full table is in --output or to_dict()."

@@ -3,9 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from codelength.data.empirical import Empirical
+from codelength.families.base.catalogue import resolve
+from codelength.families.base.family import Family
+from codelength.families.base.parametrisation import Params
 from codelength.formatting import distinct_numbers, number
+from codelength.inference.checking import residuals
 from codelength.inference.checking.bootstrap import RATE, bootstrap
+from codelength.numerics.arrays import Floats
 from codelength.numerics.parallel import quiet
 from codelength.results.report import Plain, Report, Result, columns_of
 from codelength.selection.lengths import BatchLengths
@@ -35,6 +42,8 @@ class Check(Result):
     """Whether most values lie on a few favourites, which was taken for coarse rounding."""
     coarse: bool = False
     """Whether it was made from a summary's sketch, which hides a misfit of 1 or 2 in 100."""
+    of_residuals: bool = False
+    """Whether `at` is no value, but a distance from what the fit expects of each row."""
     rivals: tuple["Check", ...] | None = None
     """In a ranking, the checks of the next families, made only while each one fails."""
 
@@ -80,6 +89,8 @@ class Check(Result):
             f"{observed}% of the data is at or below {self.at:.15g}, "
             f"where {name} expects {expected}%.",
         ]
+        if self.of_residuals:
+            sentences[1] = f"{observed}% of the rows lie where it expects the lowest {expected}%."
         if self.rivals is None:
             return sentences
         if self.nothing_fits:
@@ -117,10 +128,37 @@ def check_leaders(coded: BatchLengths, row: int, probabilities: Mapping[str, flo
     return replace(checks[0], rivals=tuple(checks[1:]) if len(coded.families) > 1 else None)
 
 
+def check_residuals(name: str, family: Family, params: Params, data: Empirical) -> Check:
+    with quiet():
+        found = bootstrap(family, params, data, 0.0)
+    if isinstance(found, str):
+        return Check(name, "unchecked", reason=found)
+    return Check(name, *found[:5], of_residuals=True)
+
+
+def check_scores(name: str, scores: Floats) -> Check:
+    """Of residuals that are standard normal if the family is right."""
+    params = {"mean": scores.mean(keepdims=True)}
+    return check_residuals(name, resolve("normal(sd=1)"), params, residuals.as_sample(scores))
+
+
+def _check_counts(coded: BatchLengths, name: str, row: int) -> Check:
+    rows, fit = (coded.batch.every_pair() or coded.batch.rest).out_of, coded.fits[name]
+    assert rows is not None
+    counts, sizes = rows.values[:, residuals.some_rows(rows.frequencies()[:, row]), row]
+    if (counts != np.rint(counts)).any():
+        return Check(name, "unchecked", reason="this summary holds only a sketch of the counts")
+    with quiet():
+        law = fit.law_at(fit.rows.searchsorted([row])).over(sizes)
+        return check_scores(name, residuals.normal_scores(law, counts - 1, counts))
+
+
 def _observations(coded: BatchLengths, row: int) -> Empirical | str:
     """The data, or the reason why it cannot serve."""
     if not coded.single_numbers:
         return "the check is for single numbers, not labels or vectors"
+    if coded.data.out_of:
+        return "each count has a law of its own"
     if not coded.has_failures:
         return "no unit has failed"
     data = Empirical.of(coded.batch, row, coded.data.step)
@@ -130,6 +168,8 @@ def _observations(coded: BatchLengths, row: int) -> Empirical | str:
 
 
 def _check(coded: BatchLengths, name: str, row: int, data: Empirical | str) -> Check:
+    if coded.data.out_of and coded.has_failures:
+        return _check_counts(coded, name, row)
     if isinstance(data, str):
         return Check(name, "unchecked", reason=data)
     fit, cells = coded.fits[name], coded.continuous.rest.cells

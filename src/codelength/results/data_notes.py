@@ -35,6 +35,7 @@ class DataNotes(NamedTuple):
     unit: str | None
     event_log: bool
     spread: int
+    out_of: str | None
 
     @classmethod
     def of(cls, coded: BatchLengths, row: int) -> "DataNotes":
@@ -55,6 +56,7 @@ class DataNotes(NamedTuple):
             data.unit,
             data.event_log,
             round(data.spread_ties()[group]),
+            data.out_of,
         )
 
     @property
@@ -76,6 +78,8 @@ class DataNotes(NamedTuple):
         }
         details = [f"{count:,} {kind}" for kind, count in kinds.items() if count]
         details += [f"in {self.unit}"] * bool(self.unit)
+        if self.out_of:
+            return f"{counted(self.n, 'count')} with their {self.out_of}"
         lives = self.censored or self.late_entries
         noun = "unit" if lives else "wait" if self.unit in SECONDS else "value"
         return counted(self.n, noun) + (f" ({', '.join(details)})" if details else "")

@@ -9,7 +9,7 @@ from codelength.selection.unexplained import DOUBTFUL
 
 MISFIT = "the family does not fit, so its limits may not hold"
 UNCHECKED = "the fit was not checked, since the summary holds only statistics"
-NO_FAILURE = "no unit has failed, so the figures rest on an assumed family"
+NO_SHAPE = "too few units have failed to show a shape, so the figures rest on an assumed one"
 FEW_VALUES = "there are too few values for the outer limits to mean much"
 PLUGGED_IN = "plug-in limits are exceeded more often than stated"
 FEW = 4
@@ -20,13 +20,20 @@ def misfits(coded: BatchLengths) -> Bools:
     return coded.unexplained().nats > DOUBTFUL
 
 
+def shape_assumed(coded: BatchLengths) -> Bools:
+    """Where that is not the user's own choice, or no failure could speak against it."""
+    few = coded.batch.n < (1 if coded.candidates.listed else 2)
+    return few & (coded.batch.extent.running > 0) & (not coded.pooling)
+
+
 def of_fit(coded: BatchLengths) -> dict[str, Bools]:
     return {
         MISFIT: misfits(coded),
         UNCHECKED: np.full(
-            len(coded.groups), coded.single_numbers and coded.has_failures and not coded.measurable
+            len(coded.groups),
+            coded.batch.has_exact and not coded.batch.has_values and coded.single_numbers,
         ),
-        NO_FAILURE: np.full(len(coded.groups), not coded.has_failures),
+        NO_SHAPE: shape_assumed(coded),
     }
 
 

@@ -51,7 +51,7 @@ class FittedGroups(ComparedGroups[One]):
         the groups: `"survival"`, `"hazard"` or `"weibull"`. Returns the axes.
         """
         if chart:
-            return self._overlaid(ax, label, groups, chart)
+            return self.overlaid(ax, label, groups, chart, "The best fit in each group")
 
         def limits(levels: Floats) -> Floats:
             asked = map(Quantity.of, levels.ravel())
@@ -59,12 +59,13 @@ class FittedGroups(ComparedGroups[One]):
 
         return self._plot(ax, label, groups, "The fitted distribution", limits)
 
-    def _overlaid(
+    def overlaid(
         self,
         ax: "Panels | None",
         label: str | None,
         groups: Iterable[Hashable] | None,
         chart: Chart,
+        title: str,
     ) -> Panels:
         from codelength.plots import charts
         from codelength.plots.groups import picked
@@ -84,4 +85,4 @@ class FittedGroups(ComparedGroups[One]):
             for each in fitted
         ]
         left_out = f" ({len(labels) - len(fitted)} not fitted)" * (len(fitted) < len(labels))
-        return plot_overlaid(overlays, chart, ax, f"The best fit in each group{left_out}")
+        return plot_overlaid(overlays, chart, ax, title + left_out)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from codelength.data.events import in_own_unit
 from codelength.families.base.quantity import Quantity, checked_level
-from codelength.formatting import distinct_numbers, distinct_percents, number, percent
+from codelength.formatting import distinct_numbers, fine_percents, number, percent
 from codelength.inference.fit import BatchFit
 from codelength.numerics.arrays import Floats, Ints
 from codelength.numerics.parallel import in_parallel, quiet
@@ -28,9 +28,9 @@ class Interval(NamedTuple):
     lower: float
     upper: float
 
-    def shown(self, quantity: Quantity) -> list[str]:
-        if quantity.is_survival:
-            return distinct_percents(self)
+    def shown(self, quantity: Quantity | None = None) -> list[str]:
+        if quantity and quantity.is_survival:
+            return fine_percents(self)
         return [{"inf": "no limit", "nan": "-"}.get(text, text) for text in distinct_numbers(self)]
 
 

@@ -12,7 +12,7 @@ def verdict(probabilities: Mapping[str, float]) -> str:
     """One sentence on families in order of probability."""
     close = close_to_best(probabilities)
     if len(probabilities) == 1:
-        return f"Only {close[0]} was in the running."
+        return f"Only {close[0]} could be fitted, so it is assumed and not chosen."
     if len(close) == 1:
         return f"Of these, {close[0]} fits best."
     return f"The data cannot tell {listing(close)} apart."
@@ -32,6 +32,5 @@ def unexplained_sentences(name: str, nats: float | None) -> list[str]:
     if nats is None or nats <= DOUBTFUL:
         return []
     return [
-        f"The data has a shape that {name} misses: a description that needs no family is "
-        f"{nats:,.1f} shorter."
+        f"The data has a shape that {name} misses: with no family, its length is {nats:,.1f} less."
     ]

@@ -3,6 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
+from codelength.data.out_of import OutOf
 from codelength.families.base import catalogue
 from codelength.families.base.closed_forms import ClosedForms
 from codelength.families.base.family import Family
@@ -28,6 +29,12 @@ class Candidates(NamedTuple):
         if families is None:
             return cls(list(_defaults()), False, False)
         return cls(catalogue.resolve_all(families), True, not catalogue.set_name(families))
+
+    def out_of(self, kind: OutOf | None) -> "Candidates":
+        """Those for counts that come with their exposure or their trials."""
+        if kind is None or self.listed:
+            return self
+        return self._replace(families=list(map(catalogue.resolve, catalogue.OUT_OF[kind])))
 
     def for_negative_values(self) -> list[Family]:
         """Those that join where the families of positive values drop out."""

@@ -71,6 +71,13 @@ class Eligibility:
         """Each reason against the family, in order of precedence, with the groups that it bars."""
         batch, support = self.batch_for(family), family.support
         found: list[tuple[Bools, Reason]] = [(self.unbounded, self.why_unbounded)]
+        if out_of := self.data.out_of:
+            if not (family.link and family.link.out_of == out_of and support.discrete):
+                return [*found, (self.everywhere, f"it takes no {out_of}")]
+            return [*found, ((batch.n < 2) & family.needs_spread, "it needs at least two rows")]
+        if family.needs_trials:
+            why = f"it needs a column of trials, or their number, as in {family.title}(trials=10)"
+            return [*found, (self.everywhere, why)]
         if family.takes != "numbers" and not batch.complete:
             return [*found, (self.everywhere, "it takes only exact values")]
         if support.discrete:
@@ -94,7 +101,7 @@ class Eligibility:
         return found
 
     def outside_every_support(self) -> bool:
-        return all(each.all() for each in self._outside.values())
+        return bool(self._outside) and all(each.all() for each in self._outside.values())
 
     def _why_outside(self, support: Support, row: int) -> str:
         least = float(self.recorded.extent.lowest[row])

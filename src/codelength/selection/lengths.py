@@ -1,6 +1,6 @@
 """How each family fares in each group."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import reduce
 
 import numpy as np
@@ -49,6 +49,9 @@ class BatchLengths:
 
     `widen` may then add more families.
     """
+
+    pooling: Sequence[str] = ()
+    """If the groups borrow from each other, sentences on how much."""
 
     def __init__(
         self,
@@ -120,7 +123,7 @@ class BatchLengths:
     def measurable(self) -> bool:
         """Whether there are values on one axis, for the flexible code to describe."""
         at_hand = self.batch.has_values or not self.batch.has_exact
-        return at_hand and self.single_numbers and self.has_failures
+        return at_hand and self.single_numbers and self.has_failures and not self.data.out_of
 
     def unexplained(self) -> Unexplained:
         if self._unexplained is None:
@@ -236,6 +239,15 @@ class BatchLengths:
 Widen = Callable[[BatchLengths], None]
 
 
+def rounding_for(
+    data: Data, batch: Batch, families: list[Family], step: float | None
+) -> Rounding | None:
+    continuous = [family for family in families if not family.support.discrete]
+    supports = tuple(family.support for family in continuous if family.takes == "numbers")
+    counts = len(continuous) < len(families) and not data.lifetimes
+    return rounding_of(batch, supports, step, data.event_log, counts)
+
+
 def code_lengths(
     data: Data,
     candidates: Candidates,
@@ -251,13 +263,10 @@ def code_lengths(
         )
 
     step = 0.0 if code is not None and code.needs_exact else data.step
-    continuous = [family for family in candidates.families if not family.support.discrete]
-    supports = tuple(family.support for family in continuous if family.takes == "numbers")
-    counts = len(continuous) < len(candidates.families) and not data.lifetimes
 
     def cut(groups: Ints) -> list[tuple[Ints, Batch, Rounding | None]]:
         batch = data.batch(groups, candidates.needs_values)
-        rounding = rounding_of(batch, supports, step, data.event_log, counts)
+        rounding = rounding_for(data, batch, candidates.families, step)
         if rounding is None:
             return [(groups, batch, None)]
         parts = read_alike(batch, rounding)
@@ -270,6 +279,7 @@ def code_lengths(
     if data.labels is None and (failure := batches[0].failure(0)):
         if len(candidates.families) == 1 or batches[0].outside_every_support:
             family = candidates.families[0]
-            data.refuse_outside(family.support, family.name, zero_is_cell=step != 0)
+            if not (family.needs_trials or data.out_of):
+                data.refuse_outside(family.support, family.name, zero_is_cell=step != 0)
         raise DataError(failure)
     return batches

@@ -17,6 +17,7 @@ from codelength.data.columns import (
 from codelength.data.events import SECONDS, gaps_between, in_unit, unit_named, unit_of
 from codelength.data.frames import zone_of
 from codelength.data.long_batch import least_and_greatest
+from codelength.data.out_of import OutOf, check_counts, checked_sizes
 from codelength.errors import DataError
 from codelength.numerics.arrays import Bools, Floats, Ints
 from codelength.series.event_log import untied
@@ -75,32 +76,14 @@ class SeriesColumns:
 
     def counted_out_of(self, sizes: UserColumn, of_trials: bool, omit: bool) -> "SeriesColumns":
         """As rates or shares. A row with no exposure says nothing, and is skipped."""
-        name, counts = "trials" if of_trials else "exposure", self.values
+        name: OutOf = "trials" if of_trials else "exposure"
+        counts = self.values
         if counts.dtype.kind != "f" or self.unit in SECONDS:
             raise DataError(f"{name} goes with counts, but these are times.")
-        out_of = as_numbers(sizes, name, len(counts)).astype(float)
-        refuse(
-            (counts < 0) | (counts > np.floor(counts)),
-            counts,
-            "The count is {}",
-            f"With {name}, give whole numbers from 0.",
-        )
-        bad = (out_of < 0) | (out_of >= LARGEST) | (of_trials & (out_of > np.floor(out_of)))
-        refuse(
-            bad,
-            out_of,
-            name + " is {}",
-            f"Give {'whole' if of_trials else 'finite'} numbers from 0.",
-        )
+        out_of = checked_sizes(sizes, name, len(counts))
+        check_counts(counts, out_of, name)
         if not omit:
             refuse(np.isnan(out_of), out_of, f"{name} is missing", FILL_IN)
-        bad = counts > (out_of if of_trials else np.where(out_of == 0, 0, np.inf))
-        refuse(
-            bad,
-            counts,
-            f"The count {{}} is more than its {name} could give",
-            "Correct one of them.",
-        )
         absent = ~(out_of > 0) if self.absent is None else self.absent | ~(out_of > 0)
         rates = counts / np.where(out_of > 0, out_of, np.nan)
         return replace(self, values=rates, absent=absent, out_of=out_of, of_trials=of_trials)

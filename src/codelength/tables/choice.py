@@ -7,7 +7,7 @@ from codelength.errors import DataError
 from codelength.tables.cells import ABOVE, BELOW, Cell, Kind, folded, is_missing, quoted, text_of
 from codelength.tables.dates import epoch_unit
 from codelength.tables.flags import ModeFlags, flags_for
-from codelength.tables.readers import Labels, Reader
+from codelength.tables.readers import Labels, Levels, Reader
 from codelength.tables.service import date_readers
 from codelength.tables.spec import Request
 from codelength.tables.view import View
@@ -24,6 +24,8 @@ ROLES: tuple[str, ...] = (
     "time",
 )
 ROLES += ("exposure", "trials", "start", "end")
+COVARIATE = "on "
+"""A covariate's role is this, and then its name."""
 # These are measured on one scale.
 _MEASURES = ("column", "upper", "entry")
 _AMOUNTS = ("number", "duration", "quantity")
@@ -133,6 +135,7 @@ def choose(view: View, request: Request) -> dict[str, int]:
     if mode := failure_mode(view.names, request):
         given["event"] = mode[0]
     roles = {role: find_column(n, view.names, role) for role, n in given.items() if n is not None}
+    roles |= {COVARIATE + name: find_column(name, view.names, "on") for name in request.covariates}
     if "start" in roles:
         roles = {"column": roles.pop("start"), **roles}
     roles |= {role: view.whole(roles[role]) for role in ("column", "time", "end") if role in roles}
@@ -169,6 +172,19 @@ def _time_reader(view: View, index: int) -> Reader:
     return view.reader(index, kind) if kind in ("number", "quantity", "date") else Reader()
 
 
+def _covariate_reader(view: View, index: int) -> Reader:
+    view.first_values(index)
+    if (kind := view.kind(index)) == "date" and not epoch_unit(view.sample(index)):
+        raise DataError(
+            f"Column {quoted(view.names[index])} has dates. A covariate is a number or a label."
+        )
+    if kind in (*_AMOUNTS, "date"):
+        return view.reader(index, "number")
+    reader = Levels(view.source.exact_labels)
+    reader.missing_words = view.missing_words
+    return view.acquainted(reader, index)
+
+
 def readers_for(
     view: View, roles: dict[str, int], request: Request, labels: Labels
 ) -> dict[str, Reader]:
@@ -183,6 +199,8 @@ def readers_for(
             continue
         if role in _MEASURES:
             readers[role] = view.reader(index, kind, request.unit, measures)
+        elif role.startswith(COVARIATE):
+            readers[role] = _covariate_reader(view, index)
         elif role == "time":
             readers[role] = _time_reader(view, index)
         elif role in ("weights", "exposure", "trials"):

@@ -4,12 +4,13 @@ from contextlib import suppress
 
 import numpy as np
 
+from codelength.data.groups import Groups
 from codelength.numerics.arrays import Bools
 from codelength.tables.cells import ABOVE, BELOW, quoted
-from codelength.tables.choice import readers_for
+from codelength.tables.choice import COVARIATE, failure_mode, readers_for
 from codelength.tables.flags import REMOVED, Flags, ModeFlags
 from codelength.tables.readers import BadCell, Labels, Meaning, Sides
-from codelength.tables.service import Service
+from codelength.tables.service import Service, not_known
 from codelength.tables.spec import Array, Columns, Request
 from codelength.tables.table import Block, distinct
 from codelength.tables.view import View
@@ -22,6 +23,7 @@ class Conversion:
         self.names = {role: view.names[at] for role, at in roles.items()}
         self.request, self.labels = request, labels
         self.readers = readers_for(view, roles, request, labels)
+        self.mode = (failure_mode(view.names, request) or (None, None))[1]
         self.service = Service(view, request, self.readers["column"]) if "end" in roles else None
 
     def _read(self, role: str, block: Block, marks: bool = False) -> tuple[Array, Sides | None]:
@@ -75,6 +77,13 @@ class Conversion:
         """A flag beside an end says whether that was a failure, or a removal."""
         starts, ends = read["column"], read["end"]
         self._refuse("end", block, ends < starts, "is before the start. Correct one of them.")
+        vague = not_known(
+            block.columns[list(self.names).index("end")], ends, self.readers["end"].missing_words
+        )
+        cure = (
+            "may be a failure. Give its date or, if the unit is running, empty it or use --missing."
+        )
+        self._refuse("end", block, vague, cure)
         if service.as_of is None:
             cure = "has no end. If the unit is still running, give --as-of DATE, or --as-of today."
             self._refuse("end", block, np.isnat(ends), cure)
@@ -85,10 +94,18 @@ class Conversion:
             self._refuse(
                 role, block, np.isnat(ends) & (flags == 0), "says failed, but has no end date."
             )
-            if not isinstance(reader, ModeFlags):
+            if isinstance(reader, ModeFlags):
+                service.without_mode += int(((flags == 1) & ~running).sum())
+            else:
                 self._refuse(role, block, np.isnan(flags) & ~running, reader.unreadable)
             censored = running | (flags >= 1)
         return ages, censored, censored & ~running
+
+    def _covariate(self, role: str, read: dict[str, Array]) -> Array | Groups:
+        reader = self.readers[role]
+        return (
+            Groups(reader.labels.copy(), read[role]) if isinstance(reader, Labels) else read[role]
+        )
 
     def columns(self, block: Block) -> Columns:
         values, sides = self._read("column", block, self.request.marks and not self.service)
@@ -133,6 +150,7 @@ class Conversion:
             removed = read["event"] == REMOVED if "event" in read else None
         return Columns(
             name=name,
+            mode=self.mode,
             values=values,
             rows=block.rows,
             unit=unit,
@@ -147,5 +165,8 @@ class Conversion:
             by_codes=np.asarray(read["by"], np.int64) if "by" in read else None,
             by_labels=self.labels.labels.copy() if "by" in read else None,
             times=read.get("time"),
+            covariates={
+                name: self._covariate(COVARIATE + name, read) for name in self.request.covariates
+            },
             skipped=skipped,
         )

@@ -65,7 +65,7 @@ class ModeFlags(Flags):
     It is read as 1 if it is still running, and as `REMOVED` if it names another mode.
     """
 
-    side, blank = ABOVE, 1.0
+    side, blank, unreadable = ABOVE, 1.0, "is no mode of failure."
 
     def __init__(self, modes: str) -> None:
         super().__init__(["mode"])

@@ -230,3 +230,12 @@ class Labels(Reader):
             )
         self._by_spelling[cell] = code
         return code
+
+
+class Levels(Labels):
+    """The labels of a covariate. An empty cell is missing, but `None` may be a treatment."""
+
+    def read(self, cell: Cell) -> int:
+        return (
+            -1 if is_missing(cell) and folded(cell) not in ("none", "nil") else super().read(cell)
+        )

@@ -9,11 +9,41 @@ from codelength.data.events import in_unit, unit_named
 from codelength.errors import DataError
 from codelength.formatting import counted
 from codelength.numerics.arrays import Bools, Floats
-from codelength.tables.cells import Cell, quoted
+from codelength.tables.cells import Cell, folded, is_missing, quoted
 from codelength.tables.dates import Dates
 from codelength.tables.readers import BadCell, Reader
 from codelength.tables.spec import Array, Request
+from codelength.tables.table import Cells, distinct
 from codelength.tables.view import View
+
+# As spreadsheets, R and pandas write an empty cell.
+_EMPTY = {
+    "",
+    "-",
+    "--",
+    "–",
+    "—",
+    "na",
+    "n/a",
+    "#n/a",
+    "nan",
+    "nat",
+    "null",
+    "none",
+    "<na>",
+    "\\n",
+    "(null)",
+    "(blank)",
+}
+
+
+def not_known(column: Cells, ends: Array, missing_words: frozenset[str]) -> Bools:
+    """An end that is written as unknown may have come, so it is not taken for a running unit."""
+    rows, found = np.flatnonzero(np.isnat(ends)), np.zeros(len(ends), bool)
+    cells, codes = distinct(column.take(rows))
+    vague = [is_missing(cell) and folded(cell) not in _EMPTY | missing_words for cell in cells]
+    found[rows] = np.array(vague, bool)[codes]
+    return found
 
 
 def date_readers(view: View, start: int, end: int) -> tuple[Reader, Reader]:
@@ -34,7 +64,7 @@ class Service:
 
     def __init__(self, view: View, request: Request, starts: Reader) -> None:
         self.unit, self.as_of = unit_named(request.unit), None
-        self._not_started = self._ended_later = 0
+        self._not_started = self._ended_later = self.without_mode = 0
         if (text := request.as_of) is None:
             return
         text = date.today().isoformat() if text.strip().lower() == "today" else text
@@ -69,8 +99,14 @@ class Service:
         return in_unit(ends - starts, self.unit), running
 
     def notes(self) -> list[str]:
-        notes = [f"Left out {counted(self._not_started, 'row')} that started after --as-of."]
-        later = (
-            f"Took {counted(self._ended_later, 'row')} that ended after --as-of as still running."
-        )
-        return notes * bool(self._not_started) + [later] * bool(self._ended_later)
+        counts = {
+            "Left out {} that started after --as-of.": self._not_started,
+            "Took {} that ended after --as-of as still running.": self._ended_later,
+            "Took {} with an end but no mode as failed in another mode.": self.without_mode,
+        }
+        notes = [form.format(counted(count, "row")) for form, count in counts.items() if count]
+        if self.as_of is not None and self.as_of > np.datetime64(date.today()) + 1:
+            notes.append(
+                "--as-of is in the future, so the running units count as older than they are."
+            )
+        return notes

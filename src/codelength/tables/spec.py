@@ -1,10 +1,12 @@
 """What to read, how to read it, and what comes back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+
+from codelength.data.groups import Groups
 
 # A column of any dtype.
 Array = NDArray[Any]
@@ -56,6 +58,7 @@ class Request:
     entry: str | None = None
     exposure: str | None = None
     trials: str | None = None
+    covariates: tuple[str, ...] = ()
     start: str | None = None
     """With `end`, dates that give each unit's age, in place of a `column` of values."""
     end: str | None = None
@@ -84,6 +87,8 @@ class Columns:
     rows: NDArray[np.int64]
     """The number that a spreadsheet gives to each row."""
     unit: str | None = None
+    mode: str | None = None
+    """The way of failing that counts, if the others are censored."""
     file: str | None = None
     """The file's name, if it is one of several."""
     censored: NDArray[np.bool_] | None = None
@@ -98,6 +103,8 @@ class Columns:
     by_codes: NDArray[np.int64] | None = None
     by_labels: list[str] | None = None
     times: Array | None = None
+    covariates: dict[str, Array | Groups] = field(default_factory=dict)
+    """Numbers or labels, by the names that were asked for."""
     skipped: int = 0
     """The rows with no value, each counted by its weight."""
     notes: tuple[str, ...] = ()

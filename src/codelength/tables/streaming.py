@@ -28,6 +28,7 @@ _NO_VALUES = "There are no values: the column has no rows, or only empty and NA 
 def asked_names(request: Request, source: Source) -> set[str]:
     """The names that the header must hold. A number may be a column's position instead."""
     names = [getattr(request, role) for role in ROLES] + [c[0] for c in conditions_of(source)]
+    names += request.covariates
     return {folded(name) for name in names if name and not (name.isdigit() or "=" in name)}
 
 

@@ -9,8 +9,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from codelength.data.groups import Groups
+from codelength.data.out_of import OutOf
 from codelength.data.points import Points
-from codelength.data.ragged import LONG, Ragged, RowsByKind
+from codelength.data.ragged import LONG, Ragged, RowsByKind, no_rows
 from codelength.data.sample import Sample
 from codelength.data.statistics import Statistics, Summarises
 from codelength.data.summary.tally import Tally
@@ -73,6 +74,7 @@ class Contents(NamedTuple):
     periods: tuple[Period, ...] = ()
     sources: tuple[str, ...] = ()
     """Digests of the inputs that a command made it from."""
+    out_of: OutOf | None = None
 
 
 def of_sample(sample: Sample, purpose: Purpose) -> Contents:
@@ -94,6 +96,7 @@ def of_sample(sample: Sample, purpose: Purpose) -> Contents:
         sample.rows,
         statistics,
         (Period(digest(repr(sample.labels).encode()), *sample.period),) if sample.period else (),
+        out_of=sample.out_of,
     )
     return _bounded(contents)
 
@@ -110,19 +113,9 @@ def _bounded(contents: Contents) -> Contents:
             kept &= np.isclose(events.totals(), tally.events, rtol=1e-9, atol=0)
         events = events.where(np.repeat(kept, events.sizes)) if kept.any() else no_rows(len(kept))
     groups = len(tally.events)
-
-    def bounded(rows: Ragged) -> Ragged:
-        if (most := max(_MOST_POINTS // max(groups, 1), FEWEST_POINTS)) < LONG:
-            return rows.coarsened(most)
-        # A lone group is always sketched, which merges its ties and forgets its order.
-        return rows.sketched(LONG if groups > 1 else 0)
-
-    others = (rows and bounded(rows) for rows in contents.rows[1:])
-    return contents._replace(rows=RowsByKind(bounded(events), *others))
-
-
-def no_rows(groups: int) -> Ragged:
-    return Ragged(np.empty(0), None, np.zeros(groups + 1, dtype=np.int64))
+    # A lone group is always sketched, which merges its ties and forgets its order.
+    most = min(max(_MOST_POINTS // groups, FEWEST_POINTS), LONG) if groups > 1 else 0
+    return contents._replace(rows=contents.rows._replace(events=events).shortened(most))
 
 
 def _statistics(
@@ -246,6 +239,7 @@ def _check_alike(one: Contents, other: Contents) -> None:
             "families": sorted(part.purpose.names or ()) or "default",
             "grouping": "none" if part.labels is None else "by group",
             "recording step": part.step,
+            "exposure or trials": part.out_of,
         }
 
     for (trait, ours), theirs in zip(traits(one).items(), traits(other).values(), strict=True):

@@ -9,18 +9,21 @@ from typing import Any
 import numpy as np
 
 from codelength.data.groups import Groups
-from codelength.data.ragged import Ragged, RowsByKind
+from codelength.data.ragged import Ragged, RowsByKind, no_rows
 from codelength.data.sample import checked_step
 from codelength.data.statistics import Statistics
-from codelength.data.summary.contents import Contents, Period, Purpose, blank, no_rows
+from codelength.data.summary.contents import Contents, Period, Purpose, blank
 from codelength.data.summary.tally import Tally
 from codelength.errors import DataError
 from codelength.numerics.arrays import Floats
 
 FORMAT = "codelength-summary"
-VERSION = 3
+VERSION = 4
 MOST_BYTES = 1 << 29
-_BEFORE_VERSION_3 = {"column": None, "periods": (), "sources": ()}
+_ADDED_IN: dict[int, dict[str, Any]] = {
+    3: {"column": None, "periods": (), "sources": ()},
+    4: {"counted_by": None, "out_of": None},
+}
 
 
 def check_size(size: int) -> None:
@@ -44,6 +47,7 @@ def encode(contents: Contents) -> dict[str, Any]:
         "unit": contents.unit,
         "event_log": contents.event_log,
         "lifetimes": contents.lifetimes,
+        "counted_by": contents.out_of,
         "periods": [list(period) for period in contents.periods],
         "sources": list(contents.sources),
         "step": contents.step,
@@ -111,7 +115,9 @@ def decode(text: str | bytes, purpose_of: PurposeOf) -> Contents:
                 f"codelength reads up to version {VERSION}. Upgrade codelength."
             )
         saved = _from_version_1(saved) if saved["version"] == 1 else saved
-        return _contents(saved | _BEFORE_VERSION_3 if saved["version"] < 3 else saved, purpose_of)
+        for version, lacked in _ADDED_IN.items():
+            saved |= lacked if saved["version"] < version else {}
+        return _contents(saved, purpose_of)
     except DataError:
         raise
     except (
@@ -152,6 +158,11 @@ def _contents(saved: dict[str, Any], purpose_of: PurposeOf) -> Contents:
         _require(labels and len(Groups.of_labels(labels).labels) == len(labels), "group labels")
     omitted, column, unit = saved["omitted"], saved["column"], saved["unit"]
     _require(all(isinstance(text, str | None) for text in (column, unit)), "names")
+    _require(
+        saved["counted_by"]
+        in (("exposure", "trials") if saved["out_of"] else (None, "exposure", "trials")),
+        "options",
+    )
     _require(type(omitted) is int and 0 <= omitted < 2**63, "options")
     tally = _tally(saved["tally"], 1 if labels is None else len(labels))
     statistics = {}
@@ -176,27 +187,29 @@ def _contents(saved: dict[str, Any], purpose_of: PurposeOf) -> Contents:
             Period(str(groups), int(first), int(last)) for groups, first, last in saved["periods"]
         ),
         tuple(map(str, saved["sources"])),
+        saved["counted_by"],
     )
 
 
 def _rows(saved: dict[str, Any], tally: Tally, events_optional: bool) -> RowsByKind:
     size = len(tally.events)
-    events, running, below, between, entries = (
-        None if saved[kind] is None else _ragged(saved[kind], size, kind == "between")
+    events, running, below, between, entries, out_of = (
+        None if saved[kind] is None else _ragged(saved[kind], size, kind in ("between", "out_of"))
         for kind in RowsByKind._fields
     )
     events = events or no_rows(size)
     least, greatest = (np.repeat(end, events.sizes) for end in (tally.least, tally.greatest))
     _require(((least <= events.values) & (events.values <= greatest)).all(), "values")
     _require(not between or (between.values[0] < between.values[1]).all(), "intervals")
+    _require(not out_of or ((out_of.values[0] >= 0) & (out_of.values[1] > 0)).all(), "counts")
     for parts, counted in (
         ([events], tally.events * (events.sizes > 0) if events_optional else tally.events),
         ([running], tally.running),
-        ([below, between], tally.bounded),
+        ([below, between, out_of], tally.bounded),
     ):
         totals = sum(part.totals() for part in parts if part)
         _require(np.allclose(totals, counted, rtol=1e-9, atol=0), "weights")
-    return RowsByKind(events, running, below, between, entries)
+    return RowsByKind(events, running, below, between, entries, out_of)
 
 
 def _column(saved: object, shape: tuple[int, ...]) -> Floats:

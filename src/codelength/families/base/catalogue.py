@@ -17,6 +17,7 @@ CONTINUOUS = ("exponential", "gamma", "weibull", "lognormal", "inverse_gaussian"
 COUNTS = ("poisson", "geometric", "negative_binomial", "bernoulli")
 SIGNED = ("laplace", "shifted_lognormal")
 """These join the continuous ones where some values are negative."""
+OUT_OF = {"exposure": ("poisson", "negative_binomial"), "trials": ("binomial", "beta_binomial")}
 SETS = {"continuous": CONTINUOUS, "counts": COUNTS}
 
 FamilyLike = str | Family | type[Family]
@@ -35,6 +36,7 @@ _OTHER_NAMES = {
     "gauss": "normal",
     "nbinom": "negative_binomial",
     "negbin": "negative_binomial",
+    "betabinom": "beta_binomial",
     "invgauss": "inverse_gaussian",
     "wald": "inverse_gaussian",
     "invgamma": "inverse_gamma",

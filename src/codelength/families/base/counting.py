@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -155,3 +155,12 @@ class SequentialCountLaw(Law):
 
     def bulk(self) -> tuple[Floats, Floats]:
         return self.family.gain_bulk(self.past, np.ones(1))
+
+
+def pooled_rate(batch: Batch, member: Callable[[Floats], Law]) -> tuple[Floats, Floats]:
+    """The total count over the total size, and the log-likelihood of the `member` at that rate."""
+    rows = (batch.every_pair() or batch.rest).out_of
+    assert rows is not None
+    counts, sizes = rows.values
+    rate = rows.total(counts) / rows.total(sizes)
+    return rate, rows.total(member(rate).over(sizes).log_density(counts))

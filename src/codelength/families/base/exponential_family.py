@@ -252,9 +252,10 @@ class ExponentialFamily(ClosedForms):
         if not self.scalar:
             return None
         ((name, best),) = estimate.params.items()
-        n = batch.n + estimate.added_failures
+        seen = batch.opportunities(self.known.get("trials", 1.0))
+        n = seen + estimate.added_failures
         # Only a rate of failure has a cutoff here, and added failures raise it in proportion.
-        ends = self.parameter_limits(n, best * (n / batch.n), tail)
+        ends = self.parameter_limits(n, best * (n / seen), tail)
         return quantity.at(self, {name: ends})
 
     def parameter_limits(self, n: Floats, best: Floats, tail: float) -> Floats:

@@ -15,6 +15,7 @@ from codelength.data.support import Support
 from codelength.distributions.compound import mean_by_quantiles
 from codelength.distributions.law import Law
 from codelength.distributions.scipy_form import Frozen, frozen
+from codelength.families.base.link import Link
 from codelength.families.base.parameters import Parameter, Positive
 from codelength.families.base.parametrisation import Declared, Parametrisation, Params
 from codelength.families.base.series_form import SeriesForm
@@ -37,6 +38,10 @@ class Family(ABC):
     known: dict[str, float] = {}  # noqa: RUF012 (replaced, never changed)
     series_form: SeriesForm | None = None
     """What `segment` and `Monitor` need of it, if they can take it."""
+    link: Link | None = None
+    """How covariates move it, if they can. It then has `linked` too."""
+    needs_trials = False
+    """Whether it is for counts that each come with their own number of trials."""
     takes: Literal["numbers", "labels", "rows"] = "numbers"
 
     proper_prior = False
@@ -123,6 +128,14 @@ class Family(ABC):
         For a positive parameter, it is the unit of its log. Strides only save time.
         """
         return {}
+
+    def linked(self, level: Floats, spread: Floats) -> Params:
+        """The parameters at a level and a spread, as its `link` describes."""
+        raise NotImplementedError
+
+    def log_kernel(self, counts: Floats, level: Floats, size: Floats | float) -> Floats | None:
+        """The log of the counts' chances at a level, less a constant, if that is far quicker."""
+        return None
 
     def to_scipy(self, **params: float) -> Frozen:
         """The distribution at these parameters, frozen, for `scipy.stats`."""
@@ -214,6 +227,7 @@ class Known(Family):
         self.whole, self.title, self.known = whole, whole.title, whole.known | fixed
         self.fixed = {name: np.array([value], dtype=float) for name, value in fixed.items()}
         self.domains = {name: each for name, each in whole.domains.items() if name not in fixed}
+        self.link, self.needs_trials = whole.link and whole.link.fixing(fixed), whole.needs_trials
         for trait in ("support", "has_corners", "moving_support", "fits_at_edge"):
             if getattr(type(self), trait, None) in (None, False):
                 setattr(self, trait, getattr(whole, trait))
@@ -226,6 +240,11 @@ class Known(Family):
 
     def logsf(self, x: Floats, /, *args: Any, **params: Any) -> Floats:
         return self.whole.logsf(x, **params, **self.fixed)
+
+    def linked(self, level: Floats, spread: Floats) -> Params:
+        return {
+            name: v for name, v in self.whole.linked(level, spread).items() if name in self.domains
+        }
 
     def law(self, **params: Floats) -> Law:
         fixed = {name: value.reshape(()) for name, value in self.fixed.items()}

@@ -8,6 +8,7 @@ import numpy as np
 from codelength.data.points import Points
 from codelength.data.support import POSITIVE, REAL
 from codelength.families.base.family import Family
+from codelength.families.base.link import Link
 from codelength.families.base.parameters import Positive, Real
 from codelength.families.base.parametrisation import Params
 from codelength.numerics.arrays import Floats
@@ -18,6 +19,7 @@ class LocationScale(Family):
 
     support = REAL
     location, scale = Real(), Positive()
+    link: Link | None = Link("identity", "location", "scale")
     information = 1.0
     """det F₁ at a scale of 1. Only `mml87` depends on it."""
 
@@ -29,6 +31,9 @@ class LocationScale(Family):
     def start(self, data: Points) -> Mapping[str, Floats | float]:
         location, scale = data.centre_and_spread()
         return {"location": location, "scale": scale}
+
+    def linked(self, level: Floats, spread: Floats) -> Params:
+        return {"location": level, "scale": spread}
 
     def strides(self, **params: Floats) -> Params:
         return {"location": params["scale"]}
@@ -46,6 +51,10 @@ class LogLocationScale(LocationScale):
 
     support = POSITIVE
     domains = {"shape": Positive(), "scale": Positive()}  # noqa: RUF012
+    link = Link("log", "scale", "shape", -1.0)
+
+    def linked(self, level: Floats, spread: Floats) -> Params:
+        return {"shape": 1 / spread, "scale": np.exp(level)}
 
     def start(self, data: Points) -> Mapping[str, Floats | float]:
         location, scale = data.with_values(data.logs).centre_and_spread()

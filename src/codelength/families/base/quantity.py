@@ -44,6 +44,8 @@ class Quantity(NamedTuple):
         if isinstance(asked, str):
             if asked in names:
                 return cls(asked)
+            if asked.upper() in ("MTBF", "MTTF"):
+                return cls("mean")
             if asked == "median":
                 return cls(asked, 0.5)
             if (life := re.fullmatch(r"[Bb](\d+\.?\d*)", asked)) and 0 < float(life[1]) < 100:

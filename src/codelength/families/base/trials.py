@@ -8,7 +8,9 @@ from codelength.data.statistics import Statistics
 from codelength.distributions.binomial import binomial_divergence, binomial_peak
 from codelength.families.base.closed_forms import Estimate
 from codelength.families.base.counting import CountFamily
+from codelength.families.base.family import known_value
 from codelength.families.base.limits import chance_limits
+from codelength.families.base.link import Link
 from codelength.families.base.parameters import Parameter
 from codelength.families.base.parametrisation import Params
 from codelength.numerics.alphabet import alphabet_regret
@@ -17,13 +19,24 @@ from codelength.numerics.deferred import special
 from codelength.numerics.special import factorial_volume, gamma_volume, half_gamma_volume, softplus
 
 
+def checked_trials(trials: int | None) -> float:
+    number = 1.0 if trials is None else known_value("number of trials", trials)
+    if not number.is_integer() or number >= 1e15:
+        raise ValueError(f"The number of trials is a whole number below 1e15, not {trials!r}.")
+    return number
+
+
 class Trials(CountFamily):
     """The successes in a known number of tries: h = C(trials, x), T = x and η = logit(p)."""
 
     p = Parameter(0.0, 1.0)
+    link = Link("logit", "p")
     proper_prior = True
     trials = 1.0
     curvature = -1.0
+
+    def linked(self, level: Floats, spread: Floats) -> Params:
+        return {"p": special.expit(level)}
 
     def log_base(self, x: Floats) -> Floats:
         log_ways: Floats = -special.betaln(x + 1, self.trials - x + 1) - np.log1p(self.trials)
@@ -85,7 +98,7 @@ class Trials(CountFamily):
         return chance_limits(np.rint(tries * best), np.rint(tries * (1 - best)), tail, False)
 
     def log_volume(self, batch: Batch, estimate: Estimate, size: Floats) -> Floats:
-        tries = size * self.trials
+        tries = size * self.trials * (batch.opportunities(self.trials) / batch.n)
         ones = tries * estimate.params["p"]
         ends = half_gamma_volume(ones) + half_gamma_volume(tries - ones)
         volume: Floats = ends - factorial_volume(tries) + 0.5 * np.log(self.trials)

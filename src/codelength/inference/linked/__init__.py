@@ -1,0 +1,1 @@
+"""A family whose level differs from row to row, or from group to group."""

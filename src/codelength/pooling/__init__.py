@@ -1,0 +1,1 @@
+"""Groups that borrow from each other."""
