@@ -80,3 +80,11 @@ def test_labels_stay_text(question):
     assert all(label in str(result) for label in labels[:3])
     assert "\x1b" not in str(result)
     assert "&lt;b&gt;x&lt;/b&gt;" in result._repr_html_()
+
+
+def test_checks_of_many_groups_agree_with_each_alone():
+    rng, by = np.random.default_rng(0), np.repeat(np.arange(60), [20, 22] * 30)
+    x = np.where(by % 5, rng.gamma(1 + by % 7), rng.pareto(1, len(by)))
+    fits = cl.fit(x, "gamma", by=by)
+    assert fits.checks() == [each.check().verdict for each in fits.values()]
+    assert 3 < fits.checks().count("fails") < 20

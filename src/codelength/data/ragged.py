@@ -85,8 +85,10 @@ class Ragged(NamedTuple):
     def sketched(self, longer_than: int = LONG, counts: bool = False) -> "Ragged":
         """With each long group replaced by its sketch."""
         sizes, parts, done = self.sizes, [], 0
-        for group in np.flatnonzero(sizes > longer_than).tolist():
-            parts += [self._span(done, self.starts[group]), sketch_of(*self.rows(group), counts)]
+        long = np.flatnonzero(sizes > longer_than).tolist()
+        sketches = in_parallel(lambda group: sketch_of(*self.rows(group), counts), long)
+        for group, sketched in zip(long, sketches, strict=True):
+            parts += [self._span(done, self.starts[group]), sketched]
             sizes[group], done = len(parts[-1][1]), self.starts[group + 1]
         parts.append(self._span(done, self.starts[-1]))
         values, weights = (np.concatenate(each, -1) for each in zip(*parts, strict=True))

@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 from codelength.data.columns import Column
 from codelength.errors import DataError
 from codelength.formatting import counted, omission
+from codelength.inference.checking.screen import plainly_fits
 from codelength.numerics.arrays import Bools, Floats, Ints
-from codelength.numerics.parallel import in_parallel
+from codelength.numerics.parallel import in_parallel, quiet
 from codelength.plots import Panels
 from codelength.results import doubts
 from codelength.results.check import check_leaders
@@ -196,7 +197,8 @@ class ComparedGroups(ByGroup[One]):
             check = check_leaders(coded, row, coded.standings(row))
             return (check, *(check.rivals or ()))[-1].verdict
 
-        return [verdict(at) for at in range(len(self))]
+        passed = self.column(_plainly_fitting, dtype=bool).tolist()
+        return ["fits" if passed[at] else verdict(at) for at in range(len(self))]
 
     def _doubts(self, coded: BatchLengths) -> dict[str, Bools]:
         """Each doubt about the figures, with the groups that it applies to."""
@@ -299,6 +301,18 @@ class ComparedGroups(ByGroup[One]):
         return plot_groups(
             self.labels, groups, ax, (label, self.data.unit), title, panel, limits, self.doubts
         )
+
+
+def _plainly_fitting(coded: BatchLengths) -> Bools:
+    passed, winners = np.zeros(len(coded.groups), bool), coded.lengths.argmin(0)
+    for index, family in enumerate(
+        coded.families if not (coded.pooling or coded.data.step) else ()
+    ):
+        if fit := coded.fits.get(family.name):
+            places = np.flatnonzero(winners[fit.rows] == index)
+            with quiet():
+                passed[fit.rows[places]] = plainly_fits(fit, places)
+    return passed
 
 
 def _listed(column: Column) -> list[object]:

@@ -56,11 +56,7 @@ def bootstrap(family: Family, params: Params, data: Empirical, tick: float) -> O
     if not np.isfinite(hazard).all():
         return "its distribution function overflows here"
     start = np.broadcast_to(points, (free, len(distances)))[:, rounding]
-    copies = table.simulate(hazard, REPLICATES, np.random.default_rng(0))
-    # Samples with too few failures would not have been checked either.
-    copies = copies.take(copies.failed.sum(0) >= min(free + 2, table.failed.sum()))
-    null = copies.distance(model.fit(copies, start, rounding, turns=6)[1])
-    p_value = (1 + int((null >= distances[best] * (1 - 1e-6)).sum())) / (1 + len(null))
+    p_value = float(p_values(distances[[best]], table, hazard, model, start, rounding)[0])
 
     # The misfit that is stated is that of the fit on show, not of the refit to the cells.
     seen, fitted = counted.survival()[:, best], law.beyond(cuts.true[:, rounding], True)[:, 0]
@@ -79,6 +75,23 @@ def bootstrap(family: Family, params: Params, data: Empirical, tick: float) -> O
         float(1 - fitted[worst]),
         cuts.heaped,
     )
+
+
+def p_values(
+    distances: Floats,
+    table: LifeTable,
+    hazard: Floats,
+    model: CellModel,
+    start: Floats,
+    rounding: slice,
+) -> Floats:
+    """How often tables like this one, drawn from the hazards and refitted, are as far off."""
+    copies = table.simulate(hazard, REPLICATES, np.random.default_rng(0))
+    # Samples with too few failures would not have been checked either.
+    copies = copies.take(copies.failed.sum(0) >= min(len(start) + 2, table.failed.sum()))
+    null = copies.distance(model.fit(copies, start, rounding, turns=6)[1])
+    shares: Floats = (1 + (null >= distances[:, None] * (1 - 1e-6)).sum(1)) / (1 + len(null))
+    return shares
 
 
 def _verdict(p_value: float, misfits: Floats, fitted: Floats) -> str:

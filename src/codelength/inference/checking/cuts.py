@@ -23,11 +23,16 @@ class Cuts(NamedTuple):
     heaped: bool
 
 
+def cut_shares(failures: float) -> Floats:
+    reach = -special.ndtri(0.1 / max(failures, 10))
+    shares: Floats = special.ndtr(np.sinh(np.linspace(-1, 1, CUTS) * np.arcsinh(reach)))
+    return shares
+
+
 def cuts_for(law: Law, data: Empirical) -> Cuts:
     """Quantiles of the fit, moved to where they fall between recorded values."""
     events, running, spans = data.events, data.running, data.spans
-    reach = -special.ndtri(0.1 / max(data.failures, 10))
-    shares = special.ndtr(np.sinh(np.linspace(-1, 1, CUTS) * np.arcsinh(reach)))
+    shares = cut_shares(data.failures)
     last = max(events.values.max(initial=-np.inf), spans.upper.max(initial=-np.inf))
     cut_short = len(running.values) and running.values[-1] >= last
     ends = np.array([[data.first_entry], [running.values[-1] if cut_short else np.inf]])
