@@ -177,3 +177,9 @@ def test_limits_for_huge_counts():
     expected = stats.norm(1e14, 1e7 * np.sqrt(1.2)).ppf(0.99)
     assert cl.predict(x, "poisson").ppf(0.99) == pytest.approx(expected, abs=20)
     assert expected < cl.predict(x, "negative_binomial").ppf(0.99) < expected + 1e8
+
+
+@pytest.mark.parametrize("family", [None, "negative_binomial"])
+def test_one_huge_count_among_zeros_leaves_the_next_a_zero(family):
+    prediction = cl.predict([0] * 360 + [10**6], family)
+    assert prediction.ppf(0.99) == 0 and 0.002 < prediction.sf(0) < 0.008

@@ -191,3 +191,21 @@ def test_a_fall_is_not_dated_from_the_rise_before_it(rng):
     values = rng.normal(np.repeat([100, 107, 0], [1000, 40, 500]), 5)
     change = cl.Monitor(direction="down").update_many(values).changes[0]
     assert change.start in (1040, 1041) and change.after["mean"] < 10
+
+
+@pytest.mark.parametrize(("gap", "length"), [(300, 8), (2000, 60)])
+def test_a_second_outage_is_heard_too(gap, length):
+    x = np.random.default_rng(0).normal(100, 3, 4000)
+    x[1000 : 1000 + length] = x[1000 + gap : 1000 + gap + length] = 0
+    assert np.flatnonzero(cl.Monitor().update_many(x).alarm) == pytest.approx(
+        [1000, 1000 + gap], abs=5
+    )
+
+
+@pytest.mark.parametrize("rate", [1e-5, 0.01, 0.99])
+def test_fewer_trials_at_a_steady_rate_raise_no_alarm(rate):
+    trials, alarms = np.repeat([5000, 50], 1500), 0
+    for seed in range(10):
+        counts = np.random.default_rng(seed).binomial(trials, rate)
+        alarms += cl.Monitor().update_many(counts, trials=trials).alarm.sum()
+    assert alarms <= 3

@@ -39,6 +39,8 @@ from codelength.numerics.special import exp_gap, gamma_volume, half_gamma_volume
 
 # The integrand over the log of the size has a plateau, and then tails as slow as e^(t/2).
 _SIZE_GRID = Grid(step=0.26, left=31, right=32, stretch=2.5)
+# At a tiny size, most counts are 0 even at this mean. One that overflowed would make none so.
+_MOST_LOG_MEAN = 500.0
 
 
 def volume_at_size(size: Floats, mean: Floats, count: Floats) -> Floats:
@@ -198,7 +200,9 @@ class NegativeBinomial(ClosedForms):
             np.exp(sizes.nodes), estimate.params["mean"], batch.n, grid, np.log(sizes.weights)
         )
         weights, log_size, log_mean = flattened(sizes, means)
-        components = NegativeBinomialLaw(np.exp(log_mean), np.exp(log_size))
+        components = NegativeBinomialLaw(
+            np.exp(np.minimum(log_mean, _MOST_LOG_MEAN)), np.exp(log_size)
+        )
         return Mixture(components, weights, estimate.law)
 
     def posterior_grid(self, batch: Batch, estimate: Estimate) -> Params:
@@ -286,5 +290,5 @@ class KnownSizeNegativeBinomial(AtKnownSize, Known):
         rule = _mean_rule(size, mean, n, grid)
         weights, log_mean = heaviest(rule.weights, rule.nodes, loss=1e-14)
         expectation = np.where(n * size > 1, size * (n * mean + 0.5) / (n * size - 1), np.inf)
-        components = NegativeBinomialLaw(np.exp(log_mean), size)
+        components = NegativeBinomialLaw(np.exp(np.minimum(log_mean, _MOST_LOG_MEAN)), size)
         return Mixture(components, weights, estimate.law, expectation)

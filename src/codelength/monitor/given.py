@@ -7,6 +7,7 @@ from numbers import Real
 import numpy as np
 
 from codelength.data.columns import Column, UserColumn, as_numbers, refuse
+from codelength.data.out_of import given_sizes
 from codelength.errors import DataError
 from codelength.monitor.settings import LARGEST
 from codelength.numerics.arrays import Floats
@@ -55,9 +56,9 @@ def second(time: UserColumn) -> float:
 
 
 def out_of(counts: Floats, exposure: UserColumn, trials: UserColumn) -> Floats:
-    if exposure is not None and trials is not None:
-        raise ValueError("Give exposure or trials, not both.")
-    name, given = ("exposure", exposure) if trials is None else ("trials", trials)
+    """Trials are negated, which is how the compiled code tells them from exposures."""
+    kind, given = given_sizes(exposure, trials)
+    name = str(kind)
     sizes = as_numbers(
         np.full(len(counts), given) if isinstance(given, Real) else given, name, len(counts)
     ).astype(float)
@@ -69,4 +70,4 @@ def out_of(counts: Floats, exposure: UserColumn, trials: UserColumn) -> Floats:
     )
     bad = (counts < 0) | (counts > (1e15 if trials is None else sizes))
     refuse(bad, counts, "The count is {}", "Give one from 0 up to any trials.")
-    return sizes
+    return sizes if trials is None else -sizes

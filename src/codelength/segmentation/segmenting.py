@@ -10,6 +10,7 @@ import numpy as np
 
 from codelength.data.columns import FILL_IN, UserColumn, check_same_order, refuse
 from codelength.data.groups import Groups, as_groups
+from codelength.data.out_of import given_sizes
 from codelength.data.sample import checked_step, omits_missing
 from codelength.errors import DataError
 from codelength.families.base.catalogue import FamilyLike
@@ -101,10 +102,9 @@ def segment(
     omit = omits_missing(nan_policy)
     check_same_order(x, times=times, by=by, exposure=exposure, trials=trials)
     columns = SeriesColumns.of(x, times, omit, checked_step(step), unit)
-    if exposure is not None and trials is not None:
-        raise ValueError("Give exposure or trials, not both.")
-    if (out_of := trials if exposure is None else exposure) is not None:
-        columns = columns.counted_out_of(out_of, exposure is None, omit)
+    kind, sizes = given_sizes(exposure, trials)
+    if kind:
+        columns = columns.counted_out_of(sizes, kind, omit)
     if cumulative:
         columns = columns.as_running_times()
     if model is not None and not model.out_of:

@@ -74,10 +74,9 @@ class SeriesColumns:
         sorts = column.dtype.kind in ("iufmM" if sorts else "mM")
         return cls(values, column, absent, zone_of(times), step, unit, sorts)
 
-    def counted_out_of(self, sizes: UserColumn, of_trials: bool, omit: bool) -> "SeriesColumns":
+    def counted_out_of(self, sizes: UserColumn, name: OutOf, omit: bool) -> "SeriesColumns":
         """As rates or shares. A row with no exposure says nothing, and is skipped."""
-        name: OutOf = "trials" if of_trials else "exposure"
-        counts = self.values
+        counts, of_trials = self.values, name == "trials"
         if counts.dtype.kind != "f" or self.unit in SECONDS:
             raise DataError(f"{name} goes with counts, but these are times.")
         out_of = checked_sizes(sizes, name, len(counts))

@@ -1,6 +1,16 @@
 """Whether a running mean has gone beyond what this stream has done before, at that time scale."""
 
-from codelength.monitor.free.layout import ERAS, FEW_STRETCHES, FIRST_SPAN, NOTHING, TRACKS, WINDOW
+from codelength.monitor.free.layout import (
+    ERAS,
+    FEW_STRETCHES,
+    FIRST_SPAN,
+    GROSS,
+    LEARNING,
+    NOTHING,
+    QUIET,
+    TRACKS,
+    WINDOW,
+)
 from codelength.monitor.layout import Record
 from codelength.numerics.compile import inlined
 
@@ -25,9 +35,23 @@ def side_beyond(low: float, high: float, x: float, share: float) -> int:
 
 
 @inlined
-def _settle(track: Record, span: int, era: int) -> None:
+def _tempered(track: Record, span: int) -> None:
+    """A stretch far beyond the ordinary widens it only step by step, so a repeat is still seen."""
+    older, low, high = track.recent[1], track.ordinary.low, track.ordinary.high
+    width, reach = high - low, max(older.high - high, low - older.low)
+    if track.samples * span > QUIET and reach > GROSS * width > 0.0:
+        step = width * span / LEARNING
+        older.low = min(max(older.low, low - step), high)
+        older.high = max(min(older.high, high + step), low)
+        track.squares[1] = 2 * span * track.variance
+
+
+@inlined
+def _settle(track: Record, span: int, era: int, of_level: bool) -> None:
     """The older of the recent stretches becomes ordinary."""
     newer, older = track.recent[0], track.recent[1]
+    if of_level:
+        _tempered(track, span)
     if older.low <= older.high:
         widen(track.eras[era], older.low, older.high)
         widen(track.ordinary, older.low, older.high)
@@ -61,7 +85,13 @@ def _variance_to_pass(channel: Record, at: int, span: int, is_dependent: bool) -
 
 @inlined
 def follow(
-    channel: Record, x: float, index: int, margin: float, rarity: float, is_dependent: bool
+    channel: Record,
+    x: float,
+    index: int,
+    margin: float,
+    rarity: float,
+    is_dependent: bool,
+    of_level: bool,
 ) -> tuple[int, int]:
     """Take `x` in. Returns the briefest track that is beyond the ordinary and its side, or side 0.
 
@@ -84,7 +114,7 @@ def follow(
             track.squares[0] += away * away
             track.age += 1.0
             if track.age >= 2 * span:
-                _settle(track, span, index // WINDOW % ERAS)
+                _settle(track, span, index // WINDOW % ERAS, of_level and at == 1)
         low, high = track.ordinary.low, track.ordinary.high
         if side == 0 and low <= high and not low <= track.mean <= high:
             variance = _variance_to_pass(channel, at, span, is_dependent)

@@ -9,6 +9,7 @@ from codelength.monitor.free.layout import (
     DEPENDENT,
     ERAS,
     ERROR,
+    FEW_COUNTS,
     FIRST_SPAN,
     JUMP,
     LATELY,
@@ -26,7 +27,7 @@ from codelength.monitor.free.layout import (
     WILD_MARGIN,
     WINDOW,
 )
-from codelength.monitor.free.ranking import judge, normal_score, remember, weigh
+from codelength.monitor.free.ranking import chance_at, judge, normal_score, remember, weigh
 from codelength.monitor.kernel import ALARM, OUTLIER, PATIENCE, REFUSED
 from codelength.monitor.layout import Memory, Record
 from codelength.monitor.settings import LARGEST
@@ -35,14 +36,33 @@ from codelength.numerics.compile import compiled, inlined
 
 
 @inlined
-def _as_rate(state: Record, count: float, out_of: float) -> float:
+def _count_score(count: float, expected: float, chance: float) -> float:
+    """Standard normal for a Poisson count of any size. A small one is spread within its step."""
+    plain = (count - expected) / math.sqrt(expected)
+    if expected > FEW_COUNTS or count > 2 * FEW_COUNTS:
+        return plain
+    term, below = math.exp(-expected), 0.0
+    for each in range(1, int(count) + 1):
+        term, below = term * expected / each, below + term
+    share = below + chance * term
+    return normal_score(share) if share < 1.0 - 1e-6 else max(plain, normal_score(1.0 - 1e-6))
+
+
+@inlined
+def _as_rate(state: Record, count: float, out_of: float, of_trials: bool) -> float:
     """Its distance from the usual rate is scaled to the noise that the first exposure had."""
     share = 1.0 / min(state.seen + 1, WINDOW)
     state.first_out_of = state.first_out_of or out_of
     usual = state.counted / state.out_of if state.out_of else count / out_of
     state.counted += (count - state.counted) * share
     state.out_of += (out_of - state.out_of) * share
-    rate: float = usual + (count / out_of - usual) * math.sqrt(out_of / state.first_out_of)
+    # Of tries that mostly succeed, it is the failures that are few.
+    side = -1.0 if of_trials and usual > 0.5 else 1.0
+    rare, seen = (1.0 - usual, out_of - count) if side < 0 else (usual, count)
+    # Until there has been an event, half of one is expected over all that was seen.
+    expected = max(rare, 0.5 * share / state.out_of) * out_of
+    noise = math.sqrt(max(rare * state.first_out_of, 1.0)) / state.first_out_of
+    rate: float = usual + side * noise * _count_score(seen, expected, chance_at(state.seen + 2**40))
     return rate
 
 
@@ -122,8 +142,9 @@ def _is_return(state: Record, jump: float) -> bool:
 def _step(state: Record, x: float, time: float, out_of: float) -> tuple[float, float, float, int]:
     if not abs(x) <= LARGEST:
         return math.nan, math.nan, math.nan, REFUSED
+    of_trials, out_of = out_of < 0.0, abs(out_of)
     shown, index = x / out_of if out_of else x, state.seen
-    x = _as_rate(state, x, out_of) if out_of else x
+    x = _as_rate(state, x, out_of, of_trials) if out_of else x
     if index % WINDOW == 0:
         for kind in range(2):
             empty(state.extremes[kind][index // WINDOW % ERAS])
@@ -166,7 +187,7 @@ def _step(state: Record, x: float, time: float, out_of: float) -> tuple[float, f
         if (channel == ERROR and swing == 0.0) or (channel == SIZE and index == 0):
             continue
         own, margin = state.channels[channel], SIZE_MARGIN if channel == SIZE else MARGIN
-        at, side = follow(own, value, index, margin, rarity, is_dependent)
+        at, side = follow(own, value, index, margin, rarity, is_dependent, channel == LEVEL)
         of_size = channel == SIZE
         trace(
             own,

@@ -17,6 +17,8 @@ LATELY = 64
 ERAS = 5
 # A mean must leave its remembered range by this share of it. Steps are noisier, and need more.
 MARGIN, SIZE_MARGIN = 0.1, 0.5
+# A mean so many of its ranges beyond that is gross. It takes some `LEARNING` values to double it.
+GROSS, LEARNING = 1.0, 32.0
 # A lone value must leave the range of the values by this share.
 WILD_MARGIN = 0.03
 # It must also be so rare as to come this many times in the run to a false alarm. Where values
@@ -34,6 +36,8 @@ QUIET = 64
 SHIFTS = 4
 # The other rivals to "no change": a wider or narrower spread, and runs of records either way.
 RIVALS = 2 * SHIFTS + 4
+# Below this expected count, its steps and its skew show in its ranks.
+FEW_COUNTS = 100.0
 # A cycle has a level for each of at most so many phases.
 PHASES = 336
 

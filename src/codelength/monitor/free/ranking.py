@@ -53,6 +53,14 @@ def _beyond(ordered: Floats, n: int, x: float, end: int, inward: int) -> float:
 
 
 @inlined
+def chance_at(index: int) -> float:
+    """Uniform, by a hash of the index, so that a run repeats exactly."""
+    mixed = np.uint64(index + 1) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
+    return (float((mixed ^ (mixed >> np.uint64(29))) >> np.uint64(12)) + 0.5) / 2.0**52
+
+
+@inlined
 def judge(state: Record, x: float) -> tuple[float, float, float, float]:
     """The chances of a value at most and at least this large, the surprise, and a uniform rank."""
     ordered, n = state.ordered, min(state.seen, WINDOW)
@@ -60,11 +68,7 @@ def judge(state: Record, x: float) -> tuple[float, float, float, float]:
     through = under
     if under < n and ordered[under] == x:
         through = _count_below(ordered, n, np.nextafter(x, math.inf))
-    # A hash of the index breaks ties, so that a run repeats exactly.
-    mixed = np.uint64(state.seen + 1) * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
-    chance = (float((mixed ^ (mixed >> np.uint64(29))) >> np.uint64(12)) + 0.5) / 2.0**52
-    rank = (under + chance * (through - under + 1)) / (n + 1)
+    rank = (under + chance_at(state.seen) * (through - under + 1)) / (n + 1)
     below, above = (through + 1) / (n + 1), (n - under + 1) / (n + 1)
     if n < 2:
         return math.nan, math.nan, math.nan, rank
