@@ -93,6 +93,15 @@ def test_a_group_with_no_failure_and_signed_values():
         signed.ratio(0, 1)
 
 
+def test_one_row_for_each_group_is_enough_for_rates():
+    found = cl.compare([200, 600], ["a", "b"], trials=10_000)
+    assert found.same < 1e-6 and found.ratio("b", "a") == approx((3, 2.56, 3.51), abs=0.02)
+    none = cl.compare([0, 0, 0, 5, 8, 4], [*"aaabbb"], exposure=100)
+    assert 0 < none.ratio("b", "a").lower < none.ratio("b", "a").upper == np.inf
+    assert "half of one" in str(none) and none.plot()
+    assert "total count" in str(cl.summarize([200, 600], trials=10_000))
+
+
 def test_published_comparisons(public_data):
     sprays = codelength(
         "compare", public_data / "insect_sprays.csv", "--by", "spray", "--json"

@@ -150,7 +150,7 @@ def test_a_level_with_no_failure_and_separation_get_one_sided_answers():
         ({}, ["log(s)"], "needs numbers"),
         ({}, ["__import__('os').getcwd()"], "Cannot read the term"),
         ({}, ["factor(a)"], "needs more failures or values"),
-        ({"b": np.log(LIVES)}, ["b"], "every value exactly"),
+        ({"b": np.log(LIVES)}, ["b"], "From b, every value follows exactly"),
     ],
 )
 def test_a_term_that_cannot_be_fitted_is_named(change, terms, message):
@@ -171,6 +171,20 @@ def test_missing_covariates_are_counted_and_unseen_levels_named():
     with pytest.raises(cl.DataError, match="needs a value of v"):
         found.predict(a=0, s="A")
     matplotlib.pyplot.close("all")
+
+
+def test_exact_relations_wild_values_and_misfits_are_told():
+    with pytest.raises(cl.DataError, match="From v, every value follows exactly"):
+        cl.regress(1.8 * FRAME.v - 5, FRAME)
+    found = cl.regress(np.where(FRAME.index, 3 * FRAME.a + NOISE[:, 0], 9999), FRAME)
+    assert found.coefficients["a"].estimate == approx(3, abs=0.5)
+    assert "One row has a 99999" in str(
+        cl.regress(LIVES, {"a": np.where(FRAME.index, FRAME.a, 99999)})
+    )
+    with pytest.raises(cl.DataError, match="too far from the data"):
+        cl.regress(LIVES, FRAME, "weibull", terms=["a"]).predict(a=1e4)
+    bent = cl.regress(np.rint(9 * FRAME.a**2), FRAME, "poisson", terms=["a"])
+    assert "fails the check" in str(bent) and "fails its check" in str(bent.predict(a=0))
 
 
 def test_twins_share_one_place_and_zeros_are_cells():

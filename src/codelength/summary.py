@@ -152,14 +152,20 @@ class Summary(Data, Result):
             for name, column in self._counts().items()
             if name in ("n", "censored") or column.any()
         }
+        ends = {"least": tally.least, "greatest": tally.greatest}
+        if rates := self.rows.out_of:
+            totals = (
+                rates._replace(weights=each * rates.frequencies()).totals() for each in rates.values
+            )
+            counts, ends = (
+                {"n": counts["n"], "total count": next(totals)},
+                {str(self.out_of): next(totals)},
+            )
         rows = [
             [
                 str(label),
                 *(f"{column[at]:,.0f}" for column in counts.values()),
-                *(
-                    number(end[at]) if tally.events[at] else "-"
-                    for end in (tally.least, tally.greatest)
-                ),
+                *(number(end[at]) if tally.events[at] or rates else "-" for end in ends.values()),
             ]
             for at, label in enumerate((self.labels or ["all"])[:MAX_ROWS])
         ]
@@ -172,7 +178,7 @@ class Summary(Data, Result):
             f"Families: {names if candidates.chosen else 'the defaults'}.",
             *omission(self.omitted),
         ]
-        header = ["group", *counts, "least", "greatest"]
+        header = ["group", *counts, *ends]
         return Report(title, header, "l" + "r" * (len(header) - 1), rows, sentences)
 
 

@@ -29,10 +29,10 @@ class Grid:
         best = population.best
         self._stride = float(self.model.stride(best.log_spread)[0, 0])
         self._wide = best._replace(log_sd=np.log(2 * np.hypot(self._stride, np.exp(best.log_sd))))
-        self.modes, self._widths = (each[0] for each in population.levels.modes(self._wide))
+        self.modes, self.widths = (each[0] for each in population.levels.modes(self._wide))
         """Each group's own level, at the shared spread."""
         self.own_spreads, own_levels, self.log_apart = self._each_alone()
-        nodes = np.unique(np.append(self.modes + self._widths * _SCORES, own_levels))
+        nodes = np.unique(np.append(self.modes + self.widths * _SCORES, own_levels))
         nodes = nodes[np.unique(np.linspace(0, len(nodes) - 1, _MOST_LEVELS).astype(int))]
         overall = best.centre[0] + np.outer(
             [np.exp(self._wide.log_sd[0, 0]), population.errors.centre[0, 0]], _SCORES

@@ -13,7 +13,7 @@ from codelength.pooling.levels import Populations
 
 MOST_EXACT = 8
 # With less, groups of a few equal values are called different over 5% of the time.
-SAME, _ONE_MORE = 0.8, 0.1
+SAME, _ONE_MORE = 0.85, 0.1
 _FIRST_CLUSTERS, _ROUNDS = 40, 4
 
 

@@ -17,7 +17,7 @@ from codelength.families.base.quantity import checked_level
 from codelength.fitting import Fits
 from codelength.formatting import chance, counted, listing, number, omission
 from codelength.intake.opening import intake
-from codelength.numerics.arrays import Floats, Ints
+from codelength.numerics.arrays import Bools, Floats, Ints
 from codelength.numerics.deferred import special
 from codelength.numerics.parallel import in_parallel, quiet
 from codelength.plots import Chart, Panels
@@ -117,8 +117,11 @@ class Comparison(Result):
             if not (found := list(filter(None, (self._centres(each, pair) for each in rivals)))):
                 raise DataError(f"There are too few values or failures to set {a!r} against {b!r}.")
             ends = np.array([np.nanquantile(of(*each.draws.T), [tail, 1 - tail]) for each in found])
-        failed_a, failed_b = self._rows.failures[pair] > 0
-        lower, upper = ends.min() if failed_b else least, ends.max() if failed_a else np.inf
+        # With no failure a life has no upper limit, and with no event a rate has no lower one.
+        open_above, open_below = ~self._has_events[
+            pair[:: -1 if self.family.support.discrete else 1]
+        ]
+        lower, upper = least if open_below else ends.min(), np.inf if open_above else ends.max()
         return Interval(float(of(*found[0].estimates)), float(lower), float(upper))
 
     def ratio(self, a: Label, b: Label, level: float = 0.95) -> Interval:
@@ -130,6 +133,14 @@ class Comparison(Result):
     def difference(self, a: Label, b: Label, level: float = 0.95) -> Interval:
         """The same for `a` less `b`."""
         return self._contrast(a, b, level, np.subtract, -np.inf)
+
+    @cached_property
+    def _has_events(self) -> Bools:
+        """Whether each group has a failure, or a count above 0."""
+        if not self.family.support.discrete:
+            return self._rows.failures > 0
+        owners = [kind.owners[np.atleast_2d(kind.values)[0] > 0] for kind in self._rows.kinds]
+        return np.isin(np.arange(len(self.labels)), np.concatenate(owners))
 
     @property
     def _signed(self) -> bool:
@@ -151,15 +162,20 @@ class Comparison(Result):
     def plot(
         self, ax: "Panels | None" = None, *, label: str | None = None, chart: Chart = "survival"
     ) -> Panels:
-        """Overlay up to 12 groups' curves on their data; or else draw every group's interval."""
+        """Overlay up to 12 groups' curves on their data. More, or counts, get intervals."""
         from codelength.plots.groups import plot_centres
 
         title = f"The probability that all are alike is {chance(self.same)}"
-        if len(self.labels) <= _MOST_OVERLAID and not self._data.out_of:
+        if len(self.labels) <= _MOST_OVERLAID and not self.family.support.discrete:
             return self._fits.overlaid(ax, label, None, chart, title)
-        figures = np.array(
-            [self._fits.estimate(self._centre_name), *self._fits.interval(self._centre_name)]
-        )
+        grid = self._grid
+        with quiet():
+            ends = centre_of(
+                grid.model,
+                grid.modes + [[-2], [2]] * grid.widths,
+                grid.population.best.log_spread[0],
+            )
+        figures = np.vstack([self._table[self._centre_name], ends])
         name = f"{self._centre_name} {label or self._data.column or ''}".strip()
         return plot_centres(
             self.labels, self._clusters, figures, ax, (name, self._data.unit), title
@@ -219,8 +235,8 @@ class Comparison(Result):
             self.clusters,
         )
         if self.same > 0.5:
-            yield f"The data shows no difference. {same}"
-            yield "A small difference could still hide in so much noise."
+            yield f"The data shows no clear difference. {same}"
+            yield "The intervals say how large one could be. They assume that there is one."
             return
         yield f"The groups {'differ' if self.same < 0.1 else 'may differ'}. {same}"
         if len(clusters) == 1:
@@ -268,8 +284,8 @@ class Comparison(Result):
         sentences = [
             *self._sentences(),
             f"This rests on {listing(close_to_best(self.probabilities))}.",
-            *["Where no unit has failed, the estimate rests on half a failure."]
-            * (not self._rows.failures.all()),
+            *["Where a group has no failure or event, its estimate rests on half of one."]
+            * (not self._has_events.all()),
             *[f"These are the first {MAX_ROWS}. The full table is in --output or to_frame()."]
             * (len(self.labels) > MAX_ROWS),
             *omission(self._data.omitted),

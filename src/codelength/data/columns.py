@@ -180,4 +180,6 @@ def check_same_order(x: Any, /, **columns: Any) -> None:
             and index.isin(other).all()
             and len(index) == len(other)
         ):
-            raise DataError(f"{name} has the rows of x in another order. Pass {name}.loc[x.index].")
+            raise DataError(
+                f"{name} has the rows of the values in another order. Reindex one by the other."
+            )

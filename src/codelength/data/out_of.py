@@ -1,5 +1,6 @@
 """Counts that are each out of some exposure, or some number of trials."""
 
+from numbers import Real
 from typing import Literal
 
 import numpy as np
@@ -24,7 +25,8 @@ def given_sizes(exposure: UserColumn, trials: UserColumn) -> tuple[OutOf | None,
 
 
 def checked_sizes(sizes: UserColumn, name: OutOf, length: int | None = None) -> Floats:
-    """NaN where one is missing."""
+    """NaN where one is missing. One number serves every row."""
+    sizes = np.full(length or 1, sizes) if isinstance(sizes, Real) else sizes
     out_of, whole = as_numbers(sizes, name, length).astype(float), name == "trials"
     bad = (out_of < 0) | (out_of >= _LARGEST) | (whole & (out_of > np.floor(out_of)))
     refuse(bad, out_of, name + " is {}", f"Give {'whole' if whole else 'finite'} numbers from 0.")

@@ -7,7 +7,7 @@ from numbers import Real
 import numpy as np
 
 from codelength.data.columns import Column, UserColumn, as_numbers, refuse
-from codelength.data.out_of import given_sizes
+from codelength.data.out_of import checked_sizes, given_sizes
 from codelength.errors import DataError
 from codelength.monitor.settings import LARGEST
 from codelength.numerics.arrays import Floats
@@ -57,11 +57,9 @@ def second(time: UserColumn) -> float:
 
 def out_of(counts: Floats, exposure: UserColumn, trials: UserColumn) -> Floats:
     """Trials are negated, which is how the compiled code tells them from exposures."""
-    kind, given = given_sizes(exposure, trials)
-    name = str(kind)
-    sizes = as_numbers(
-        np.full(len(counts), given) if isinstance(given, Real) else given, name, len(counts)
-    ).astype(float)
+    name, given = given_sizes(exposure, trials)
+    assert name is not None
+    sizes = checked_sizes(given, name, len(counts))
     refuse(
         ~((sizes >= 1e-50) & (sizes <= 1e50)),
         sizes,

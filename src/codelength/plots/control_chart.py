@@ -15,7 +15,7 @@ LIMIT = 0.001
 _FLOOR = 1e-8
 # More lines than this would hide the values.
 _MOST_LINES = 12
-_BLUE, _RED, _, _, _AMBER = COLOURS
+_BLUE, _RED, _, _, _AMBER = COLOURS[:5]
 
 
 def _points(ax: Axes, at: Column, y: Floats, outlier: Bools) -> None:

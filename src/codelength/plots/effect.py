@@ -9,7 +9,11 @@ from codelength.numerics.arrays import Floats
 from codelength.plots import canvas, charts
 from codelength.plots.charts import Curve
 
-_MARKS = {"running": ("^", "still running"), "below": ("v", "below"), "between": ("v", "at most")}
+_MARKS = {
+    "running": ("^", "still running"),
+    "below": ("v", "below"),
+    "between": ("s", "middle of an interval"),
+}
 
 
 class Effect(NamedTuple):

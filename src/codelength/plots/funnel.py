@@ -28,6 +28,7 @@ def plot_funnel(
     per = "trial" if kind == "trials" else "unit of exposure"
     highest = max((counts / sizes).max(), np.median(limits[1])) or 1.0
     charts.density_axis(panel, canvas.literal(f"{label or 'count'} per {per}"), highest, False)
+    panel.set_ylim(bottom=-highest / 30)
     charts.title(panel, f"Rates against their {kind}")
     canvas.legend(panel)
     return ax

@@ -109,5 +109,5 @@ def plot_centres(
     if logarithmic := bool(np.nanmin(lows) > 0):
         chart.set_xlim(np.nanmin(lows) / 1.2, min(np.nanmax(highs) * 1.2, 30 * np.nanmax(middles)))
     canvas.axis_for_values(chart, axis_label(*name_and_unit), logarithmic)
-    charts.title(chart, title, "95% intervals, with a colour for each cluster")
+    charts.title(chart, title, "Two standard errors each way, with a colour for each cluster")
     return ax

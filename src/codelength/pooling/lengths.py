@@ -36,11 +36,16 @@ class Pool:
         with quiet():
             self.field = field = LinkedField.of(data, candidates)
             rows = OwnedRows.of(data.rows.shortened(MOST_POINTS))
+        models, self.skipped = field.models, dict(field.skipped)
+        if data.out_of and not candidates.listed and rows.failures.max() < 2:
+            why = "one row for each group cannot show how a rate varies within it"
+            self.skipped |= {model.family.name: why for model in models if model.free_spread}
+            models = [model for model in models if not model.free_spread]
         found = in_parallel(
-            lambda model: Population(model, field.rows_for(model, rows), field.whole), field.models
+            lambda model: Population(model, field.rows_for(model, rows), field.whole), models
         )
         sound = sorted((each for each in found if each.sound), key=lambda each: each.length)
-        self.skipped = field.skipped | {
+        self.skipped |= {
             each.model.family.name: "the values do not vary within their groups"
             for each in found
             if not each.sound

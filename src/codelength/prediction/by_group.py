@@ -149,7 +149,7 @@ class Predictives(Distribution, ComparedGroups[Predictive]):
                 and len(one.probabilities) > 1
             ):
                 basis = "(assumed)"
-            end = number(one.data_range[1], 3)
+            end = number(one.data_range[1] * float(np.max(one.size)), 3)
             return [basis, end, *shown_limits(one._limits(levels).tolist(), one.oldest), *chances]
 
         header = ["best family", "data ends", *map(percent, levels), *within]

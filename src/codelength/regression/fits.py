@@ -5,6 +5,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from codelength.errors import DataError
+from codelength.formatting import listing
 from codelength.inference.linked.model import Linked
 from codelength.numerics.arrays import Floats, Ints
 from codelength.numerics.parallel import quiet
@@ -74,6 +76,12 @@ class Fitter:
         spread = np.sqrt(np.average((levels - coefficients @ design) ** 2, weights=weights))
         if len(rows.kinds) > 1 or rows.kinds[0].name != "events":
             spread = max(spread, levels.std() / 2, 0.3 * (model.link.scale == "log"))
+        elif model.free_spread and not model.of_counts and spread < 1e-13 * np.abs(levels).max():
+            needed = self.design.owners[columns[np.abs(coefficients) > 1e-9 * levels.std()]]
+            if names := [self.design.terms[at].name for at in np.unique(needed) if at >= 0]:
+                raise DataError(
+                    f"From {listing(names)}, every value follows exactly. No spread is left to fit."
+                )
         return Point(
             model, columns, coefficients[None], np.log([[0.5 if model.of_counts else spread]])
         )

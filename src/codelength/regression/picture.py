@@ -42,9 +42,9 @@ def _strongest_effect(study: Study, fit: Fitted, label: str) -> Effect:
     law = model.law(level, at.log_spread[0] + 0 * level)
     marks = []
     for kind in block.rows.kinds:
-        values = (
-            np.divide(*kind.values) if kind.name == "out_of" else np.atleast_2d(kind.values)[-1]
-        )
+        values = kind.values
+        if values.ndim > 1:
+            values = np.divide(*values) if kind.name == "out_of" else values.mean(0)
         if not model.of_counts or model.link.scale == "log":
             values = residuals.moved(values, (rest.mean() - rest)[kind.owners], model.link)
         if kind.name != "entries":

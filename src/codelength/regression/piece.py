@@ -1,6 +1,7 @@
 """Some rows of a regression, checked, with what the whole needs to know of them."""
 
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -109,7 +110,8 @@ class Piece:
         for term in terms:
             term.check(self.covariates[term.covariate])
         self.columns = {
-            key: as_column(each, key, len(x)) for key, each in (given.columns | {"x": x}).items()
+            key: as_column(np.full(len(x), each) if isinstance(each, Real) else each, key, len(x))
+            for key, each in (given.columns | {"x": x}).items()
         }
         by = Groups(range(len(x)), codes)  # type: ignore[arg-type]
         columns: dict[str, UserColumn] = self.columns | {"x": Measured(x, name, unit)}

@@ -1,6 +1,6 @@
 """What a regression predicts at given covariates."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from codelength.data.groups import Groups
 from codelength.distributions.compound import AtLeastZero, Blend, Mixture, Share, settled_mean
 from codelength.distributions.law import Law
-from codelength.errors import DataError
+from codelength.errors import BadValue, DataError
 from codelength.families.base.quantity import Quantity, checked_level
 from codelength.formatting import counted, listing, number, percent
 from codelength.numerics.arrays import Bools, Floats, Ints
@@ -23,10 +23,14 @@ from codelength.regression.coefficients import estimated
 from codelength.regression.covariates import Covariate
 from codelength.regression.fits import Fitted
 from codelength.regression.study import Study
+from codelength.results.check import Check
 from codelength.results.report import MAX_ROWS, Plain, Report, Result
 
+MISFIT = "the model fails its check of fit, so the limits may not hold"
 MOST_ROWS = 200_000
 _ROWS_AT_ONCE = 256
+# The log of a level, past which a limit would overflow.
+_FARTHEST = 300.0
 
 
 class Estimated(NamedTuple):
@@ -70,11 +74,20 @@ class RegressionPredictive(Distribution, Result):
         sizes: Floats | None,
         rows: int | None,
         plugin: bool,
+        check: Callable[[], Check],
     ) -> None:
         if (rows or 1) > MOST_ROWS:
             raise DataError(f"Predict for at most {MOST_ROWS:,} rows at a time, not {rows:,}.")
         self._study, self._fits, self._covariates, self._sizes = study, fits, covariates, sizes
         self._matrix, self._plugin = study.fitter.design.matrix(covariates, rows or 1), plugin
+        self._check, best = check, fits[0][0]
+        levels = estimated(best) @ self._matrix[best.best.point.columns]
+        if best.model.link.scale != "identity" and (far := np.abs(levels) > _FARTHEST).any():
+            raise BadValue(
+                "The covariates are too far from the data for any prediction",
+                int(far.argmax()),
+                "Check their units.",
+            )
         runs = np.array_split(np.arange(rows or 1), -(-(rows or 1) // _ROWS_AT_ONCE))
         parts = [Part(run, self._law(run)) for run in runs]
         super().__init__(parts, rows, study.some.sample.unit, False)
@@ -203,7 +216,9 @@ class RegressionPredictive(Distribution, Result):
         for name in self._quantities():
             for end, column in zip(("", "_lower", "_upper"), self.estimate(name), strict=True):
                 table[name + end] = np.ravel(column).tolist()
-        return table | {"extrapolates": np.ravel(self.extrapolates).tolist()}
+        doubt = MISFIT if self._check().verdict == "fails" else None
+        outside = np.ravel(self.extrapolates).tolist()
+        return table | {"extrapolates": outside, "doubt": [doubt] * len(outside)}
 
     def to_table(self, levels: Iterable[float] = ()) -> Plain:
         return self.to_dict(levels)
@@ -232,7 +247,11 @@ class RegressionPredictive(Distribution, Result):
         subject = "lives" if lifetimes else "future values"
         sentences = [
             f"Each % column gives the limit that this share of {subject} should not pass.",
-            *[f"In brackets are 95% intervals for the {listing(names or [''])}."] * bool(names),
+            *[f"The last figures are the fit's own {listing(names or [''])}, with 95% intervals."]
+            * bool(names),
+            *[f"{MISFIT.capitalize()}."] * bool(table["doubt"][0]),
+            *["The count is for a size of 1, unless you give another."]
+            * (self._sizes is not None and bool((self._sizes == 1).all())),
             *[f"These are the first {MAX_ROWS} of {size:,} rows."] * (size > MAX_ROWS),
             *["The limits take the fit for the truth, so they are too narrow."] * self._plugin,
         ]

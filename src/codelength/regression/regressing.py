@@ -94,7 +94,9 @@ def _regression(
     else:
         some = whole
     source = some if on_workers else whole
-    field = LinkedField.of(some.sample, candidates.out_of(some.sample.out_of), source.sample)
+    field = LinkedField.of(
+        some.sample, candidates.out_of(some.sample.out_of), source.sample, outliers=True
+    )
     left_out: dict[str, str] = {}
     if asked is None:
         terms, left_out = possible_terms(outline.ranges, some.covariates)
@@ -144,4 +146,4 @@ def _why_unsettled(fitter: Fitter, chosen: bool) -> str:
     if fitter.failures <= size:
         return f"it needs more failures or values than its {counted(size, 'coefficient')}"
     names = listing([term.name for term in fitter.design.terms] or ["one level"])
-    return f"no spread is left: {'the terms' if chosen else names} would give every value exactly"
+    return f"no spread is left: {'the terms' if chosen else names} would fit every row"

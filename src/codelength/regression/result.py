@@ -26,6 +26,11 @@ from codelength.results.report import Plain, Report, Result, columns_of
 from codelength.results.verdicts import skipped_sentences, verdict
 from codelength.selection.lengths import close_to_best
 
+_MISFIT = (
+    "This fails the check of fit, so the intervals and limits may not hold. The family "
+    "may be wrong, or a term missing, such as a square. Look at the plot."
+)
+
 
 class Regression(Result):
     """The best `family` and `terms`. Predictions weigh the other good ones too."""
@@ -178,7 +183,7 @@ class Regression(Result):
         with quiet():
             shares = [(fit, share / total) for fit, share in fits]
             return RegressionPredictive(
-                self._study, shares, covariates, sizes, rows, method == "plugin"
+                self._study, shares, covariates, sizes, rows, method == "plugin", self.check
             )
 
     def _holds(self, fit: Fitted, covariates: dict[str, Any]) -> bool:
@@ -320,8 +325,8 @@ class Regression(Result):
             f"{number(self.coefficients['intercept'].estimate, 5)}, "
             f"and the log-likelihood {self.log_likelihood:.2f}.",
             *[verdict(self.probabilities)] * rivals,
-            *self.check().sentences()[:1],
-            *["The intervals and limits may then not hold."] * (self.check().verdict == "fails"),
+            *([_MISFIT] if self.check().verdict == "fails" else self.check().sentences()),
+            *self._study.wild_covariates(),
             *self._study.sentences(not self._best.model.of_counts),
             *skipped_sentences(self.skipped, False),
         ]

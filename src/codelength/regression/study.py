@@ -39,6 +39,21 @@ class Study(NamedTuple):
         rounded = f"The fit allows for values rounded to the nearest {step}."
         return [rounded] * bool(step) + omission(self.counts["omitted"])
 
+    def wild_covariates(self) -> list[str]:
+        """Where one row has most of a covariate's spread, and so decides its coefficient alone."""
+        sentences = []
+        for name, (least, greatest, levels) in self.outline.ranges.items():
+            values = np.sort(self.some.covariates[name]) if levels is None else np.empty(0)
+            if len(values) > 20 and values[-2] > values[1]:
+                middle, inner = np.median(values), values[1:-1]
+                far = max(least, greatest, key=lambda end: abs(end - middle))
+                if (far - middle) ** 2 > 10 * self.outline.counts[0] * inner.var():
+                    sentences.append(
+                        f"One row has {name} {number(far)}, so far from the rest "
+                        "that it can hide an effect. Check it."
+                    )
+        return sentences
+
     def leverages(self, matrix: Floats, columns: Ints) -> Floats:
         """How far each row of a design lies from the data's middle, allowing for correlation."""
         rows = matrix[columns]

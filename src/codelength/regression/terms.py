@@ -102,7 +102,5 @@ class Term(NamedTuple):
         if (found < 0).any():
             row, seen = int(found.argmin()), listing([repr(level) for level in self.levels[:20]])
             what = f"The covariate {self.covariate!r} has the unseen level {labels[codes[row]]!r}"
-            raise BadValue(
-                what, row, f"The data had {seen}. For new groups, predict with pool=True."
-            )
+            raise BadValue(what, row, f"The data had {seen}. For new groups, see pool in predict.")
         return np.where(found == np.arange(1, len(self.levels))[:, None], 1.0, 0.0)

@@ -31,13 +31,20 @@ class LinkedField(NamedTuple):
     """All the rows as one group."""
 
     @classmethod
-    def of(cls, data: Data, candidates: Candidates, source: Data | None = None) -> "LinkedField":
-        """`data` may be a part of a `source`, by whose rows a bad value is then named."""
+    def of(
+        cls, data: Data, candidates: Candidates, source: Data | None = None, outliers: bool = False
+    ) -> "LinkedField":
+        """`data` may be a part of a `source`, by whose rows a bad value is then named.
+
+        With `outliers`, a family joins that one wild value cannot lead astray.
+        """
         if data.rows.events.sizes.sum() == 0 and not any(data.rows[1:]):
             raise DataError("This needs rows with values, and a summary of statistics has none.")
         families, first = list(candidates.families), np.zeros(1, np.int64)
         if not candidates.listed:
-            heavy = map(resolve, _HEAVY * candidates.any_continuous)
+            heavy = map(
+                resolve, (*_HEAVY, *["student_t(df=4)"] * outliers) * candidates.any_continuous
+            )
             families = [*filter(can_be_linked, families), *heavy]
         whole = batch_of(data.rows.as_one_group(), first)
         if not whole.n[0]:

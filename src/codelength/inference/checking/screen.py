@@ -28,7 +28,7 @@ def plainly_fits(fit: BatchFit, places: Ints) -> Bools:
     shares = fit.estimate.law.beyond(batch.events.values, False)[:, places]
     for n in np.unique(sizes[sizes >= _FEWEST]).tolist():
         own, cuts = np.flatnonzero(sizes == n), cut_shares(n)[:, None]
-        reached = values.take(own).total(1.0 * (shares[:, own] <= cuts[..., None]))
+        reached = values.take(own).total(np.where(shares[:, own] <= cuts[..., None], 1.0, 0.0))
         failed = np.diff(reached, axis=0, prepend=0.0)
         tables = LifeTable(n, n - reached + failed, failed, np.ones_like(failed), False)
         # A group of middling shape stands for all.
