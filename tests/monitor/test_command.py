@@ -335,9 +335,10 @@ def test_a_half_written_line_waits_for_its_end(write, state):
 
 
 @pytest.mark.parametrize("typed", ["2062-01-01", "2026-10-01", "2026-01-02"])
-def test_a_mistyped_date_does_not_hide_later_files(write, state, typed):
+@pytest.mark.parametrize("row", [50, 99])
+def test_a_mistyped_date_does_not_hide_later_files(write, state, typed, row):
     rows = [f"{np.datetime64('2026-01-01T00:00') + at},{x}" for at, x in enumerate(VALUES)]
-    rows[50] = rows[50].replace("2026-01-01", typed)
+    rows[row] = rows[row].replace("2026-01-01", typed)
     lines(write(text(rows[:100], "t,x")), "--time", "t", "--state", state)
     assert len(lines(write(text(rows[100:], "t,x"), "next.csv"), "--state", state)) == 1
     assert seen(state) == 300

@@ -62,16 +62,23 @@ def test_a_keyword_is_passed_only_if_asked_for_or_marked(ask, text, options, key
 
 def test_a_mark_in_one_file_gives_flags_for_all(ask):
     given = ask(["x\n1\nNA\n2\n", "x\n<3\n4\n", "x\n>5\n"])
-    np.testing.assert_equal(given["x"], [1, 2, 3, 4, 5, np.nan])
-    assert given["below"].tolist() == [False, False, True, False, False, False]
-    assert given["censored"].tolist() == [False, False, False, False, True, False]
+    np.testing.assert_equal(given["x"], [1, 2, 3, 4, 5])
+    assert given["below"].tolist() == [False, False, True, False, False]
+    assert given["censored"].tolist() == [False, False, False, False, True]
 
 
-def test_skipped_rows_come_back_with_both_ends_missing(ask):
-    given = ask(["x,u,e\n,2,0\n,,\n3,,1\n"], "--upper", "u", "--entry", "e")
-    np.testing.assert_equal(given["x"], [np.nan, 3, np.nan])
-    np.testing.assert_equal(given["upper"], [2, np.nan, np.nan])
-    np.testing.assert_equal(given["entry"], [0, 1, np.nan])
+def test_a_row_is_skipped_only_with_both_ends_missing(ask):
+    given = ask(
+        ["x,u,e\n,2,0\n,,\n3,,1\n"],
+        "--upper",
+        "u",
+        "--entry",
+        "e",
+        question=lambda x, _, **more: {"x": x, **more},
+    )
+    np.testing.assert_equal(given["x"].values, [np.nan, 3])
+    np.testing.assert_equal(given["upper"], [2, np.nan])
+    assert (given["entry"].tolist(), given["x"].omitted) == ([0, 1], 1)
 
 
 def test_a_bad_interval_is_reported_by_its_row(ask):

@@ -179,7 +179,7 @@ class Input:
             question,
             families,
             [data],
-            more | {"times": joined_field([data], "times", data.skipped)},
+            more | {"times": data.times},
         )
 
     def _blocks(
@@ -203,27 +203,21 @@ class Input:
             yield block
 
     def _arguments(self, blocks: list[Columns]) -> dict[str, object]:
-        """Skipped cells go back at the end, as missing values, so that results count them."""
         skipped, last = sum(block.skipped for block in blocks), blocks[-1]
         last = next((block for block in reversed(blocks) if len(block.values)), last)
         blocks = [block for block in blocks if len(block.values)] or [last]
-        blanks = skipped if last.weights is None else min(skipped, 1)
-        joined = partial(joined_field, blocks, blanks=blanks)
+        joined = partial(joined_field, blocks)
         labels, codes = blocks[-1].by_labels, joined("by_codes")
         columns = {
             name: joined(name)
             for name in ("censored", "below", "upper", "entry", "weights", "exposure", "trials")
         }
-        if blanks and columns["weights"] is not None:
-            columns["weights"][-1] = skipped
         return {
-            "x": Measured(joined("values"), last.name, last.unit),
+            "x": Measured(joined("values"), last.name, last.unit, skipped),
             # To give `censored` at all is to say that the values are lifetimes.
             **{name: column for name, column in columns.items() if column is not None},
             "by": None if labels is None else Groups.sorting(labels, np.asarray(codes)),
-            **(
-                {"covariates": joined_covariates(blocks, blanks)} if self.request.covariates else {}
-            ),
+            **({"covariates": joined_covariates(blocks)} if self.request.covariates else {}),
             "nan_policy": "omit",
             "step": self.step,
             "unit": self.request.unit if len(last.values) else None,

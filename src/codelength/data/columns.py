@@ -36,6 +36,8 @@ class Measured(NamedTuple):
     values: UserColumn
     name: str | None
     unit: str | None
+    omitted: int = 0
+    """Rows that were skipped before these were passed on."""
 
     @classmethod
     def of(cls, x: UserColumn) -> "Measured":

@@ -53,14 +53,14 @@ class Groups(NamedTuple):
         if (self.codes[1:] >= self.codes[:-1]).all():
             return None
         # NumPy sorts 16-bit keys by radix.
-        keys = self.codes.astype(np.uint16) if len(self.labels) < 2**16 else self.codes
+        keys = self.codes.astype(np.uint16) if len(self.labels) < 2**16 - 1 else self.codes
         return np.argsort(keys, kind="stable")
 
     def rows(self) -> Iterator[tuple[Any, Ints]]:
-        """Each label with its rows, in their order. No label may be missing."""
-        order = self.order()
-        ends = np.cumsum(np.bincount(self.codes, minlength=len(self.labels)))
-        parts = np.split(np.arange(len(self.codes)) if order is None else order, ends[:-1])
+        """Each label with its rows, in their order. Those with no label are left out."""
+        order = self._replace(codes=self.codes + 1).order()
+        ends = np.cumsum(np.bincount(self.codes + 1, minlength=len(self.labels) + 1))
+        parts = np.split(np.arange(len(self.codes)) if order is None else order, ends[:-1])[1:]
         return zip(self.labels, parts, strict=False)
 
 

@@ -132,7 +132,7 @@ class Sample(Data):
     ) -> None:
         self.step = checked_step(step)
         self.lifetimes = any(each is not None for each in (censored, upper, below, entry))
-        x, self.column, own_unit = Measured.of(x)
+        x, self.column, own_unit, skipped = Measured.of(x)
         values = as_numbers(x, "x", times=True)
         self.out_of, sizes = given_sizes(exposure, trials)
         check_same_order(x, exposure=exposure, trials=trials)
@@ -168,9 +168,12 @@ class Sample(Data):
         )
 
         kept = self._usable_rows(given, running, under, omits_missing(nan_policy))
+        self.omitted += skipped
         observations = given if kept is None else given.take(kept)
         if not (allow_empty or len(observations.lower)):
-            why = "every row is missing a value or has weight 0" if size else "x is empty"
+            why = (
+                "every row is missing a value or has weight 0" if size or skipped else "x is empty"
+            )
             raise DataError(f"There is no data: {why}. Give at least one value.")
         if self.event_log:
             times = observations.lower.astype("datetime64[us]").astype(np.int64)

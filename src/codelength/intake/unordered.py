@@ -46,7 +46,8 @@ class LabelSample(Sample):
 def _labels(
     x: UserColumn, families: list[Family], options: dict[str, UserColumn]
 ) -> tuple[Data, list[Family]]:
-    column = as_column(Measured.of(x).values, "x", exact=True)
+    given = Measured.of(x)
+    column = as_column(given.values, "x", exact=True)
     found = as_groups(column, len(column))
     bound = [family.bound_to(found.labels) for family in families]
     chosen = cast(Labelled, [family for family in bound if family.takes == "labels"][-1])
@@ -57,7 +58,9 @@ def _labels(
             "categorical. Name it alone."
         )
     plain = all(family.known for family in bound if family.takes == "labels")
-    data = (Sample if plain else LabelSample)(values, **options)
+    data = (Sample if plain else LabelSample)(
+        Measured(values, None, None, given.omitted), **options
+    )
     if len(chosen.labels) * len(data.unstarted) > MOST_CELLS:
         raise DataError(
             f"{len(chosen.labels):,} categories in {len(data.unstarted):,} groups pass the limit "

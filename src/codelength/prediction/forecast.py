@@ -102,11 +102,9 @@ def project(
         return Projection(x, by, bases)
     with quiet():
         parts = [projected(each.levels, levels[label], ahead) for label, each in fitted.items()]
-    # The skipped rows go back as missing values, so that the result counts them.
-    values = np.concatenate([*parts, np.full(found.omitted, np.nan)])
-    codes = np.repeat([*range(len(parts)), -1], [*map(len, parts), found.omitted])
+    codes, given = np.repeat(range(len(parts)), [*map(len, parts)]), Measured.of(x)
     unit = next(iter(fitted.values())).levels.series.unit
-    measured = Measured(values, Measured.of(x).name, unit)
+    measured = Measured(np.concatenate(parts), given.name, unit, given.omitted + found.omitted)
     return Projection(measured, None if by is None else Groups(list(fitted), codes), bases)
 
 

@@ -92,7 +92,8 @@ class Piece:
     def __init__(
         self, given: Given, terms: Sequence[Term], options: Mapping[str, UserColumn]
     ) -> None:
-        x, name, unit = Measured.of(given.columns["x"])
+        measured = Measured.of(given.columns["x"])
+        x = measured.values
         check_same_order(x, **given.covariates)
         check_same_order(x, **{key: each for key, each in given.columns.items() if key != "x"})
         x = as_numbers(x, "x", times=True)
@@ -114,7 +115,7 @@ class Piece:
             for key, each in (given.columns | {"x": x}).items()
         }
         by = Groups(range(len(x)), codes)  # type: ignore[arg-type]
-        columns: dict[str, UserColumn] = self.columns | {"x": Measured(x, name, unit)}
+        columns: dict[str, UserColumn] = self.columns | {"x": measured._replace(values=x)}
         self.sample = Sample(**columns, by=by, **options, allow_empty=True, passing=True)
         self.rows, self._terms = OwnedRows.of(self.sample.rows), terms
         self.weights = self.rows.failures + self.rows.count("running")

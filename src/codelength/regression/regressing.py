@@ -78,7 +78,7 @@ def regress(
 def _regression(
     given: Given, asked: list[Term] | None, candidates: Candidates, options: dict[str, UserColumn]
 ) -> Regression:
-    x, name, unit = Measured.of(given.columns["x"])
+    x, name, unit, _ = Measured.of(given.columns["x"])
     checked = [Term(each) for each in given.covariates] if asked is None else asked
     if on_workers := is_partitioned(x):
         pieces = partitioned.pieces_of(given, checked, options)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from itertools import pairwise
 from numbers import Integral, Real
 from typing import TypedDict, Unpack, overload
 
@@ -142,16 +141,15 @@ def _each_group(
     unlabelled = groups.codes < 0
     if not omit:
         refuse(unlabelled, groups.codes, "The group label is missing", FILL_IN)
-    order = np.argsort(groups.codes, kind="stable")
-    starts = np.searchsorted(groups.codes[order], np.arange(len(groups.labels) + 1))
     results: list[Segmentation | Unfitted] = []
-    for start, stop in pairwise(starts):
+    done = np.count_nonzero(unlabelled)
+    for _, rows in groups.rows():
         try:
-            results.append(one(columns.series(order[start:stop]), None))
+            results.append(one(columns.series(rows), None))
         except DataError as error:
             results.append(Unfitted(str(error)))
         if progress:
-            progress(stop / len(order))
+            progress((done := done + len(rows)) / len(unlabelled))
     skipped = unlabelled if columns.absent is None else unlabelled | columns.absent
     return Segmentations(groups.labels, results, int(skipped.sum()))
 

@@ -44,7 +44,7 @@ class SeriesColumns:
     def of(
         cls, x: UserColumn, times: UserColumn, omit: bool, step: float | None, unit: str | None
     ) -> "SeriesColumns":
-        x, _, own_unit = Measured.of(x)
+        x, _, own_unit, _ = Measured.of(x)
         values = as_numbers(x, "x", times=True)
         unit = unit_of(values, unit, own_unit)
         absent: Bools | None

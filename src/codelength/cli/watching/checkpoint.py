@@ -23,6 +23,11 @@ _LATEST = 2**58
 YEAR_DAYS = 300
 
 
+def _ends_in_a_leap(times: NDArray[np.int64]) -> bool:
+    """No row has yet confirmed such a time. To judge its row twice is safer than to trust it."""
+    return len(times) >= 10 and times[-1] - times[-2] > max(times[-2] - times[0], 0) / 2
+
+
 @dataclass
 class InputPosition:
     """`count` values with this digest have been taken from the top of a file.
@@ -66,6 +71,8 @@ class InputPosition:
     def advance(self, values: Column, clock: NDArray[np.datetime64] | None, judged: int) -> None:
         self.run = 0 if self._hash is None else self.run + judged
         if clock is not None and len(known := clock[~np.isnat(clock)].astype(np.int64)):
+            if values.dtype.kind != "M" and _ends_in_a_leap(known):
+                known = known[:-1]
             before = self.at_last if known[-1] == self.last_time else 0
             self.last_time, self.at_last = int(known[-1]), before + int((known == known[-1]).sum())
             if values.dtype.kind == "M":
