@@ -35,15 +35,16 @@ def loop(x, target=None):
 
 
 def columns(rng):
-    for n, target in ((30, 5), (300, None), (10**4, None), (10**6, 100), (10**7, 100)):
+    for n, target in ((30, 8), (300, None), (10**4, None), (10**6, 100), (10**7, 100)):
         x = rng.gamma(2.5, 40, n)
         others = [loop(x, target)]
         if n >= 10**6:
             others.append(Peer("plain NumPy", partial(peers.numpy_ml, x), 2))
+            others.append(Peer("NumPy's sort", partial(np.sort, x), 1 / 1.5))
         else:
             others.append(Peer("surpyval", partial(peers.surpyval_best, x)))
         yield case("rank", f"{n:,}", cl.rank, x, peers=others)
-        scale, target = max(n / 10**6, 1), 1 if n == 30 else None
+        scale, target = max(n / 10**6, 1), 2 if n == 30 else None
         fits = Peer("SciPy's fits", partial(peers.scipy_fits, x[: 10**6]), target, scale)
         yield case("predict, one limit", f"{n:,}", limit, x, peers=[fits])
     n = 10**6
@@ -61,16 +62,16 @@ def columns(rng):
         x = rng.poisson(4, n)
         yield case("rank, small counts: nine families", f"{n:,}", cl.rank, x, peers=[loop(x + 0.5)])
         x = np.ceil(rng.lognormal(6, 1, n))
-        yield case("rank, whole numbers: nine families", f"{n:,}", cl.rank, x, peers=[loop(x)])
+        yield case("rank, whole numbers: nine families", f"{n:,}", cl.rank, x, peers=[loop(x, 5)])
 
 
 def groups(rng):
     unequal = np.ceil(rng.lognormal(3, 0.9, 10_000)).astype(int) + 2
     for size, sizes, targets in (
         ("100 × 30", np.full(100, 30), (None, None)),
-        ("10,000 × 30", np.full(10_000, 30), (200, 30)),
-        ("10,000 unequal", unequal, (200, 30)),
-        ("100,000 × 30", np.full(100_000, 30), (200, 30)),
+        ("10,000 × 30", np.full(10_000, 30), (200, 100)),
+        ("10,000 unequal", unequal, (200, 100)),
+        ("100,000 × 30", np.full(100_000, 30), (200, 100)),
     ):
         by = np.repeat(np.arange(len(sizes)), sizes)
         x = rng.weibull(rng.uniform(0.7, 3, len(sizes))[by]) * rng.lognormal(5, 1, len(sizes))[by]
@@ -114,6 +115,17 @@ def censored(rng):
             yield Case("rank, censored", "command", f"{n:,}", run, others)
 
 
+def fleet(rng):
+    for n in (1000, 10**6):
+        life, age = 9000 * rng.weibull(1.7, n), rng.uniform(0, 1600, n)
+        x, running = np.minimum(life, age), age < life
+        forecast = partial(cl.predict(x, "weibull", censored=running).failures, 300)
+        peer = Peer("its fit", partial(cl.fit, x, "weibull", censored=running), 1 / 10)
+        yield case(
+            "failures in a fleet", f"{n:,}", lambda f=forecast: f().interval(0.9), peers=[peer]
+        )
+
+
 def commands(rng):
     for n in (30, 300_000, 3_000_000):
         with csv_file(hours=rng.gamma(2.5, 40, n)) as path:
@@ -136,5 +148,5 @@ def commands(rng):
 
 def cases():
     rng = np.random.default_rng()
-    for kind in (columns, groups, censored, commands):
+    for kind in (columns, groups, censored, fleet, commands):
         yield from kind(rng)

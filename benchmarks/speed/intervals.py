@@ -32,7 +32,7 @@ def surpyval_interval(x):
 
 
 def scipy_check(x):
-    """A tenth of our 199 replicates."""
+    """A tenth of our 199 replicates. Our target for many groups is 0.5 ms each."""
     return stats.goodness_of_fit(stats.weibull_min, x, known_params={"loc": 0}, n_mc_samples=19)
 
 

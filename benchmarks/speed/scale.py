@@ -47,6 +47,7 @@ def summaries(rng):
             x,
             by=np.arange(n) % 100,
             interface="by=",
+            peers=[Peer("no groups", partial(cl.summarize, x), 1 / 3)],
         )
 
 

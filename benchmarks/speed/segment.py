@@ -48,7 +48,7 @@ def one_size(n, changes, irregular=False):
     peers = [Peer("skchange FPOP", partial(fpop, x), 2)]
     # Its time is quadratic in the length of a segment.
     if n * n / (changes + 1) <= 1e8:
-        peers.append(Peer("ruptures KernelCPD", partial(pelt, x), 2))
+        peers.append(Peer("ruptures KernelCPD", partial(pelt, x), 0.5 if n == 100 else 2))
     yield case(
         "segment, normal mean, penalty",
         size,
