@@ -65,7 +65,7 @@ def test_the_command_takes_a_files_own_times(noise, tmp_path):
         found = codelength("predict", "-", "--json", stdin=rows.to_csv(index=False)).json()
         assert (found["quantiles"]["0.01"] > 25, found["omitted"]) == (True, 1)
     pooled = codelength(
-        "predict", "-", "--pooled", "--json", stdin=frame.to_csv(index=False)
+        "predict", "-", "--ignore-order", "--json", stdin=frame.to_csv(index=False)
     ).json()
     assert pooled["quantiles"]["0.01"] < 10
     shuffled = frame.sample(frac=1, random_state=0).to_csv(index=False)
@@ -113,3 +113,20 @@ def test_a_falling_level_may_pass_zero(noise):
 
 def test_a_reading_that_has_stuck_is_forecast_to_stay_near(noise):
     assert limits(np.append(20 + noise[:350], [70.0] * 50)) == pytest.approx([70] * 3, rel=0.15)
+
+
+def test_an_event_log_is_forecast_from_its_current_rate():
+    gaps = np.random.default_rng(3).exponential(np.repeat([2.0, 20.0], [300, 60]))
+    dates = np.datetime64("2020-01-01") + (gaps.cumsum() * 86_400).astype("timedelta64[s]")
+    recent = cl.predict(gaps[300:], "exponential").ppf(0.5)
+    assert cl.predict(dates, "exponential").ppf(0.5) == pytest.approx(recent, rel=0.05)
+    whole = cl.predict(gaps[1:], "exponential").ppf(0.5)
+    found = cl.predict(dates, "exponential", ignore_order=True)
+    assert found.ppf(0.5) == pytest.approx(whole, rel=1e-4)
+    log = "when\n" + "\n".join(map(str, dates))
+    for option, is_forecast in (((), True), (("--ignore-order",), False)):
+        out = codelength("predict", "-", *option, stdin=log).out
+        assert ("since the last change" in out) == is_forecast
+    by_part = cl.predict(np.append(dates, dates[:1]), "exponential", by=["a"] * 360 + ["b"])
+    assert list(by_part.labels) == ["a", "b"]
+    assert by_part["a"].ppf(0.5) == pytest.approx(recent, rel=0.05)

@@ -350,3 +350,27 @@ def test_a_state_has_one_writer_and_one_source(write, state):
         assert "Another monitor" in codelength("monitor", path, "-c", "x", "--state", state).err
     lines(path, "-c", "x", "--state", state)
     assert "built with --column 'x'" in codelength("monitor", path, "-c", "y", "--state", state).err
+
+
+@pytest.mark.parametrize("named", ["folder", "pattern", "each"])
+def test_each_file_of_a_folder_has_its_own_monitor(tmp_path, named):
+    folder = tmp_path / "metrics"
+    folder.mkdir()
+    (folder / "calm.csv").write_text(text(VALUES[:100]))
+    (folder / "queue.csv").write_text(text(VALUES))
+    given = {"folder": [folder], "pattern": [folder / "*.csv"], "each": sorted(folder.iterdir())}
+    words = "monitor", *given[named], "--state", folder / "state", "--fail-on-alarm"
+    first, second = codelength(*words), codelength(*words)
+    assert (first.status, second.status, second.out) == (1, 0, "")
+    alone = codelength("monitor", folder / "queue.csv").out
+    assert first.out == "".join(f"queue.csv: {line}\n" for line in alone.splitlines())
+    assert seen(folder / "state" / "calm.csv.json") == 100
+
+
+def test_a_bad_file_does_not_stop_the_others(tmp_path):
+    (tmp_path / "a.csv").write_text("x\n1\noops\n3\n")
+    (tmp_path / "b.csv").write_text(text(VALUES))
+    done = codelength("monitor", tmp_path, "--json")
+    assert (done.status, json.loads(done.out)["file"]) == (2, "b.csv")
+    assert "Error in a.csv" in done.err
+    assert "just for them" in codelength("monitor", tmp_path, "--state", tmp_path).err

@@ -14,7 +14,7 @@ from codelength.tables import Request, Source
 
 @options.with_source
 def monitor(
-    file: options.File,
+    files: options.Files,
     *,
     source: Source,
     column: options.Column = None,
@@ -50,7 +50,11 @@ def monitor(
         typer.Option(metavar="FILE", help="Past values to start from."),
     ] = None,
     state: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Resume from this file, and save to it.")
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Resume from this file, and save to it. For several files, a folder.",
+        ),
     ] = None,
     save_every: Annotated[
         float, typer.Option(min=0, metavar="SECONDS", help="How often to save the state.")
@@ -72,8 +76,8 @@ def monitor(
     json: Annotated[bool, typer.Option("--json", help="Print one line of JSON for each.")] = False,
     plot: Plot = None,
 ) -> None:
-    """Is this value unusual? Watch a file or a pipe, and print alarms and wild values at once."""
-    from codelength.cli.watching.session import watch
+    """Is this value unusual? Watch files or a pipe, and print alarms and wild values at once."""
+    from codelength.cli.watching.files import watch
 
     request = Request(
         column,
@@ -95,8 +99,9 @@ def monitor(
     family = None if family == "continuous" else family
     printing = every_reading, outliers, json, plot, fail_on_alarm
     watch(
+        files,
         Plan(
-            file,
+            files[0],
             request,
             source,
             family,
@@ -107,5 +112,5 @@ def monitor(
             now,
             silence,
             *printing,
-        )
+        ),
     )

@@ -36,9 +36,9 @@ def predict(
     ahead: Annotated[
         int, typer.Option(min=1, metavar="N", help="Forecast this many steps on.")
     ] = 1,
-    pooled: Annotated[
+    ignore_order: Annotated[
         bool,
-        typer.Option("--pooled", help="Ignore the order of the rows, even if the file has dates."),
+        typer.Option("--ignore-order", help="Use all the rows alike, even if the file has dates."),
     ] = False,
     level: Annotated[
         list[float] | None,
@@ -86,17 +86,17 @@ def predict(
     # An age makes these lifetimes, even if they were recorded as whole numbers.
     families = families_named(family) or (None if age is None else "continuous")
     question: Callable[..., AnyPredictive] = predicting.predict
-    if pooled and (time or ahead > 1):
-        raise ValueError("--pooled ignores the order, so it takes no --time or --ahead.")
+    if ignore_order and (time or ahead > 1):
+        raise ValueError("--ignore-order takes no --time or --ahead.")
     data.request = replace(data.request, time=time)
     in_service = InService(data) if fleet else None
     # A unit's remaining life is no next value.
-    if series := (not pooled and (time or not (fleet or age is not None)) and data.series()):
+    if series := (not ignore_order and (time or not (fleet or age is not None)) and data.series()):
         result = data.forecast(series, question, families, method=method, pool=pool, ahead=ahead)
     elif ahead > 1:
         raise ValueError("--ahead needs the time of each value. Give --time.")
     else:
-        result = data.ask(question, families, method=method, pool=pool)
+        result = data.ask(question, families, method=method, pool=pool, ignore_order=ignore_order)
     if not isinstance(result, Predictive | Predictives):
         if levels or plot or age is not None or horizon is not None:
             raise ValueError("Labels have no order, so no --level, --age, --horizon or --plot.")

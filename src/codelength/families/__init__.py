@@ -7,6 +7,7 @@ from codelength.families.base.conjugate import ConjugatePrior
 from codelength.families.base.custom import Custom
 from codelength.families.base.exponential_family import ExponentialFamily
 from codelength.families.base.family import Family
+from codelength.families.base.link import Link
 from codelength.families.base.location_scale import LocationScale, LogLocationScale
 from codelength.families.base.parameters import Parameter, Positive, Real
 from codelength.families.bernoulli import Bernoulli
@@ -63,6 +64,7 @@ __all__ = [
     "InverseGamma",
     "InverseGaussian",
     "Laplace",
+    "Link",
     "LocationScale",
     "LogLocationScale",
     "LogLogistic",

@@ -101,11 +101,16 @@ def project(
     if all(basis.is_plain for basis in bases.values()):
         return Projection(x, by, bases)
     with quiet():
-        parts = [projected(each.levels, levels[label], ahead) for label, each in fitted.items()]
+        parts = [
+            projected(fitted[label].levels, levels[label], ahead)
+            if label in fitted
+            else np.empty(0)
+            for label in results
+        ]
     codes, given = np.repeat(range(len(parts)), [*map(len, parts)]), Measured.of(x)
     unit = next(iter(fitted.values())).levels.series.unit
     measured = Measured(np.concatenate(parts), given.name, unit, given.omitted + found.omitted)
-    return Projection(measured, None if by is None else Groups(list(fitted), codes), bases)
+    return Projection(measured, None if by is None else Groups(list(results), codes), bases)
 
 
 def depends_on_order(values: Floats) -> bool:

@@ -5,7 +5,7 @@ from typing import Literal, Unpack, overload
 
 from codelength import codes
 from codelength.data.columns import UserColumn, Values
-from codelength.data.sample import Options
+from codelength.data.sample import Options, Sample
 from codelength.families.base.catalogue import Families
 from codelength.intake.opening import intake
 from codelength.pooling.lengths import pooled_lengths
@@ -31,6 +31,7 @@ def predict(  # type: ignore[overload-overlap]
     method: str = ...,
     times: UserColumn = None,
     ahead: int = 1,
+    ignore_order: bool = False,
     by: None = None,
     **options: Unpack[Options],
 ) -> LabelPredictive: ...
@@ -44,6 +45,7 @@ def predict(  # type: ignore[overload-overlap]
     method: str = ...,
     times: UserColumn = None,
     ahead: int = 1,
+    ignore_order: bool = False,
     by: None = None,
     **options: Unpack[Options],
 ) -> RowPredictive: ...
@@ -57,6 +59,7 @@ def predict(
     method: str = ...,
     times: UserColumn = None,
     ahead: int = 1,
+    ignore_order: bool = False,
     by: None = None,
     pool: bool = False,
     **options: Unpack[Options],
@@ -71,6 +74,7 @@ def predict(
     method: str = ...,
     times: UserColumn = None,
     ahead: int = 1,
+    ignore_order: bool = False,
     by: None = None,
     **options: Unpack[Options],
 ) -> Predictive: ...
@@ -84,6 +88,7 @@ def predict(
     method: str = ...,
     times: UserColumn = None,
     ahead: int = 1,
+    ignore_order: bool = False,
     by: Iterable[object],
     pool: bool = False,
     **options: Unpack[Options],
@@ -97,6 +102,7 @@ def predict(
     method: str = "universal",
     times: UserColumn = None,
     ahead: int = 1,
+    ignore_order: bool = False,
     censored: UserColumn = None,
     upper: UserColumn = None,
     below: UserColumn = None,
@@ -118,40 +124,31 @@ def predict(
     sequential NML predictive.
 
     With `times` the values are a series. The prediction is then a forecast `ahead` steps on, from
-    the current segment with its trend, cycle and correlation. The rest is as for `rank`.
+    the current segment with its trend, cycle and correlation. An event log is a series too. With
+    `ignore_order`, all the values count alike. The rest is as for `rank`.
 
     Returns a `Predictive` or, with `by`, a `Predictives` mapping. Labels and rows, which have no
     limits, get a `LabelPredictive` and a `RowPredictive`.
     """
     if method not in METHODS:
         raise ValueError(f"Unknown method {method!r}. The methods are {', '.join(METHODS)}.")
+    columns = {"censored": censored, "upper": upper, "below": below, "entry": entry}
+    columns |= {"weights": weights, "exposure": exposure, "trials": trials}
+    options: dict[str, UserColumn] = {"nan_policy": nan_policy, "step": step, "unit": unit}
+    is_series = times is not None and not ignore_order
+    if is_series and any(column is not None for column in columns.values()):
+        raise ValueError(
+            "A forecast takes plain values: no censoring, weights, exposure or trials."
+        )
     bases: dict[Hashable, Basis] = {}
-    if times is not None:
-        if any(
-            column is not None
-            for column in (censored, upper, below, entry, weights, exposure, trials)
-        ):
-            raise ValueError(
-                "A forecast takes plain values: no censoring, weights, exposure or trials."
-            )
-        x, by, bases = project(x, times, by, ahead, nan_policy=nan_policy, step=step, unit=unit)
+    if not is_series:
+        data, candidates = intake(x, families, by=by, **columns, **options)
+        is_series = isinstance(data, Sample) and data.event_log and not ignore_order
+    if is_series:
+        x, by, bases = project(x, times, by, ahead, **options)
+        data, candidates = intake(x, families, by=by, **options)
     elif ahead != 1:
         raise ValueError("ahead needs times, which say that the values are in order.")
-    data, candidates = intake(
-        x,
-        families,
-        censored=censored,
-        upper=upper,
-        below=below,
-        entry=entry,
-        weights=weights,
-        exposure=exposure,
-        trials=trials,
-        by=by,
-        nan_policy=nan_policy,
-        step=step,
-        unit=unit,
-    )
     if pool:
         return Predictives(pooled_lengths(data, candidates, METHODS[method], True), method, bases)
     lone = len(candidates.families) == 1 and method == "universal"

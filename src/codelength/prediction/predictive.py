@@ -328,7 +328,7 @@ class Predictive(Distribution, Result):
         if plain and data.rows.events.weights is None and depends_on_order(data.rows.events.values):
             return [
                 "The values depend on their order, which these limits ignore. "
-                "For a forecast, give --time and not --pooled, or times= in Python."
+                "For a forecast, give --time and not --ignore-order, or times= in Python."
             ]
         return []
 

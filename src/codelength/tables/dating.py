@@ -37,6 +37,8 @@ def dated_values(view: View, request: Request) -> Columns | None:
     """The values and their times, if those were named or plainly give the order of exact values."""
     if request.time:
         return read_view(view, replace(request, marks=False))
+    if not view.is_empty() and values_kind(view, choose(view, request), request) == "date":
+        return read_view(view, request)
     if not (dated := _dated(view, request)):
         return None
     data = _in_order(view, request, dated, every_time=True)

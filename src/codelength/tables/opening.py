@@ -108,6 +108,17 @@ def protect(inputs: Iterable[Name], output: Path | None) -> None:
                 raise DataError(f"{output} is also an input. Give the output another name.")
 
 
+def separate_tables(patterns: list[str]) -> dict[str, str] | None:
+    """Each file by its name within their folder, or None if there is just one table."""
+    names = expand(patterns)
+    files = [file for name in names for file in _files_of(Path(name))]
+    if len(names) == 1 and not (os.path.isdir(names[0]) and files and not _is_parquet(files[0])):
+        return None
+    folders = (name if os.path.isdir(name) else os.path.dirname(name) for name in names)
+    root = os.path.commonpath([*map(os.path.abspath, folders)])
+    return {os.path.relpath(file, root): str(file) for file in files}
+
+
 def only_file(pattern: Name) -> str:
     names = expand([pattern])
     if len(names) > 1:

@@ -6,6 +6,7 @@ import numpy as np
 
 from codelength.cli.output import json_line
 from codelength.cli.watching.feeds import NumberedValues
+from codelength.cli.watching.plan import Plan
 from codelength.families import Family
 from codelength.formatting import number, parameters, printable
 from codelength.monitor import Readings
@@ -64,10 +65,11 @@ def _alarm_text(line: Plain, family: Family | None) -> str:
 
 
 class Printer:
-    def __init__(self, every_reading: bool, outliers: bool, json: bool, label: str | None) -> None:
-        self.label = label
-        self.outliers = outliers or not json
-        self.every_reading, self.json = every_reading, json
+    def __init__(self, plan: Plan, label: str | None) -> None:
+        named = {"file": plan.name, "group": label}
+        self.names = {key: name for key, name in named.items() if name is not None}
+        self.outliers = plan.outliers or not plan.json
+        self.every_reading, self.json = plan.every_reading, plan.json
         # The rows of past values that an alarm may yet name, by index.
         self._remembered: dict[int, NumberedValues] = {}
 
@@ -88,7 +90,7 @@ class Printer:
         changes = {change.index - first: change for change in readings.changes}
         told = readings.outlier & self.outliers | self.every_reading
         for at in np.flatnonzero(told | readings.alarm | readings.hole & self.outliers).tolist():
-            line: Plain = {} if self.label is None else {"group": self.label}
+            line: Plain = dict(self.names)
             line["index"] = first + at
             line["row"], line["time"] = _origin(rows, at)
             line["value"] = readings.values.item(at)
@@ -103,14 +105,16 @@ class Printer:
             ] * line["hole"]
             texts += [_text(line)] * bool(told[at])
             texts += [_alarm_text(line, readings.family)] if line["alarm"] else []
-            prefix = "" if self.label is None else f"{self.label}: "
-            texts = [json_line(line)] if self.json else [printable(prefix + text) for text in texts]
+            texts = [json_line(line)] if self.json else [*map(self._prefixed, texts)]
             lines += [(line["row"], text) for text in texts]
         self._remembered = {index: row for index in possible_starts if (row := row_of(index))}
         return lines
+
+    def _prefixed(self, text: str) -> str:
+        return printable(": ".join([*self.names.values(), text]))
 
     def silence(self, since: np.datetime64, length: float, unit: str, tail: float) -> None:
         line = {"silence": length, "unit": unit, "since": time_text(since), "tail": tail}
         chance = "too early to judge" if math.isnan(tail) else f"a chance of {tail:.3g}"
         text = f"No event for {number(length)} {unit}, since {line['since']}: {chance}."
-        print(json_line(line) if self.json else text, flush=True)
+        print(json_line(self.names | line) if self.json else self._prefixed(text), flush=True)

@@ -27,6 +27,8 @@ class Plan(NamedTuple):
     json: bool
     plot: Path | None
     fail_on_alarm: bool
+    name: str | None = None
+    """What to call the file, if it is one of several."""
 
     def check(self, piped: bool) -> None:
         if piped and self.plot:

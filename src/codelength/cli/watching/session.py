@@ -5,7 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +20,6 @@ from codelength.cli.watching.feeds import (
     NumberedValues,
     Pipe,
     is_being_written,
-    is_pipe,
     read_file,
 )
 from codelength.cli.watching.lines import Printer, time_text
@@ -37,21 +36,6 @@ from codelength.tables.choice import NoColumn
 
 # A named family is plainly broken at so many alarms, if that is so many times those expected.
 _PLAINLY = 5
-
-
-def watch(plan: Plan) -> None:
-    piped = is_pipe(plan.file)
-    plan.check(piped)
-    with checkpoint.locked(plan.state):
-        session = Session(plan)
-        # A closed output ends the run quietly, but an alarm still sets the status.
-        with suppress(BrokenPipeError):
-            if piped:
-                session.follow()
-            else:
-                session.go_through()
-    if plan.fail_on_alarm and session.alarms:
-        raise typer.Exit(1)
 
 
 class Session:
@@ -93,7 +77,7 @@ class Session:
             label = self._spellings.setdefault(folded(label), label)
         if label not in self.streams:
             monitor = monitors.stream(label) if isinstance(monitors, Monitors) else monitors
-            printer = Printer(plan.every_reading, plan.outliers, plan.json, label)
+            printer = Printer(plan, label)
             position = self.state.positions.setdefault(label, InputPosition())
             self.streams[label] = Stream(plan, monitor, position, printer)
         return self.streams[label]
@@ -297,6 +281,7 @@ class Session:
         )
         what += as_family(self.model.family) + f", in {self.request.unit}" * bool(self.request.unit)
         counts = f"{counted(self.alarms, 'alarm')}, {counted(self.outliers, 'outlier')}"
+        what += f" of {self.plan.name}" * bool(self.plan.name)
         note(" ".join([f"Monitored {what}: {counts}.", *omission(self.skipped)]))
 
     def _save(self, after_seconds: float = 0.0) -> None:
