@@ -37,7 +37,6 @@ def test_a_wheel_runs_every_command_from_another_folder(tmp_path):
     predicted = python("-m", "codelength", "predict", "marked.csv")
     assert "7 units (2 still running, 2 below a limit)" in predicted
 
-
     (tmp_path / "two.csv").write_text("x,part\n3,a\n5,a\n7,a\n180,b\n430,b\n270,b\n")
     for command, option in (("compare", "--by"), ("regress", "--on")):
         words = command, "two.csv", option, "part", "-f", "exponential", "--json"

@@ -60,10 +60,10 @@ class Segmentation(Result):
         self._solution = solution
         self.changes: list[int] = series.row(self._starts[1:]).tolist()
         self.outliers: list[int] = series.row(self.levels.outliers).tolist()
-        self.length, self.model, self.n = solution.length, encoding.model.name, len(series)
+        self.length, self.model = solution.length, encoding.model.name
         self.periods = [int(p) if p % 1 == 0 else p for p in (c.period for c in encoding.cycles)]
         self.period = max(self.periods, default=None)
-        self.n, self.omitted = self.n + series.held, series.omitted
+        self.n, self.omitted = len(series) + series.held, series.omitted
         self.min_size = encoding.model.min_size(
             self._problem.settings.min_size, self._problem.search.coded
         )

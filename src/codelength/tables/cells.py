@@ -17,10 +17,12 @@ Kind = Literal["number", "date", "duration", "quantity", "truth", "text"]
 # The side of a limit on which a value lies, and the sign of the infinity on that side.
 BELOW, ABOVE = -1, 1
 
-_MISSING = {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n"}
-_MISSING |= {"-", "--", "---", "–", "—", ".", "..", "?", "-nan", "+nan", "nil", "undefined", "tbd"}
-_MISSING |= {"unknown", "unk", "missing", "no data", "not available", "not applicable"}
-_MISSING |= {"not recorded", "not reported", "unavailable", "(null)", "(blank)", "#na"}
+# As spreadsheets, R and pandas write an empty cell.
+EMPTY = {"", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "<na>"}
+EMPTY |= {"\\n", "(null)", "(blank)"}
+_MISSING = EMPTY | {"n.a.", "#na", "---", ".", "..", "?", "-nan", "+nan", "nil", "undefined"}
+_MISSING |= {"tbd", "unknown", "unk", "missing", "no data", "not available", "not applicable"}
+_MISSING |= {"not recorded", "not reported", "unavailable"}
 TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 # The unit of a duration that is written in several, such as 1:30:00. Its value is in seconds.
 COMPOUND = "compound"

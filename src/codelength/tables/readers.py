@@ -57,7 +57,7 @@ class MarkedCell(BadCell):
     def __init__(self, mark: Mark) -> None:
         super().__init__(
             "is a limit, not an exact value. "
-            "Only the column of values in rank, predict, codes and summarize can hold limits."
+            "Only the column of values can hold limits, and not in a series."
         )
         self.mark = mark
 

@@ -9,39 +9,19 @@ from codelength.data.events import in_unit, unit_named
 from codelength.errors import DataError
 from codelength.formatting import counted
 from codelength.numerics.arrays import Bools, Floats
-from codelength.tables.cells import Cell, folded, is_missing, quoted
+from codelength.tables.cells import EMPTY, Cell, folded, is_missing, quoted
 from codelength.tables.dates import Dates
 from codelength.tables.readers import BadCell, Reader
 from codelength.tables.spec import Array, Request
 from codelength.tables.table import Cells, distinct
 from codelength.tables.view import View
 
-# As spreadsheets, R and pandas write an empty cell.
-_EMPTY = {
-    "",
-    "-",
-    "--",
-    "–",
-    "—",
-    "na",
-    "n/a",
-    "#n/a",
-    "nan",
-    "nat",
-    "null",
-    "none",
-    "<na>",
-    "\\n",
-    "(null)",
-    "(blank)",
-}
-
 
 def not_known(column: Cells, ends: Array, missing_words: frozenset[str]) -> Bools:
     """An end that is written as unknown may have come, so it is not taken for a running unit."""
     rows, found = np.flatnonzero(np.isnat(ends)), np.zeros(len(ends), bool)
     cells, codes = distinct(column.take(rows))
-    vague = [is_missing(cell) and folded(cell) not in _EMPTY | missing_words for cell in cells]
+    vague = [is_missing(cell) and folded(cell) not in EMPTY | missing_words for cell in cells]
     found[rows] = np.array(vague, bool)[codes]
     return found
 
