@@ -164,3 +164,14 @@ def test_the_commands_pool_and_compare(tmp_path):
         assert len(set(found["family"])) == 1
     out = codelength("compare", "-", "--by", "part", "-o", tmp_path / "o.csv", stdin=piped).out
     assert "0, 1 | 2" in out and pd.read_csv(tmp_path / "o.csv").cluster.tolist() == [1, 1, 2]
+
+
+def test_ratios_agree_with_medians_when_one_group_is_too_small_for_a_shape():
+    rng = np.random.default_rng(4)
+    x = np.concatenate([100 * rng.weibull(4, 200), 100 * rng.weibull(0.8, 200), [30, 40, 50, 20]])
+    by = np.repeat(list("abcd"), [200, 200, 3, 1])
+    found = cl.compare(x, by, "weibull", censored=np.arange(404) > 400)
+    table = found.to_table()
+    assert found.shapes_differ > 0.99
+    assert table["ratio"] == pytest.approx(np.divide(table["median"], table["median"][0]))
+    assert "over " in str(found)

@@ -5,6 +5,10 @@ class DataError(ValueError):
     """The data cannot be used. The message names the value, where it is, and the cure."""
 
 
+class NoValues(DataError):
+    """A file has nothing to read, which for one that is still growing is no fault."""
+
+
 class BadValue(DataError):
     """A `DataError` about one value, which a command can restate with the row of its file."""
 

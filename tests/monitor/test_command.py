@@ -374,3 +374,21 @@ def test_a_bad_file_does_not_stop_the_others(tmp_path):
     assert (done.status, json.loads(done.out)["file"]) == (2, "b.csv")
     assert "Error in a.csv" in done.err
     assert "just for them" in codelength("monitor", tmp_path, "--state", tmp_path).err
+
+
+def test_files_may_come_and_go_between_runs(tmp_path):
+    folder, options = tmp_path / "metrics", ("--state", tmp_path / "state", "--fail-on-alarm")
+    folder.mkdir()
+    (folder / "a.csv").write_text(text(VALUES))
+    assert codelength("monitor", folder / "*.csv", *options).status == 1
+    (folder / "b.csv").write_text("x\n")
+    (folder / "README.txt").write_text("Collected every minute.\n")
+    (folder / "a.csv.1").write_text(text(VALUES))
+    for given in (folder / "*.csv", folder, folder / "a.csv"):
+        done = codelength("monitor", given, *options)
+        assert (done.status, done.out) == (0, "")
+        assert ("Left out 2 files" in done.err) == (given == folder)
+
+
+def test_a_missing_time_column_is_named_by_its_option(write):
+    assert "for --time" in codelength("monitor", write(text(VALUES)), "--time", "when").err

@@ -101,12 +101,20 @@ class Comparison(Result):
 
     def _centres(self, population: Population, pair: Ints) -> Centres | None:
         model, rows = population.model, population.levels.rows
+        own: list[Centres | None] = [None, None]
         if self.shapes_differ > 0.5:
-            one, other = (centres_of(model, rows, pair[[at]], 0 * pair[:1], at) for at in (0, 1))
-            if one and other:
-                return Centres(*(np.concatenate(both, -1) for both in zip(one, other, strict=True)))
-        groups = np.union1d(pair, np.argsort(-rows.failures, kind="stable")[:MOST_TOGETHER])
-        return centres_of(model, rows, groups, groups.searchsorted(pair))
+            own = [centres_of(model, rows, pair[[at]], 0 * pair[:1], at) for at in (0, 1)]
+        if not all(own):
+            # A group too small to show a shape takes the shared one.
+            groups = np.union1d(pair, np.argsort(-rows.failures, kind="stable")[:MOST_TOGETHER])
+            if not any(own):
+                return centres_of(model, rows, groups, groups.searchsorted(pair))
+            places = groups.searchsorted(pair)
+            own = [own[at] or centres_of(model, rows, groups, places[[at]], at) for at in (0, 1)]
+        one, other = own
+        if not (one and other):
+            return None
+        return Centres(*(np.concatenate(both, -1) for both in zip(one, other, strict=True)))
 
     def _contrast(self, a: Label, b: Label, level: float, of: np.ufunc, least: float) -> Interval:
         pair, tail = np.array([self._place(a), self._place(b)]), (1 - checked_level(level)) / 2
@@ -211,6 +219,11 @@ class Comparison(Result):
         ends = (name + end for end in ("", "_lower", "_upper"))
         return table | dict(zip(ends, map(list, zip(*contrasts, strict=True)), strict=True))
 
+    @property
+    def _past_the_data(self) -> bool:
+        oldest = max(kind.values.max(initial=-np.inf) for kind in self._rows.kinds)
+        return bool((np.array(self._table[self._centre_name])[self._has_events] > oldest).any())
+
     def to_table(self) -> Plain:
         """A row for each group. Up to 30 groups each have a ratio to the first."""
         return dict(self._table)
@@ -265,11 +278,13 @@ class Comparison(Result):
                 *(f"{each[at]:,}" for each in counts.values()),
                 str(table["cluster"][at]),
             ]
-            row.append(number(table[centre][at]))
+            is_known = self._has_events[at] or self.family.support.discrete
+            row.append(number(table[centre][at]) if is_known else "-")
             if contrast:
                 figures = [table[contrast + end][at] for end in ("", "_lower", "_upper")]
+                form = "{} ({} to {})" if is_known else "over {1}"
                 row.append(
-                    "{} ({} to {})".format(*Interval(*figures).shown())
+                    form.format(*Interval(*figures).shown())
                     if at and figures[0] is not None
                     else ""
                 )
@@ -284,8 +299,10 @@ class Comparison(Result):
         sentences = [
             *self._sentences(),
             f"This rests on {listing(close_to_best(self.probabilities))}.",
-            *["Where a group has no failure or event, its estimate rests on half of one."]
+            *["A group with no failure or event has only a bound; an estimate assumes half of one."]
             * (not self._has_events.all()),
+            *["Some medians lie past every age in the data, where only a model can speak."]
+            * ("censored" in table and self._past_the_data),
             *[f"These are the first {MAX_ROWS}. The full table is in --output or to_frame()."]
             * (len(self.labels) > MAX_ROWS),
             *omission(self._data.omitted),

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from codelength.data.events import DEFAULT_UNIT
 from codelength.errors import DataError
 from codelength.tables.cells import Cell, moment, number, quoted
-from codelength.tables.choice import choose, looks_numeric, unused, values_kind
+from codelength.tables.choice import choose, find_column, looks_numeric, unused, values_kind
 from codelength.tables.hints import on_streams
 from codelength.tables.opening import Name, only_file
 from codelength.tables.spec import Columns, Request, Source
@@ -58,6 +58,7 @@ def _dated(view: View, request: Request) -> list[int]:
 
 def as_events(view: View, request: Request) -> Request:
     """With the time as the values, if there is nothing else that could be."""
+    find_column(str(request.time), view.names, "time")
     roles = choose(view, replace(request, column=request.time))
     others = (view.kind(at) == "text" and not looks_numeric(view, at) for at in unused(view, roles))
     if view.kind(roles["time"]) == "date" and all(others):

@@ -61,10 +61,10 @@ def _fields(line: str, number: int) -> dict[str, Any]:
             return _flattened(record, "")
     except (ValueError, RecursionError):
         pass
-    raise RowError(
-        f"Line {number} is not one whole JSON object. Give JSON Lines, with an object on each "
-        "line: jq -c '.[]' makes that of an array."
-    )
+    cure = "Give JSON Lines, with an object on each line: jq -c '.[]' makes that of an array."
+    if number > 2:
+        cure = "If it was cut short, as the end of a live log may be, leave it out."
+    raise RowError(f"Line {number} is not one whole JSON object. {cure}")
 
 
 def _flattened(record: dict[str, Any], prefix: str) -> dict[str, Any]:

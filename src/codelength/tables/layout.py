@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from codelength.errors import DataError
+from codelength.errors import DataError, NoValues
 from codelength.tables.cells import (
     Cell,
     Kind,
@@ -122,7 +122,7 @@ def find_layout(rows: list[Row], source: Source, wanted: set[str]) -> Layout:
     """The layout of a table from its first rows, given the plain names that were asked for."""
     solid = [row for row in rows if filled(row)]
     if not solid:
-        raise DataError("The file is empty.")
+        raise NoValues("The file is empty.")
     width = max(map(len, solid))
     if width > MAX_COLUMNS:
         raise DataError(f"The file has more than {MAX_COLUMNS:,} columns. Put one value on a row.")

@@ -24,6 +24,7 @@ from codelength.tables.table import Table
 from codelength.tables.text import TextTable
 
 Name = str | os.PathLike[str]
+_TABLE_NAME = re.compile(r"\.([ct]sv|jsonl|ndjson|parquet|xls[xm]?|ods)(\.gz)?$", re.IGNORECASE)
 
 
 def expand(patterns: Iterable[Name]) -> list[str]:
@@ -108,15 +109,28 @@ def protect(inputs: Iterable[Name], output: Path | None) -> None:
                 raise DataError(f"{output} is also an input. Give the output another name.")
 
 
-def separate_tables(patterns: list[str]) -> dict[str, str] | None:
-    """Each file by its name within their folder, or None if there is just one table."""
-    names = expand(patterns)
-    files = [file for name in names for file in _files_of(Path(name))]
-    if len(names) == 1 and not (os.path.isdir(names[0]) and files and not _is_parquet(files[0])):
-        return None
-    folders = (name if os.path.isdir(name) else os.path.dirname(name) for name in names)
-    root = os.path.commonpath([*map(os.path.abspath, folders)])
-    return {os.path.relpath(file, root): str(file) for file in files}
+def separate_tables(patterns: list[str]) -> tuple[dict[str, str], list[str]]:
+    """Each table by its path from where the patterns start; and a folder's files of other kinds."""
+    starts = (os.path.abspath(each) for each in map(_fixed_folder, patterns))
+    root, tables, others = os.path.commonpath(list(starts)), dict[str, str](), list[str]()
+    for name in expand(patterns):
+        for file in [Path(name)] if is_one_table(name) else _files_of(Path(name)):
+            if file == Path(name) or _TABLE_NAME.search(file.name):
+                tables[os.path.relpath(file, root)] = str(file)
+            else:
+                others.append(str(file))
+    return tables, others
+
+
+def _fixed_folder(pattern: str) -> str:
+    if os.path.exists(pattern):
+        return os.path.dirname(os.path.abspath(pattern)) if is_one_table(pattern) else pattern
+    return os.path.dirname(re.split(r"[*?\[]", pattern)[0])
+
+
+def is_one_table(name: str) -> bool:
+    """A folder of Parquet files is."""
+    return not os.path.isdir(name) or any(map(_is_parquet, _files_of(Path(name))[:1]))
 
 
 def only_file(pattern: Name) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from codelength.errors import DataError
+from codelength.errors import DataError, NoValues
 from codelength.formatting import counted
 from codelength.tables.cells import folded, quoted, text_of
 from codelength.tables.choice import ROLES, choose, failure_mode
@@ -108,7 +108,7 @@ def _measure(block: Columns) -> str:
 
 def _no_values(view: View) -> DataError:
     if not view.filters or view.rows_kept or not view.rows_read:
-        return DataError(_NO_VALUES)
+        return NoValues(_NO_VALUES)
     index = view.filters[0].index
     cells = dict.fromkeys(map(text_of, View(view.table, view.source).sample(index)))
     return DataError(

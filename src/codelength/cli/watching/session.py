@@ -26,7 +26,7 @@ from codelength.cli.watching.lines import Printer, time_text
 from codelength.cli.watching.plan import Plan
 from codelength.cli.watching.stream import Stream
 from codelength.data.events import SECONDS
-from codelength.errors import BadValue, DataError
+from codelength.errors import BadValue, DataError, NoValues
 from codelength.formatting import counted, number, omission
 from codelength.monitor import Monitor, Monitors, Readings
 from codelength.monitor.readings import as_family
@@ -195,7 +195,7 @@ class Session:
             plan.file, self.request, replace(plan.source, growing=growing)
         )
         if not len(rows.values):
-            raise DataError("There are no values: the column has only empty and NA cells.")
+            raise NoValues("There are no values: the column has only empty and NA cells.")
         self._check_source(rows)
         parts, readings = self._unseen(rows) if plan.state else [rows], None
         with self._running():
