@@ -78,7 +78,6 @@ def test_many_groups_are_searched():
         cl.compare(*groups_of(50, np.ones(10), np.tile([1.0, 6.0], 5)), "weibull").shapes_differ
         > 0.99
     )
-    matplotlib.pyplot.close("all")
 
 
 def test_a_group_with_no_failure_and_signed_values():

@@ -103,7 +103,7 @@ def test_the_shift_in_a_real_series(public_data):
 
 def test_the_step_after_friday_is_monday(noise):
     days = pd.bdate_range("2025-01-06", periods=400)
-    x = np.where(days.dayofweek == 0, 200, 100) + noise
+    x = np.where(days.day_of_week == 0, 200, 100) + noise
     assert cl.predict(x, times=days).median() == pytest.approx(200, abs=2)
 
 
@@ -130,3 +130,19 @@ def test_an_event_log_is_forecast_from_its_current_rate():
     by_part = cl.predict(np.append(dates, dates[:1]), "exponential", by=["a"] * 360 + ["b"])
     assert list(by_part.labels) == ["a", "b"]
     assert by_part["a"].ppf(0.5) == pytest.approx(recent, rel=0.05)
+
+
+@pytest.mark.parametrize("tick", ["s", "D"])
+def test_a_forecast_of_events_allows_for_a_coarse_clock(tick):
+    gaps = np.random.default_rng(1).exponential(np.repeat([5, 0.3], [100, 400]))
+    dates = np.datetime64("2020-01-01") + (gaps.cumsum() * 86_400).astype("timedelta64[s]")
+    limit = cl.predict(dates.astype(f"datetime64[{tick}]")).ppf(0.99)
+    assert limit == pytest.approx(0.3 * np.log(100), rel=0.25)
+
+
+def test_a_falling_rate_of_events_is_forecast_from_where_it_has_got_to():
+    days = np.random.default_rng(2).exponential(size=400).cumsum() ** 2 / 100
+    dates = np.datetime64("2020-01-01") + (days * 86_400).astype("timedelta64[s]")
+    found = cl.predict(dates, "exponential")
+    assert found.forecast.terms == ("trend",)
+    assert found.mean() == pytest.approx(np.sqrt(days[-1]) / 5, rel=0.15)

@@ -29,12 +29,6 @@ KINDS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def closing():
-    yield
-    pyplot.close("all")
-
-
 def line(ax, start):
     return next(each for each in ax.lines if each.get_label().startswith(start)).get_data()
 

@@ -170,7 +170,6 @@ def test_missing_covariates_are_counted_and_unseen_levels_named():
         found.predict(a=0, v=1, s="Z")
     with pytest.raises(cl.DataError, match="needs a value of v"):
         found.predict(a=0, s="A")
-    matplotlib.pyplot.close("all")
 
 
 def test_exact_relations_wild_values_and_misfits_are_told():

@@ -240,4 +240,3 @@ def test_charts_overlay_the_groups_with_bands(chart):
     ax = cl.rank([*X, *X], **rows).plot(chart=chart)
     assert len(ax.collections) == 2 and len(ax.get_legend().get_texts()) == 2
     assert (ax.get_xscale() == "log") == (chart == "weibull") and ax.get_xlim()[1] < 100
-    matplotlib.pyplot.close("all")

@@ -92,7 +92,7 @@ def test_min_change(rng, least, changes):
 def test_two_cycles_survive_spikes_and_holes_in_the_times(rng):
     level = (
         5 * np.sin(HOURS.hour * np.pi / 12)
-        - 4 * (HOURS.dayofweek > 4)
+        - 4 * (HOURS.day_of_week > 4)
         + 3 * (np.arange(len(HOURS)) >= 700)
     )
     x = pd.Series(rng.normal(level) + 60 * (rng.random(len(HOURS)) < 0.01), HOURS)

@@ -42,7 +42,11 @@ class Basis(NamedTuple):
     def of(cls, found: Segmentation, levels: "Levels", ahead: int) -> "Basis":
         last, periods = found.segments[-1], [c.period for c in levels.problem.encoding.cycles]
         model, size = levels.model, len(levels.series) - int(levels.starts[-1])
-        terms = {"trend": model.trend, "cycle": bool(periods), "correlation": model.ar1}
+        terms = {
+            "trend": model.trend or model.power_law,
+            "cycle": bool(periods),
+            "correlation": model.ar1,
+        }
         used = tuple(name for name, is_used in terms.items() if is_used)
         words = [_SHAPES.get(name) or levels.series.clock.describe_cycles(periods) for name in used]
         (place,) = found.places([last.start])
@@ -101,15 +105,13 @@ def project(
     if all(basis.is_plain for basis in bases.values()):
         return Projection(x, by, bases)
     with quiet():
-        parts = [
-            projected(fitted[label].levels, levels[label], ahead)
-            if label in fitted
-            else np.empty(0)
-            for label in results
-        ]
-    codes, given = np.repeat(range(len(parts)), [*map(len, parts)]), Measured.of(x)
+        parts = {
+            label: projected(each.levels, levels[label], ahead) for label, each in fitted.items()
+        }
+    codes = np.repeat(range(len(results)), [len(parts.get(label, ())) for label in results])
+    given, values = Measured.of(x), np.concatenate(list(parts.values()))
     unit = next(iter(fitted.values())).levels.series.unit
-    measured = Measured(np.concatenate(parts), given.name, unit, given.omitted + found.omitted)
+    measured = Measured(values, given.name, unit, given.omitted + found.omitted)
     return Projection(measured, None if by is None else Groups(list(results), codes), bases)
 
 

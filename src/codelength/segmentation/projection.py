@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from codelength.data.columns import Column
 from codelength.numerics.arrays import Floats
 from codelength.segmentation.encoding import encode, on_scale
 from codelength.segmentation.levels import Levels
@@ -37,8 +38,23 @@ def current(levels: Levels) -> Levels:
     return Levels(problem, np.array([0, len(series)]))
 
 
-def projected(whole: Levels, levels: Levels, ahead: int) -> Floats:
+def _current_events(levels: Levels) -> Column:
+    """Their times, so that a coarse clock is still seen. A trend is taken out of them."""
+    series = levels.series
+    assert series.times is not None
+    times = series.times[series.row(np.arange(levels.starts[-1], len(series) + 1))]
+    if not levels.model.power_law:
+        return times
+    # On this clock the events come steadily, at the rate that they have reached.
+    span, beta = times[-1] - times[0], levels.fitted["beta"][0]
+    steady: Column = times[0] + span * (((times - times[0]) / span) ** beta / beta)
+    return steady
+
+
+def projected(whole: Levels, levels: Levels, ahead: int) -> Column:
     """From the `whole` series' fit and the `current` one. A short segment borrows errors."""
+    if whole.series.is_event_log:
+        return _current_events(whole)
     own, start = _own(levels, ahead), int(whole.starts[-1])
     # One repeated value shows no more of a tail than a single one does.
     shown = len(own) if np.ptp(own) or not own[0] else 1
