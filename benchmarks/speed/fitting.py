@@ -115,15 +115,16 @@ def censored(rng):
             yield Case("rank, censored", "command", f"{n:,}", run, others)
 
 
+def failures(x, running):
+    return cl.predict(x, "weibull", censored=running).failures(300).interval(0.9)
+
+
 def fleet(rng):
     for n in (1000, 10**6):
         life, age = 9000 * rng.weibull(1.7, n), rng.uniform(0, 1600, n)
         x, running = np.minimum(life, age), age < life
-        forecast = partial(cl.predict(x, "weibull", censored=running).failures, 300)
         peer = Peer("its fit", partial(cl.fit, x, "weibull", censored=running), 1 / 10)
-        yield case(
-            "failures in a fleet", f"{n:,}", lambda f=forecast: f().interval(0.9), peers=[peer]
-        )
+        yield case("failures in a fleet", f"{n:,}", failures, x, running, peers=[peer])
 
 
 def commands(rng):
