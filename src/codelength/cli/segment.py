@@ -58,9 +58,8 @@ def segment(
 ) -> None:
     """Where did it change?"""
     if family is not None:
-        model_of(
-            family, bool(exposure), bool(trials)
-        )  # a misspelt name should not wait for a long file
+        # A misspelt name should not wait for a long file.
+        model_of(family, bool(exposure), bool(trials))
     protect([file], output)
     unit = unit and unit_named(unit)
     request = Request(

@@ -25,11 +25,6 @@ class Centres(NamedTuple):
     """From their joint posterior, of shape (points, groups)."""
 
 
-def centre_of(model: Linked, level: Floats, log_spread: Floats) -> Floats:
-    law = model.law(level, log_spread + 0 * level)
-    return law.mean() if model.of_counts else law.inverse(np.asarray(0.5), False)
-
-
 def centres_of(
     model: Linked, rows: OwnedRows, groups: Ints, wanted: Ints, stream: int = 0
 ) -> Centres | None:
@@ -58,6 +53,6 @@ def centres_of(
     levels = (posterior.means.coefficients @ along)[nodes] + moves
     best, mode = (each.point.coefficients[0] @ along for each in (fit.best, posterior.mode))
     return Centres(
-        centre_of(model, np.where(unbounded(fit, along), mode, best), fit.best.point.log_spread[0]),
-        centre_of(model, levels, posterior.means.log_spread[nodes]),
+        model.centre(np.where(unbounded(fit, along), mode, best), fit.best.point.log_spread[0]),
+        model.centre(levels, posterior.means.log_spread[nodes]),
     )

@@ -6,7 +6,7 @@ from typing import Unpack
 
 import numpy as np
 
-from codelength.comparing.centres import MOST_TOGETHER, Centres, centre_of, centres_of
+from codelength.comparing.centres import MOST_TOGETHER, Centres, centres_of
 from codelength.comparing.grid import Grid
 from codelength.comparing.partitions import MOST_EXACT, every_partition, searched_partitions
 from codelength.data.columns import UserColumn
@@ -31,7 +31,6 @@ from codelength.selection.candidates import Candidates
 from codelength.selection.lengths import close_to_best, code_lengths
 
 MOST_GROUPS = 20_000
-_MOST_OVERLAID = 12
 
 
 class Comparison(Result):
@@ -80,7 +79,7 @@ class Comparison(Result):
                 if (clusters := each.clusters[at]) is not None:
                     key = clusters.tobytes()
                     partitions[key] = partitions.get(key, (0.0,))[0] + own[at], clusters
-        self._share, clusters = max(partitions.values(), key=lambda pair: pair[0])
+        _, clusters = max(partitions.values(), key=lambda pair: pair[0])
         if self.same > 0.5:
             clusters = 0 * clusters
         levels = np.bincount(clusters, self._grid.modes) / np.bincount(clusters)
@@ -116,14 +115,27 @@ class Comparison(Result):
             return None
         return Centres(*(np.concatenate(both, -1) for both in zip(one, other, strict=True)))
 
-    def _contrast(self, a: Label, b: Label, level: float, of: np.ufunc, least: float) -> Interval:
-        pair, tail = np.array([self._place(a), self._place(b)]), (1 - checked_level(level)) / 2
+    def _under_each_rival(self, pair: Ints) -> list[Centres | None]:
+        """The best family comes first."""
+        populations = (self._pool.populations[name] for name in close_to_best(self.probabilities))
+        with quiet():
+            return [self._centres(each, pair) for each in populations]
+
+    def _contrast(self, a: Label, b: Label, level: float, of: np.ufunc) -> Interval:
+        pair, level = np.array([self._place(a), self._place(b)]), checked_level(level)
         if a == b:
             return Interval(*[float(of(1.0, 1.0))] * 3)
+        if not (found := self._interval(pair, self._under_each_rival(pair), level, of)):
+            raise DataError(f"There are too few values or failures to set {a!r} against {b!r}.")
+        return found
+
+    def _interval(
+        self, pair: Ints, centres: list[Centres | None], level: float, of: np.ufunc
+    ) -> Interval | None:
+        if not (found := list(filter(None, centres))):
+            return None
+        tail, least = (1 - level) / 2, 0.0 if of is np.divide else -np.inf
         with quiet():
-            rivals = (self._pool.populations[name] for name in close_to_best(self.probabilities))
-            if not (found := list(filter(None, (self._centres(each, pair) for each in rivals)))):
-                raise DataError(f"There are too few values or failures to set {a!r} against {b!r}.")
             ends = np.array([np.nanquantile(of(*each.draws.T), [tail, 1 - tail]) for each in found])
         # With no failure a life has no upper limit, and with no event a rate has no lower one.
         open_above, open_below = ~self._has_events[
@@ -136,11 +148,11 @@ class Comparison(Result):
         """The median of `a` over that of `b`, with its interval. For counts it is of the means."""
         if self._signed:
             raise DataError("Some values are negative, so a ratio means little. Use difference.")
-        return self._contrast(a, b, level, np.divide, 0.0)
+        return self._contrast(a, b, level, np.divide)
 
     def difference(self, a: Label, b: Label, level: float = 0.95) -> Interval:
         """The same for `a` less `b`."""
-        return self._contrast(a, b, level, np.subtract, -np.inf)
+        return self._contrast(a, b, level, np.subtract)
 
     @cached_property
     def _has_events(self) -> Bools:
@@ -172,14 +184,14 @@ class Comparison(Result):
     ) -> Panels:
         """Overlay up to 12 groups' curves on their data. More, or counts, get intervals."""
         from codelength.plots.groups import plot_centres
+        from codelength.plots.reliability import MOST_OVERLAID
 
         title = f"The probability that all are alike is {chance(self.same)}"
-        if len(self.labels) <= _MOST_OVERLAID and not self.family.support.discrete:
+        if len(self.labels) <= MOST_OVERLAID and not self.family.support.discrete:
             return self._fits.overlaid(ax, label, None, chart, title)
         grid = self._grid
         with quiet():
-            ends = centre_of(
-                grid.model,
+            ends = grid.model.centre(
                 grid.modes + [[-2], [2]] * grid.widths,
                 grid.population.best.log_spread[0],
             )
@@ -201,21 +213,19 @@ class Comparison(Result):
         table["cluster"] = (self._clusters + 1).tolist()
         with quiet():
             population = self._grid.population
-            centres: Floats = centre_of(
-                population.model, self._grid.modes, population.best.log_spread[0]
+            centres: Floats = population.model.centre(
+                self._grid.modes, population.best.log_spread[0]
             )
-            if len(self.labels) > MOST_TOGETHER:
-                return table | {self._centre_name: centres.tolist()}
-            for at in range(1, len(self.labels)):
-                if found := self._centres(population, np.array([0, at])):
-                    centres[[0, at]] = found.estimates
+        if len(self.labels) > MOST_TOGETHER:
+            return table | {self._centre_name: centres.tolist()}
+        name, of = ("difference", np.subtract) if self._signed else ("ratio", np.divide)
+        contrasts: list[tuple[float | None, ...]] = [(float(of(1.0, 1.0)),) * 3]
+        for pair in (np.array([at, 0]) for at in range(1, len(self.labels))):
+            found = self._under_each_rival(pair)
+            if found[0]:
+                centres[pair] = found[0].estimates
+            contrasts.append(self._interval(pair, found, 0.95, of) or (None,) * 3)
         table[self._centre_name] = centres.tolist()
-        name, contrasts = "difference" if self._signed else "ratio", []
-        for label in self.labels:
-            try:
-                contrasts.append(getattr(self, name)(label, self.labels[0]))
-            except DataError:
-                contrasts.append((None,) * 3)
         ends = (name + end for end in ("", "_lower", "_upper"))
         return table | dict(zip(ends, map(list, zip(*contrasts, strict=True)), strict=True))
 

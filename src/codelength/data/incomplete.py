@@ -64,6 +64,14 @@ class Incomplete(NamedTuple):
     out_of: Points | None = None
     """Counts and what each is out of, on a leading axis. No other kind goes with these."""
 
+    @staticmethod
+    def of(parts: "list[Points | None]") -> "Incomplete":
+        """From the kinds of `RowsByKind` that follow its events."""
+        running, below, between, entries, out_of = parts
+        return (
+            Incomplete(running, below, between, entries, None, out_of) if any(parts) else COMPLETE
+        )
+
     @property
     def bounded(self) -> bool:
         """Whether any has an upper end."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from codelength.data.batch import Batch, Extent
-from codelength.data.incomplete import COMPLETE, Incomplete
+from codelength.data.incomplete import Incomplete
 from codelength.data.points import Points
 from codelength.data.ragged import LONG, RowsByKind, column_points, sketch_of
 from codelength.data.statistics import Statistics, Summarises
@@ -52,15 +52,13 @@ class LongBatch(Batch):
         self.rows, self.shared_sketch = rows.events.rows(group), shared_sketch
         self.other_rows = [each and each.rows(group) for each in rows[1:]]
         """In the order of `RowsByKind`."""
-        running, below, between, entries, out_of = parts = [
+        parts = [
             column_points(*sketch_of(*each, each is self.other_rows[-1]))
             if each and each[0].size
             else None
             for each in self.other_rows
         ]
-        rest = (
-            Incomplete(running, below, between, entries, None, out_of) if any(parts) else COMPLETE
-        )
+        rest = Incomplete.of(parts)
         values, weights = self.rows
         ends = (ends or least_and_greatest(values)) if len(values) else (0.0, 0.0)
         exact = len(values) if weights is None else weights.sum()

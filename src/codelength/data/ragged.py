@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from codelength.data.groups import Groups
-from codelength.data.incomplete import COMPLETE, Incomplete
+from codelength.data.incomplete import Incomplete
 from codelength.data.out_of import sketch_counts
 from codelength.data.points import CACHE_BLOCK, Points
 from codelength.numerics.arrays import Bools, Floats, Ints, totals_at
@@ -180,13 +180,11 @@ class RowsByKind(NamedTuple):
     def incomplete(self, groups: Ints) -> Incomplete:
         """For groups that have the same kinds of row."""
         first = groups[0]
-        running, below, between, entries, out_of = parts = [
+        parts = [
             rows.points(groups) if rows and rows.starts[first + 1] > rows.starts[first] else None
             for rows in self[1:]
         ]
-        return (
-            Incomplete(running, below, between, entries, None, out_of) if any(parts) else COMPLETE
-        )
+        return Incomplete.of(parts)
 
     def similar_groups(self) -> Iterator[Ints]:
         """Sets of groups to fit together: of like size, and with the same kinds of row."""

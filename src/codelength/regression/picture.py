@@ -49,7 +49,7 @@ def _strongest_effect(study: Study, fit: Fitted, label: str) -> Effect:
             values = residuals.moved(values, (rest.mean() - rest)[kind.owners], model.link)
         if kind.name != "entries":
             marks.append(Curve(kind.name, places[kind.owners], values))
-    middle = law.mean() if model.of_counts else law.inverse(np.full(1, 0.5), False)
+    middle = model.centre(level, at.log_spread[0])
     limits = None if model.of_counts else law.inverse(np.array([[0.05], [0.95]]), False)
     line = Curve("mean" if model.of_counts else "median", x, middle)
     label += f" per {study.some.sample.out_of}".removesuffix("s") * bool(study.some.sample.out_of)

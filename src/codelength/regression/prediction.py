@@ -1,6 +1,7 @@
 """What a regression predicts at given covariates."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -169,6 +170,7 @@ class RegressionPredictive(Distribution, Result):
             *map(self._shaped, np.maximum(figures, 0.0) if self._never_negative else figures)
         )
 
+    @cached_property
     def _outside(self) -> dict[str, Bools]:
         """Each way in which a row can lie beyond the data, with the rows that do."""
         study, best = self._study, self._fits[0][0]
@@ -190,7 +192,7 @@ class RegressionPredictive(Distribution, Result):
     @property
     def extrapolates(self) -> Bools | bool:
         """Whether the covariates lie beyond those of the data, where the terms are a guess."""
-        found = np.any(list(self._outside().values()), 0)
+        found = np.any(list(self._outside.values()), 0)
         return found if self._groups else bool(found[0])
 
     def _given(self) -> dict[str, list[object]]:
@@ -255,7 +257,7 @@ class RegressionPredictive(Distribution, Result):
             *[f"These are the first {MAX_ROWS} of {size:,} rows."] * (size > MAX_ROWS),
             *["The limits take the fit for the truth, so they are too narrow."] * self._plugin,
         ]
-        for why, where in self._outside().items():
+        for why, where in self._outside.items():
             if where.any():
                 which = f" in {counted(where.sum(), 'row')}" * (size > 1)
                 sentences.append(

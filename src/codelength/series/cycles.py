@@ -69,8 +69,9 @@ def _median(values: Floats) -> float:
     return float(np.partition(values, len(values) // 2)[len(values) // 2])
 
 
-def _clipped(deviations: Floats) -> Floats:
-    sizes = np.abs(deviations)
+def _clipped(deviations: Floats, ordinary: Floats | None = None) -> Floats:
+    """Held to the size of a spike among themselves, or among the `ordinary` ones."""
+    sizes = np.abs(deviations if ordinary is None else ordinary)
     limit = constants.SPIKE * max(_median(sizes), sizes.mean() / constants.SPIKE)
     return np.minimum(np.maximum(deviations, -limit), limit)
 
@@ -85,9 +86,7 @@ def _without_spikes(values: Floats) -> Floats:
     )
     medians = np.maximum(np.minimum(low, high), np.minimum(np.maximum(low, high), c))
     # A smooth stretch is its own median, so its steps say what is ordinary.
-    sizes = np.abs(b - c)
-    limit = constants.SPIKE * max(_median(sizes), sizes.mean() / constants.SPIKE)
-    cleaned: Floats = medians + np.minimum(np.maximum(values - medians, -limit), limit)
+    cleaned: Floats = medians + _clipped(values - medians, b - c)
     return cleaned
 
 

@@ -80,9 +80,14 @@ class NumberedValues(NamedTuple):
         return self.values.dtype.kind == "M"
 
     @property
+    def when(self) -> Column | None:
+        """The time of each row, in any form."""
+        return self.values if self.are_events else self.times
+
+    @property
     def clock(self) -> NDArray[np.datetime64] | None:
         """When each row was, if that is known as a date."""
-        times = self.values if self.are_events else self.times
+        times = self.when
         return times if times is not None and times.dtype.kind == "M" else None
 
 
@@ -134,7 +139,7 @@ def read_file(name: str, request: Request, source: Source) -> tuple[NumberedValu
     """The rows that have a value, oldest first, and how many had none."""
     data = read_series(name, request, source)
     rows = _without_stray_times(NumberedValues.of(data).present())
-    clock = rows.values if rows.are_events else rows.times
+    clock = rows.when
     if clock is not None and clock.dtype.kind in "Mf" and (clock[1:] < clock[:-1]).any():
         if np.isnan(clock).any():
             place = rows.where(int(np.isnan(clock).argmax()))

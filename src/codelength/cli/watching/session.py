@@ -211,7 +211,7 @@ class Session:
         self._conclude()
 
     def _plot(self, rows: NumberedValues, readings: Readings, path: Path) -> None:
-        times = rows.values if rows.are_events else rows.times
+        times = rows.when
         at, place = (
             (times, "time")
             if times is not None and times.dtype.kind in "Mf"

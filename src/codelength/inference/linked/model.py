@@ -59,6 +59,11 @@ class Linked:
     def law(self, level: Floats, log_spread: Floats) -> Law:
         return self.family.law(**self.params(level, log_spread))
 
+    def centre(self, level: Floats, log_spread: Floats) -> Floats:
+        """The median or, of counts, the mean."""
+        law = self.law(level, log_spread + 0 * level)
+        return law.mean() if self.of_counts else law.inverse(np.asarray(0.5), False)
+
     def log_spread_prior(self, log_spread: Floats) -> Floats:
         """Flat, which makes limits exact; but counts have a likelihood even with no spread."""
         return (
